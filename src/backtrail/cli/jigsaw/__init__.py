@@ -1,0 +1,1 @@
+"""Join a jigsaw piece by piece, or put a scrambled picture back together."""

@@ -1,0 +1,87 @@
+"""The `backtrail` command: its groups, and how errors become messages and exit statuses."""
+
+import importlib
+import os
+import pkgutil
+import sys
+import threading
+from typing import Any
+
+import click
+
+from backtrail.cli.output import Status, complain
+from backtrail.errors import InputError, LimitReached
+
+
+class Commands(click.Group):
+    """A group whose commands are a package's modules, each with a `command`, loaded on demand.
+
+    Modules that begin with an underscore are helpers.
+    """
+
+    def __init__(self, package: str, **settings: Any) -> None:
+        self.package = importlib.import_module(package)
+        super().__init__(package.rpartition(".")[2], help=self.package.__doc__, **settings)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = pkgutil.iter_modules(self.package.__path__)
+        return [module.name for module in modules if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(f"{self.package.__name__}.{cmd_name}")
+        command: click.Command = module.command
+        return command
+
+
+class Backtrail(click.Group):
+    """The top group, which ends every expected failure with one line and its exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            complain(str(error))
+            ctx.exit(Status.BAD_INPUT)
+        except LimitReached as error:
+            complain(str(error))
+            ctx.exit(Status.LIMIT_REACHED)
+        except MemoryError:
+            complain("The machine ran out of memory. Try a smaller puzzle.")
+            ctx.exit(Status.LIMIT_REACHED)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(Status.INTERRUPTED)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all that it wants. Python's last flush must not fail.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(Status.ANSWERED)
+
+
+@click.group(cls=Backtrail, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="backtrail")
+def backtrail() -> None:
+    """Solve Tentaizu, N-Queens and jigsaw puzzles, and see every step.
+
+    Exit status: 0 answered, 1 answered no, 2 bad input, 3 limit reached, 130 interrupted.
+    """
+
+
+for puzzle in ("tentaizu", "queens", "jigsaw"):
+    backtrail.add_command(Commands(f"backtrail.cli.{puzzle}"))
+
+
+def main() -> None:
+    """Run the command line as a program."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # An old console may lack × or ★.
+    try:
+        backtrail(prog_name="backtrail")
+    except SystemExit as stop:
+        if stop.code in (Status.LIMIT_REACHED, Status.INTERRUPTED) and threading.active_count() > 1:
+            # A compile that was given up may still run, and would crash an orderly shutdown.
+            sys.stdout.flush()
+            os._exit(stop.code)
+        raise

@@ -1,0 +1,47 @@
+"""What every command prints the same way: JSON, notes, errors and the exit status."""
+
+import json
+import os
+from collections.abc import Mapping
+from enum import IntEnum
+
+import click
+
+
+class Status(IntEnum):
+    """Exit statuses. A batch exits with its highest."""
+
+    ANSWERED = 0
+    ANSWERED_NO = 1
+    BAD_INPUT = 2
+    LIMIT_REACHED = 3
+    INTERRUPTED = 130
+
+
+def finish(status: Status) -> None:
+    """End the command with this exit status."""
+    click.get_current_context().exit(status)
+
+
+def say(text: str = "") -> None:
+    """Print a result. Colours from `click.style` reach only a terminal that wants them."""
+    click.echo(text, color=_colour())
+
+
+def say_json(record: Mapping[str, object]) -> None:
+    """Print one JSON object on one line."""
+    click.echo(json.dumps(record))
+
+
+def note(text: str) -> None:
+    """Print a remark that is no part of the result."""
+    click.echo(text, err=True, color=_colour())
+
+
+def complain(message: str) -> None:
+    """Print an error."""
+    note(f"{click.style('Error:', fg='red', bold=True)} {message}")
+
+
+def _colour() -> bool | None:
+    return False if os.environ.get("NO_COLOR") else None

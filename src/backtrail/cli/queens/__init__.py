@@ -1,0 +1,1 @@
+"""Count, place, complete and search for queens that leave each other alone."""

@@ -1,0 +1,1 @@
+"""Find the stars from the hints: solve, explain, count and make boards."""

@@ -1,0 +1,9 @@
+"""The jigsaw: join pieces that know their neighbours, or tiles that have only pixels.
+
+The public names are listed in `__init__.pyi`. Each loads on first use, so a program pays only
+for the libraries that it needs.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+"""N-Queens: put N queens on an N×N board so that no two attack each other.
+
+The public names are listed in `__init__.pyi`. Each loads on first use, so a program pays only
+for the libraries that it needs.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,44 @@
+"""Numbers and lists as people read them."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+
+def decimal(number: int) -> str:
+    """All the digits of a count, even past Python's 4,300-digit limit on `str(int)`."""
+    return format(Decimal(number), "f")
+
+
+def plural(count: int, noun: str, nouns: str | None = None) -> str:
+    """A count with its noun.
+
+    >>> plural(1, "star"), plural(1200, "star"), plural(2, "guess", "guesses")
+    ('1 star', '1,200 stars', '2 guesses')
+    """
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    """A list in a sentence.
+
+    >>> listed(["a", "b", "c"], "or")
+    'a, b or c'
+    """
+    words = list(items)
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def cell_name(cell: tuple[int, int]) -> str:
+    """A zero-based cell as people count it.
+
+    >>> cell_name((0, 1))
+    'r1c2'
+    """
+    return f"r{cell[0] + 1}c{cell[1] + 1}"
+
+
+def quoted(text: str, longest: int = 30) -> str:
+    """A user's text, made short and safe to show on one line of an error message."""
+    return repr(text if len(text) <= longest else text[: longest - 1] + "…")
