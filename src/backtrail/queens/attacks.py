@@ -1,0 +1,98 @@
+"""Which queens attack each other.
+
+Two queens attack each other if they share a *line*: a row, a rising diagonal or a falling one.
+(Each has a column to itself.) A pair counts once, with or without a queen between them. Two
+queens share at most one line, so a line of k queens holds k(k − 1)/2 pairs of its own.
+"""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from heapq import merge
+
+from backtrail.queens.rows import RowArray, Rows, count_columns, row_array, row_list
+
+VECTORISED_FROM = 20_000
+
+Line = tuple[str, int]
+
+
+def lines_through(row: int, column: int) -> tuple[Line, Line, Line]:
+    """The row and the two diagonals that cross at a square."""
+    return ("row", row), ("rising", row - column), ("falling", row + column)
+
+
+def attacking_pairs(rows: Rows) -> int:
+    """How many pairs of queens attack each other, in O(N).
+
+    `rows` is a state string, or a sequence of zero-based rows.
+
+    >>> attacking_pairs("13432"), attacking_pairs([1, 3, 0, 2])
+    (5, 0)
+    """
+    board = row_list(rows) if isinstance(rows, str) else rows
+    if count_columns(board) >= VECTORISED_FROM:
+        return _count_vectorised(row_array(board))
+    return _pairs_on(_queens_by_line(row_list(board)))
+
+
+def attacking_columns(rows: Rows) -> Iterator[tuple[int, int]]:
+    """The zero-based columns of each attacking pair, in order. There may be N²/2 of them.
+
+    >>> list(attacking_columns("13432"))
+    [(1, 2), (1, 3), (2, 3), (2, 4), (3, 4)]
+    """
+    board = row_list(rows)
+    columns_on: defaultdict[Line, list[int]] = defaultdict(list)
+    for column, row in enumerate(board):
+        for line in lines_through(row, column):
+            columns_on[line].append(column)
+    for column, row in enumerate(board):
+        lines = (columns_on[line] for line in lines_through(row, column))
+        for other in merge(*(line[bisect_right(line, column) :] for line in lines)):
+            yield column, other
+
+
+def move_table(rows: Rows) -> list[list[int | None]]:
+    """`table[row][column]`: the attacking pairs left once that column's queen moves to that row.
+
+    A queen's own square is no move, and holds None.
+
+    >>> move_table("112")
+    [[None, None, 3], [3, 2, None], [1, 1, 2]]
+    """
+    board = row_list(rows)
+    queens_on = _queens_by_line(board)
+    pairs = _pairs_on(queens_on)
+
+    def queens_facing(row: int, column: int) -> int:
+        return sum(queens_on[line] for line in lines_through(row, column))
+
+    # A queen is counted on each of her own three lines, and on no other line through her column.
+    without = [pairs - (queens_facing(row, column) - 3) for column, row in enumerate(board)]
+    return [
+        [
+            None if row == own_row else without[column] + queens_facing(row, column)
+            for column, own_row in enumerate(board)
+        ]
+        for row in range(len(board))
+    ]
+
+
+def _queens_by_line(board: list[int]) -> Counter[Line]:
+    return Counter(line for column, row in enumerate(board) for line in lines_through(row, column))
+
+
+def _pairs_on(queens_on: Counter[Line]) -> int:
+    return sum(queens * (queens - 1) // 2 for queens in queens_on.values())
+
+
+def _count_vectorised(board: RowArray) -> int:
+    import numpy as np
+
+    n = len(board)
+    pairs = 0
+    for lines in (board, board + np.arange(n), board + np.arange(n)[::-1]):
+        queens = np.bincount(lines)
+        pairs += (int(queens @ queens) - n) // 2
+    return pairs

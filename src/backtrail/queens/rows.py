@@ -1,0 +1,63 @@
+"""Rows: a board with one queen in each column, as the zero-based row of each."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from backtrail.errors import InputError
+from backtrail.queens.limits import whole_number
+from backtrail.queens.state import parse_state
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Square: TypeAlias = tuple[int, int]  # Zero-based (row, column).
+RowArray: TypeAlias = "NDArray[np.int32]"
+Rows: TypeAlias = "str | Sequence[int] | NDArray[np.integer[Any]]"  # Whatever a caller may give.
+
+
+def count_columns(rows: Rows) -> int:
+    """N, for rows that are no state string."""
+    if not isinstance(rows, Set | Mapping | bytes):
+        try:
+            return len(rows)
+        except TypeError:
+            pass
+    raise InputError(
+        "Give a state such as '2413', or a sequence of zero-based rows such as [1, 3, 0, 2], "
+        f"not {type(rows).__name__}."
+    )
+
+
+def row_list(rows: Rows) -> list[int]:
+    """A state string or a sequence of zero-based rows as a list, with every row checked."""
+    if isinstance(rows, str):
+        return parse_state(rows)
+    n = count_columns(rows)
+    checked = [
+        row if type(row) is int else whole_number(row, f"rows[{column}]")
+        for column, row in enumerate(rows)
+    ]
+    for column, row in enumerate(checked):
+        if not 0 <= row < n:
+            raise _off_the_board(column, n)
+    return checked
+
+
+def row_array(rows: Rows) -> RowArray:
+    """The same as an array, checked without a Python loop wherever that is possible."""
+    import numpy as np
+
+    array = rows if isinstance(rows, np.ndarray) else None
+    if array is None or array.ndim != 1 or array.dtype.kind not in "iu":
+        return np.array(row_list(rows), dtype=np.int32)
+    n = len(array)
+    if n and (array.min() < 0 or array.max() >= n):
+        raise _off_the_board(int(np.argmax((array < 0) | (array >= n))), n)
+    return array.astype(np.int32, copy=False)
+
+
+def _off_the_board(column: int, n: int) -> InputError:
+    return InputError(
+        f"rows[{column}] is off the board. Rows in a sequence are zero-based, from 0 to {n - 1:,}."
+    )
