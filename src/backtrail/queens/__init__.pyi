@@ -1,0 +1,1 @@
+from .attacks import attacking_pairs as attacking_pairs
