@@ -10,11 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import merge
 
-from backtrail.queens.rows import RowArray, Rows, count_columns, row_array, row_list
+from backtrail.queens.rows import RowArray, Rows, Square, count_columns, row_array, row_list
 
 VECTORISED_FROM = 20_000
 
 Line = tuple[str, int]
+MoveTable = list[list[int | None]]
 
 
 def lines_through(row: int, column: int) -> tuple[Line, Line, Line]:
@@ -53,7 +54,7 @@ def attacking_columns(rows: Rows) -> Iterator[tuple[int, int]]:
             yield column, other
 
 
-def move_table(rows: Rows) -> list[list[int | None]]:
+def move_table(rows: Rows) -> MoveTable:
     """`table[row][column]`: the attacking pairs left once that column's queen moves to that row.
 
     A queen's own square is no move, and holds None.
@@ -77,6 +78,18 @@ def move_table(rows: Rows) -> list[list[int | None]]:
         ]
         for row in range(len(board))
     ]
+
+
+def best_moves(table: MoveTable) -> list[Square]:
+    """The squares of a `move_table` that leave the fewest pairs, column by column."""
+    moves = {
+        (row, column): pairs
+        for column in range(len(table))
+        for row in range(len(table))
+        if (pairs := table[row][column]) is not None
+    }
+    fewest = min(moves.values(), default=0)
+    return [square for square, pairs in moves.items() if pairs == fewest]
 
 
 def _queens_by_line(board: list[int]) -> Counter[Line]:
