@@ -1,0 +1,13 @@
+"""The search lab: the textbook's searches, to run, watch and compare.
+
+pairs      the number of pairs of queens that attack each other; a solution has none
+move       one queen goes to another row of her column
+sideways   said of a move that leaves the pairs as they were
+event      what an algorithm yields each time it has done something to the board
+step       an event as a watcher gets it: numbered, with its board, its pairs and a sentence
+trail      the steps of one search
+
+An algorithm is a generator. It changes a `Board` and yields an `Event`; it ends when it has a
+solution or nowhere to go. The runner counts the events, stops at the step limit and judges the
+last board. To add an algorithm, write its generator and give it a line in `algorithms.py`.
+"""

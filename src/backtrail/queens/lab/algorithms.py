@@ -1,0 +1,150 @@
+"""The table of algorithms and their options, which the library and the command line share."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import TypedDict
+
+from backtrail.errors import InputError
+from backtrail.queens.lab import backtracking, local_search, populations
+from backtrail.queens.lab.events import Events
+from backtrail.queens.limits import check_size, whole_number
+from backtrail.words import listed, quoted
+
+MAX_SEARCHED = 10**6
+MAX_BACKTRACKED = 500  # One frame a column, well inside Python's default of 1,000.
+MAX_POPULATED = 1000
+
+
+class Options(TypedDict, total=False):
+    """The settings of a search, as `OPTIONS` describes them. None means the default."""
+
+    sideways: int | None
+    restarts: int | None
+    temperature: float | None
+    cooling: float | None
+    width: int | None
+    population: int | None
+    mutation: float | None
+    max_steps: int | None
+
+
+@dataclass(frozen=True)
+class Option:
+    """What one setting means, and the values that it takes."""
+
+    meaning: str
+    type: type[int] | type[float]
+    least: float
+    most: float = math.inf
+
+    def check(self, name: str, value: object) -> float:
+        """The value as a number, if it is in range."""
+        number: float
+        if self.type is int:
+            number = whole_number(value, name)
+        elif isinstance(value, Real) and not isinstance(value, bool) and value < 1e300:
+            number = float(value)
+        else:
+            raise InputError(f"{name} must be a finite number, not {value!r:.30}.")
+        if not self.least <= number <= self.most:
+            upwards = "up" if self.most == math.inf else f"to {self.most:,}"
+            raise InputError(f"{name} is out of range. Choose a value from {self.least} {upwards}.")
+        return number
+
+
+OPTIONS = {
+    "sideways": Option("Allow this many sideways moves in a row. Default: 0.", int, 0),
+    "restarts": Option("When stuck, start again up to this many times. Default: 0.", int, 0),
+    "temperature": Option("The temperature at the first step. Default: 1.2.", float, 0),
+    "cooling": Option(
+        "Multiply the temperature by this at each step. Default: divide it by step^0.2.",
+        float,
+        0,
+        1,
+    ),
+    "width": Option("How many boards the beam holds. Default: 10.", int, 1, 1000),
+    "population": Option("How many boards a generation holds. Default: 50.", int, 2, 10_000),
+    "mutation": Option("The probability that a child mutates. Default: 0.9.", float, 0, 1),
+    "max_steps": Option("Stop after this many steps. The default suits N.", int, 0),
+}
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A search, with the options that it takes besides `max_steps`."""
+
+    name: str
+    run: Callable[..., Events]
+    options: tuple[str, ...] = ()
+    default_max_steps: Callable[[int], float] = lambda n: math.inf
+    largest: int = MAX_SEARCHED
+    backtracks: bool = False
+
+    def takes(self, option: str) -> bool:
+        return option == "max_steps" or option in self.options
+
+    def check_size(self, n: object) -> int:
+        return check_size(n, self.largest, self.name)
+
+
+def _backtracker(name: str, run: Callable[..., Events]) -> Algorithm:
+    return Algorithm(name, run, (), lambda n: 5_000_000, MAX_BACKTRACKED, backtracks=True)
+
+
+ALGORITHMS = {
+    algorithm.name: algorithm
+    for algorithm in (
+        Algorithm("hill-climbing", local_search.hill_climbing, ("sideways", "restarts")),
+        Algorithm("first-choice", local_search.first_choice, ("restarts",)),
+        Algorithm(
+            "annealing",
+            local_search.annealing,
+            ("temperature", "cooling"),
+            lambda n: min(500 * n * n, 10_000_000),
+        ),
+        Algorithm("beam", populations.beam, ("width",), largest=MAX_POPULATED),
+        Algorithm(
+            "genetic",
+            populations.genetic,
+            ("population", "mutation"),
+            lambda n: min(30 * n * n, 10_000),
+            MAX_POPULATED,
+        ),
+        Algorithm("min-conflicts", local_search.min_conflicts, (), lambda n: 500 * min(n, 20) + n),
+        _backtracker("backtracking", backtracking.backtracking),
+        _backtracker("forward-checking", backtracking.forward_checking),
+        _backtracker("fewest-options-first", backtracking.fewest_options_first),
+    )
+}
+
+
+def find_algorithm(name: str) -> Algorithm:
+    """The algorithm with this name."""
+    if not isinstance(name, str) or name not in ALGORITHMS:
+        raise InputError(
+            f"There is no algorithm {quoted(str(name))}. Choose {listed(ALGORITHMS, 'or')}."
+        )
+    return ALGORITHMS[name]
+
+
+def algorithms_taking(option: str) -> list[str]:
+    return [name for name, algorithm in ALGORITHMS.items() if algorithm.takes(option)]
+
+
+def check_options(options: Mapping[str, object], *chosen: Algorithm) -> dict[str, float]:
+    """The options that are set. Each must be in range, and apply to some chosen algorithm."""
+    checked = {}
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise InputError(f"There is no option {quoted(name)}. Choose {listed(OPTIONS, 'or')}.")
+        if value is None:
+            continue
+        if not any(algorithm.takes(name) for algorithm in chosen):
+            raise InputError(
+                f"The option {name} is for {listed(algorithms_taking(name))}, not for "
+                f"{listed((algorithm.name for algorithm in chosen), 'or')}. Leave it out."
+            )
+        checked[name] = OPTIONS[name].check(name, value)
+    return checked

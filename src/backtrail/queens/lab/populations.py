@@ -1,0 +1,112 @@
+"""Searches that keep many boards at once. The board that a watcher sees is the best of them."""
+
+import heapq
+from collections.abc import Iterator
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+from backtrail.budget import Budget
+from backtrail.queens.lab.board import Board
+from backtrail.queens.lab.events import Event, Events, Kind
+from backtrail.queens.problem import random_rows
+
+TOURNAMENT_SIZE = 2
+
+
+class Member(NamedTuple):
+    """One board of a beam or a population."""
+
+    pairs: int
+    rows: tuple[int, ...]
+
+
+def beam(board: Board, rng: Random, budget: Budget, width: int = 10) -> Events:
+    """Local beam search: of all the successors of all the boards, keep the `width` best.
+
+    It is stuck when none of them beats the best board so far.
+    """
+    members = populate(board, width, rng, budget)
+    yield show_best(board, members, Kind.POPULATE)
+    while board.pairs:
+        members = best_successors(members, width, rng, budget)
+        if members[0].pairs >= board.pairs:
+            return
+        yield show_best(board, members, Kind.BEAM)
+
+
+def genetic(
+    board: Board, rng: Random, budget: Budget, population: int = 50, mutation: float = 0.9
+) -> Events:
+    """Breed each generation from the fitter boards of the last, whose best lives on unchanged.
+
+    With probability `mutation`, one queen of a child goes to a random row.
+    """
+    members = populate(board, population, rng, budget)
+    yield show_best(board, members, Kind.POPULATE)
+    while board.pairs:
+        children = []
+        for _ in range(population - 1):
+            budget.check()
+            mother, father = select(members, rng), select(members, rng)
+            cut = rng.randrange(1, board.n)
+            rows = [*mother.rows[:cut], *father.rows[cut:]]
+            if rng.random() < mutation:
+                rows[rng.randrange(board.n)] = rng.randrange(board.n)
+            children.append(judge(rows))
+        members = [*children, Member(board.pairs, tuple(board.rows))]
+        yield show_best(board, members, Kind.GENERATION)
+
+
+def select(members: list[Member], rng: Random) -> Member:
+    """A parent: the fittest of a few drawn at random.
+
+    Drawing in proportion to fitness would hardly tell 27 peaceful pairs from 24.
+    """
+    return min(rng.choices(members, k=TOURNAMENT_SIZE), key=pairs_of)
+
+
+def best_successors(members: list[Member], width: int, rng: Random, budget: Budget) -> list[Member]:
+    """The `width` best distinct boards one move away, best first. Ties are broken at random."""
+
+    def moves() -> Iterator[tuple[int, float, int, int, Member]]:
+        for member in members:
+            parent = Board(member.rows)
+            for column, own_row in enumerate(member.rows):
+                budget.check()
+                without = parent.pairs - parent.attacks_on(column)
+                for row in range(parent.n):
+                    if row != own_row:
+                        pairs = without + parent.attacks_at(column, row)
+                        yield pairs, rng.random(), column, row, member
+
+    # Several members may lead to the same board, so `width` moves might not fill the beam.
+    successors: dict[Member, None] = {}
+    for pairs, _, column, row, member in heapq.nsmallest(width * len(members), moves()):
+        successors[Member(pairs, (*member.rows[:column], row, *member.rows[column + 1 :]))] = None
+        if len(successors) == width:
+            break
+    return list(successors)
+
+
+def populate(board: Board, size: int, rng: Random, budget: Budget) -> list[Member]:
+    """The start, and random boards to make up the number."""
+    members = [judge(board.rows)]
+    while len(members) < size:
+        budget.check()
+        members.append(judge(random_rows(board.n, rng)))
+    return members
+
+
+def show_best(board: Board, members: list[Member], kind: Kind) -> Event:
+    """Set up the best member on the board."""
+    board.reset(min(members, key=pairs_of).rows)
+    return Event(kind, detail=fmean(map(pairs_of, members)))
+
+
+def judge(rows: list[int]) -> Member:
+    return Member(Board(rows).pairs, tuple(rows))
+
+
+def pairs_of(member: Member) -> int:
+    return member.pairs
