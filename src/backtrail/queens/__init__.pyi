@@ -1,7 +1,7 @@
 from .attacks import attacking_pairs as attacking_pairs
 from .lab.comparison import Comparison as Comparison
 from .lab.comparison import compare as compare
-from .lab.runner import SearchResult as SearchResult
+from .lab.result import SearchResult as SearchResult
 from .lab.runner import search as search
 from .lab.steps import SearchStep as SearchStep
 from .problem import NQueens as NQueens
