@@ -7,7 +7,7 @@ from backtrail.errors import InputError
 from backtrail.queens.attacks import attacking_pairs
 from backtrail.queens.limits import MAX_PLACED, check_seed, check_size
 from backtrail.queens.state import SEPARATED_FROM, format_state, parse_state
-from backtrail.words import quoted
+from backtrail.words import plural, quoted
 
 MENU = "How should the state be set?\n  1: type a state\n  2: random"
 
@@ -82,6 +82,14 @@ class NQueens:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.N}, state={self.state!r})"
+
+    def _repr_png_(self) -> bytes:
+        """The board, for a notebook."""
+        from backtrail.figures import render
+        from backtrail.queens.draw import board_figure
+
+        title = plural(self.count_attacking_pairs(), "attacking pair")
+        return render(board_figure(parse_state(self.state), title), "png")
 
 
 def random_rows(n: int, rng: Random) -> list[int]:

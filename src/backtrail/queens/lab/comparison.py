@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from random import Random
 from statistics import NormalDist, fmean
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from backtrail.budget import Budget
 from backtrail.errors import InputError
@@ -19,10 +19,15 @@ from backtrail.queens.lab.algorithms import (
     check_options,
     find_algorithm,
 )
-from backtrail.queens.lab.runner import Plan, Run, seed_or_random
+from backtrail.queens.lab.result import SearchResult
+from backtrail.queens.lab.run import Plan, Run
+from backtrail.queens.lab.runner import seed_or_random
 from backtrail.queens.limits import whole_number
 from backtrail.queens.problem import random_rows
 from backtrail.words import plural
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 CONFIDENCE = 0.95
 MAX_RUNS = 10**6
@@ -78,6 +83,17 @@ class Comparison:
         writer.writerows(records)
         return text.getvalue()
 
+    def figure(self) -> "Figure":
+        """The share solved, the steps and the time of each algorithm."""
+        from backtrail.queens.lab.charts import comparison_figure
+
+        return comparison_figure(self)
+
+    def _repr_png_(self) -> bytes:
+        from backtrail.figures import render
+
+        return render(self.figure(), "png")
+
 
 def compare(
     n: int,
@@ -122,6 +138,16 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     return centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0
 
 
+def duration(seconds: float) -> str:
+    """A time in the unit that suits it.
+
+    >>> duration(0.000071), duration(0.0123), duration(1500)
+    ('71 µs', '12.3 ms', '1,500 s')
+    """
+    unit, scale = ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3) if seconds < 1 else ("s", 1)
+    return f"{float(f'{seconds * scale:.3g}'):,g} {unit}"
+
+
 def _summarise(
     algorithm: Algorithm, n: int, runs: int, seed: int, options: dict[str, float], budget: Budget
 ) -> Summary:
@@ -138,7 +164,7 @@ def _summarise(
         run = Run(plan, budget)
         for _ in run.events():
             pass
-        result = run.result()
+        result = SearchResult.of(run)
         seconds += time.perf_counter() - started
         (steps_solved if result.solved else steps_stuck).append(result.steps)
 

@@ -11,7 +11,7 @@ _SENTENCES = {
     Kind.START: "Start with {pairs}.",
     Kind.MOVE: "Move column {column} from row {was} to row {row}: {pairs}.",
     Kind.RESTART: "Stuck. Start again on a random board: {pairs}.",
-    Kind.REFUSE: "Refuse to move column {column} to row {row}, which is worse: {pairs}.",
+    Kind.REFUSE: "Refuse to move column {column} to row {row}, a worse one. Still {pairs}.",
     Kind.STAY: "Leave column {column} on row {row}, its safest: {pairs}.",
     Kind.KICK: "No progress. Move column {column} to row {row} at random: {pairs}.",
     Kind.POPULATE: "Add random boards. The best has {pairs}, and the mean is {detail:.1f}.",
@@ -50,6 +50,10 @@ class SearchStep:
     # Steps share an earlier board and list what has changed since, so a kept trail stays small.
     _earlier_rows: tuple[int, ...] = field(repr=False)
     _changes: tuple[tuple[int, int], ...] = field(repr=False)
+
+    @property
+    def n(self) -> int:
+        return len(self._earlier_rows)
 
     @property
     def rows(self) -> list[int | None]:

@@ -1,0 +1,115 @@
+"""`backtrail queens compare`."""
+
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
+from backtrail.cli.output import say, say_json
+from backtrail.cli.progress import working
+from backtrail.cli.queens._search_options import ALGORITHM, search_options
+from backtrail.errors import InputError
+from backtrail.files import atomic_write, output_format
+from backtrail.queens.lab.algorithms import ALGORITHMS, Options
+from backtrail.queens.lab.comparison import CONFIDENCE, Comparison, Summary, compare, duration
+
+FORMATS = ("csv", "svg", "png", "pdf")
+HEADER = (
+    "Algorithm",
+    "Solved",
+    f"{CONFIDENCE:.0%} interval",
+    "Steps solved",
+    "Steps stuck",
+    "Time",
+)
+
+
+@click.command("compare")
+@click.argument("n", type=int)
+@click.option(
+    "-a",
+    "--algorithm",
+    "algorithms",
+    type=ALGORITHM,
+    metavar="NAME",
+    multiple=True,
+    help=f"Repeat this to choose several. Default: all of {', '.join(ALGORITHMS)}.",
+)
+@click.option(
+    "--runs", type=int, metavar="K", default=100, show_default=True, help="How many starts."
+)
+@search_options
+@seed_option
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@output_option("the table or a plot", *FORMATS)
+@timeout_option
+def command(
+    n: int,
+    algorithms: tuple[str, ...],
+    runs: int,
+    seed: int | None,
+    as_json: bool,
+    as_csv: bool,
+    output: Path | None,
+    timeout: float | None,
+    **options: Unpack[Options],
+) -> None:
+    """Compare searches on the same random starts.
+
+    For each algorithm: the share solved with its confidence interval, the mean steps of the runs
+    that were solved and of those that were not, and the mean time of a run.
+
+    \b
+    Examples:
+      backtrail queens compare 8 --runs 100 --seed 1 -o searches.png
+      backtrail queens compare 8 --runs 1000 -a hill-climbing --sideways 100
+    """
+    if as_json and as_csv:
+        raise InputError("Choose --json or --csv. To get both, use --json with -o FILE.csv.")
+    with working("Comparing", timeout) as budget:
+        comparison = compare(n, algorithms, runs, seed, budget=budget, **options)
+    if as_json:
+        for summary in comparison.summaries:
+            say_json(summary.to_json())
+    elif as_csv:
+        say(comparison.to_csv().rstrip())
+    else:
+        _say_table(comparison)
+    if output:
+        _save(comparison, output)
+
+
+def _say_table(comparison: Comparison) -> None:
+    table = [HEADER, *map(_cells, comparison.summaries)]
+    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    header, *lines = (
+        "  ".join([name.ljust(first), *map(str.rjust, numbers, widths)]) for name, *numbers in table
+    )
+    say(comparison.title)
+    say(click.style(header, bold=True))
+    say("\n".join(lines))
+    if any(ALGORITHMS[summary.algorithm].backtracks for summary in comparison.summaries):
+        say("Backtracking takes the same steps from any start, so one run stands for all.")
+
+
+def _cells(summary: Summary) -> tuple[str, ...]:
+    means = summary.mean_steps_solved, summary.mean_steps_stuck
+    return (
+        summary.algorithm,
+        f"{summary.share_solved:.1%}",
+        f"{100 * summary.share_low:.1f}–{summary.share_high:.1%}",
+        *("–" if mean is None else f"{mean:,.1f}" for mean in means),
+        duration(summary.mean_seconds),
+    )
+
+
+def _save(comparison: Comparison, path: Path) -> None:
+    if output_format(path, FORMATS) == "csv":
+        with atomic_write(path) as stream:
+            stream.write(comparison.to_csv().encode())
+    else:
+        from backtrail.figures import save
+
+        save(comparison.figure(), path)
