@@ -3,13 +3,12 @@
 A *look* is a number that pixel-identical tiles share, the same way up.
 """
 
-import hashlib
-
 import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.budget import Budget
-from backtrail.jigsaw.picture.tiles import Numbers, Pixels
+from backtrail.jigsaw.picture.pixels import Pixels
+from backtrail.jigsaw.picture.tiles import Numbers, digests
 
 STRANGER = -1  # The look of a tile that is none of the original's.
 
@@ -29,11 +28,11 @@ def recognise(
     numbers: dict[bytes, int] = {}
     looks = np.array(
         [
-            [numbers.setdefault(digest, len(numbers)) for digest in _digests(view, budget)]
+            [numbers.setdefault(digest, len(numbers)) for digest in digests(view, budget)]
             for view in views
         ]
     )
-    found = np.array([numbers.get(digest, STRANGER) for digest in _digests(tiles, budget)])
+    found = np.array([numbers.get(digest, STRANGER) for digest in digests(tiles, budget)])
     if STRANGER in found:
         _match_changed_tiles(views, looks, tiles, found, budget)
 
@@ -44,15 +43,6 @@ def recognise(
     while len(by_turn) < len(views):
         by_turn.append(after_turn[by_turn[-1]])
     return looks[0], np.array(by_turn)
-
-
-def _digests(tiles: Pixels, budget: Budget) -> list[bytes]:
-    digests = []
-    for done, tile in enumerate(tiles):
-        if done % 64 == 0:
-            budget.report("Comparing tiles", done, len(tiles))
-        digests.append(hashlib.sha256(tile.tobytes()).digest())
-    return digests
 
 
 def _match_changed_tiles(

@@ -1,22 +1,220 @@
-"""Read pictures."""
+"""Read a picture file, the right way up and at its full depth."""
 
-from dataclasses import dataclass
+import io
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
+from numpy.typing import DTypeLike
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
-from backtrail.files import PathLike
-from backtrail.jigsaw.picture.tiles import Pixels
+from backtrail.errors import InputError
+from backtrail.files import PathLike, open_source, source_name
+from backtrail.jigsaw.limits import check_pixel_count, too_many_pixels
+from backtrail.jigsaw.picture.pixels import Pixels, standard
+
+# Pillow would hand these to other programs, or cannot decode them at all.
+NOT_PIXELS = ("EPS", "WMF", "MPEG", "BUFR", "GRIB", "HDF5")
+
+# Pillow keeps only the high byte of 16-bit colour. Told that the file has the other byte order,
+# it keeps the low byte instead, so that a second decoding recovers the rest.
+OTHER_BYTE_ORDER = {
+    "16B": "16L",
+    "16L": "16B",
+    "16N": "16B" if sys.byteorder == "little" else "16L",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """A picture as a file held it."""
+    """A file's pixels, its colour profile, and notes on whatever reading it changed.
+
+    NumPy, and so every function here that takes a picture, sees it as its pixels.
+    """
 
     pixels: Pixels
+    profile: bytes | None = None
+    notes: tuple[str, ...] = ()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Pixels:
+        return np.array(self.pixels, dtype, copy=copy)
+
+    def _repr_png_(self) -> bytes:
+        from backtrail.jigsaw.picture.writing import preview_png
+
+        return preview_png(self.pixels)
 
 
-def read_picture(source: PathLike) -> Photo:
-    """Read a picture file."""
-    with Image.open(source) as image:
-        return Photo(np.array(image.convert("RGB")))
+def read_picture(source: PathLike | bytes, name: str | None = None) -> Photo:
+    """Read a file, standard input for `-`, or a file's bytes. Messages call it `name`."""
+    if isinstance(source, bytes | bytearray):
+        return _decode(io.BytesIO(source), name or "The file")
+    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
+        raise InputError(f"Give a file's name or its bytes, not {type(source).__name__}.")
+    with open_source(source) as stream:
+        seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+        return _decode(seekable, name or source_name(source))
+
+
+def sample_picture() -> Photo:
+    """The photo of Grace Hopper that Matplotlib ships, to try things on."""
+    from matplotlib.cbook import get_sample_data
+
+    return read_picture(str(get_sample_data("grace_hopper.jpg", asfileobj=False)))
+
+
+def picture_size(path: PathLike) -> tuple[int, int]:
+    """A file's height and width the right way up, mostly without decoding it."""
+    name = source_name(path)
+    with open_source(path) as stream, _plain_errors(name):
+        image = _open(stream, name)
+        # A TIFF reports its upright size already.
+        sideways = image.format != "TIFF" and _orientation(image) in (5, 6, 7, 8)
+        return image.size if sideways else (image.height, image.width)
+
+
+def from_image(image: Image.Image, name: str) -> Photo:
+    """A Pillow image as a standard picture."""
+    image = _upright(image)
+    profile = image.info.get("icc_profile") or None
+    if image.mode.startswith(("I", "F")):
+        values = np.nan_to_num(np.array(image))
+        if values.dtype.kind != "f" and values.min() >= 0 and values.max() < 2**16:
+            return Photo(_with_clear_colour(values[..., None].astype(np.uint16), image), profile)
+        return Photo(standard(values), None, (f"The values of {name} were scaled to 16 bits.",))
+    if image.mode in ("CMYK", "LAB"):
+        note = f"{name} was converted from {image.mode} to RGB."
+        return Photo(np.array(_to_srgb(image, profile)), None, (note,))
+    mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    mode += "A" if image.has_transparency_data else ""
+    pixels = np.array(image if image.mode == mode else image.convert(mode))
+    return Photo(np.atleast_3d(pixels), profile)
+
+
+def _decode(stream: BinaryIO, name: str) -> Photo:
+    with _plain_errors(name):
+        image = _open(stream, name)
+        layout = _layout(image)
+        channels, _, byte_order = layout.partition(";")
+        # A phone's JPEG may hold previews and depth maps, which are no frames.
+        animated = getattr(image, "is_animated", False) and image.format != "MPO"
+        notes = [f"{name} holds several pictures. The first was read."] if animated else []
+
+        if byte_order in OTHER_BYTE_ORDER and channels in ("RGB", "RGBX", "RGBA", "LA"):
+            pixels = _with_clear_colour(_sixteen_bit(stream, name, layout), image)
+            photo = Photo(pixels, image.info.get("icc_profile") or None)
+        else:
+            deep = byte_order in OTHER_BYTE_ORDER or _declares_deep_values(image)
+            photo = from_image(image, name)
+            if deep and photo.pixels.dtype == np.uint8:
+                notes.append(f"{name} has over 8 bits a channel, and was read at 8. PNG keeps 16.")
+    return replace(photo, notes=(*photo.notes, *notes))
+
+
+@contextmanager
+def _plain_errors(name: str) -> Iterator[None]:
+    """Turn whatever a decoder raises into one line, and drop its warnings about metadata."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="PIL")
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Image.DecompressionBombError:
+        raise too_many_pixels(name) from None
+    except UnidentifiedImageError:
+        raise _no_picture(name) from None
+    except Exception as error:  # Decoders raise OSError, SyntaxError, ValueError and more.
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(
+            f"{name} is truncated or damaged ({cause}). Copy or save it again."
+        ) from None
+
+
+def _no_picture(name: str) -> InputError:
+    return InputError(
+        f"{name} is not a picture, or its start is damaged. "
+        "Give a PNG, JPEG, TIFF, WebP, GIF or BMP file."
+    )
+
+
+def _open(stream: BinaryIO, name: str) -> ImageFile.ImageFile:
+    image = Image.open(stream)
+    if image.format in NOT_PIXELS:
+        raise _no_picture(name)
+    check_pixel_count(image.width * image.height, name)
+    return image
+
+
+def _orientation(image: Image.Image) -> object:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError):  # Damaged metadata is no reason to refuse the pixels.
+        return None
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    image.load()
+    return ImageOps.exif_transpose(image) if _orientation(image) in range(2, 9) else image
+
+
+def _layout(image: ImageFile.ImageFile) -> str:
+    """How a PNG or TIFF file stores a pixel, in Pillow's words: `RGB;16B`, say."""
+    if image.format not in ("PNG", "TIFF") or not image.tile:
+        return ""
+    settings = image.tile[0].args
+    return str(settings[0] if isinstance(settings, tuple) else settings)
+
+
+def _declares_deep_values(image: ImageFile.ImageFile) -> bool:
+    """Whether a TIFF, PPM or SGI header promises more than 8 bits a value."""
+    bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (8,))
+    if image.format == "PPM" and isinstance(settings := image.tile[0].args, tuple):
+        return bool(settings[-1] > 255)
+    return max(bits) > 8 or (image.format == "SGI" and "16" in repr(image.tile[0]))
+
+
+def _sixteen_bit(stream: BinaryIO, name: str, layout: str) -> Pixels:
+    def decode_as(layout: str) -> Pixels:
+        image = _open(stream, name)
+        image.tile = [
+            part._replace(args=(layout, *part.args[1:]) if isinstance(part.args, tuple) else layout)
+            for part in image.tile
+        ]
+        return np.asarray(_upright(image))
+
+    channels, _, byte_order = layout.partition(";")
+    if channels == "LA":  # Its four bytes pass through as if they were RGBA.
+        return decode_as("RGBA").view(">u2").astype(np.uint16)
+    pixels = decode_as(layout).astype(np.uint16)
+    pixels <<= 8
+    pixels |= decode_as(f"{channels};{OTHER_BYTE_ORDER[byte_order]}")
+    return pixels
+
+
+def _with_clear_colour(pixels: Pixels, image: Image.Image) -> Pixels:
+    """Add alpha to 16-bit pixels if their file names one colour as clear."""
+    if "transparency" not in image.info:
+        return pixels
+    opaque = (pixels != image.info["transparency"]).any(axis=-1, keepdims=True)
+    return np.concatenate([pixels, opaque * np.uint16(65535)], axis=-1)
+
+
+def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    from PIL import ImageCms
+
+    if profile is not None:
+        try:
+            srgb = ImageCms.createProfile("sRGB")
+            converted = ImageCms.profileToProfile(
+                image, io.BytesIO(profile), srgb, outputMode="RGB"
+            )
+        except ImageCms.PyCMSError:  # The profile is damaged, or is for another kind of colour.
+            converted = None
+        if converted is not None:
+            return converted
+    return image.convert("RGB")

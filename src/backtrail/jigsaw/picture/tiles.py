@@ -1,81 +1,103 @@
 """Split a picture into tiles, scramble them, and join them again."""
 
+import hashlib
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from backtrail.budget import Budget
 from backtrail.errors import InputError
+from backtrail.jigsaw.limits import at_least, check_seed, check_tile_count
+from backtrail.jigsaw.picture.pixels import Pixels, as_array
+from backtrail.words import listed, plural
 
-Pixels = NDArray[Any]  # uint8 or uint16, with the channels last
 Numbers = NDArray[np.intp]
-Size = tuple[int, int]  # height first
+Size = tuple[int, int]  # Height first, or rows first.
 
 HOLE = -1
-MAX_TILES = 40_000
+STANDARD_TILE = (28, 28)  # The size that the literature uses.
 
 
 def as_size(size: object, what: str) -> Size:
     """A pair of positive whole numbers. One number means a square.
 
-    >>> as_size(28, "tile"), as_size([20, 30], "tile")
+    >>> as_size(28, "tile size"), as_size([20, 30], "tile size")
     ((28, 28), (20, 30))
     """
     if isinstance(size, np.ndarray):
         size = size.tolist()
-    pair = size if isinstance(size, tuple | list) else (size, size)
-    if len(pair) != 2 or not all(_is_positive(number) for number in pair):
-        raise InputError(
-            f"The {what} is a whole number from 1 up, or a pair of them, not {size!r:.40}."
-        )
-    return int(pair[0]), int(pair[1])
+    if not isinstance(size, tuple | list):
+        side = at_least(1, size, f"The {what}")
+        return side, side
+    if len(size) != 2:
+        raise InputError(f"The {what} must be one number or two, not {size!r:.40}.")
+    first, second = (at_least(1, side, f"Each side of the {what}") for side in size)
+    return first, second
 
 
-def _is_positive(number: object) -> bool:
-    return isinstance(number, Integral) and not isinstance(number, bool) and int(number) > 0
+def describe(size: Size) -> str:
+    """A height and a width, in words that cannot be read the wrong way round.
 
-
-def check_tile_count(count: int) -> None:
-    """Refuse a puzzle that is over the limit."""
-    if count > MAX_TILES:
-        raise InputError(f"{count:,} tiles are over the limit of {MAX_TILES:,}. Use larger tiles.")
+    >>> describe((28, 28)), describe((20, 30))
+    ('28×28 pixels', '20 pixels high and 30 wide')
+    """
+    height, width = size
+    if height == width:
+        return f"{height}×{width} pixels"
+    return f"{plural(height, 'pixel')} high and {width:,} wide"
 
 
 def check_square(tile: Size) -> None:
     """Refuse to turn tiles that would not fit their places afterwards."""
     if tile[0] != tile[1]:
         raise InputError(
-            f"Only square tiles can be turned, and these are {tile[0]} pixels high and "
-            f"{tile[1]} wide. Use square tiles, or no rotation."
+            f"Only square tiles can be turned, and these are {describe(tile)}. "
+            "Use square tiles, or no rotation."
         )
 
 
-def grid_shape(picture: Pixels, tile: Size) -> Size:
-    """How many rows and columns of whole tiles the picture holds."""
+def tile_for_grid(picture: Pixels, grid: Size) -> Size:
+    """The largest tile of which the picture holds so many rows and columns."""
+    check_tile_count(grid[0] * grid[1])
+    return max(picture.shape[0] // grid[0], 1), max(picture.shape[1] // grid[1], 1)
+
+
+def grid_shape(picture: Pixels, tile: Size, grid: Size | None = None) -> Size:
+    """The rows and columns of whole tiles: as many as fit, or `grid` if that many do."""
     height, width = picture.shape[:2]
-    rows, columns = height // tile[0], width // tile[1]
-    if rows == 0 or columns == 0:
+    most = height // tile[0], width // tile[1]
+    rows, columns = grid or most
+    if not (0 < rows <= most[0] and 0 < columns <= most[1]):
+        tiles = f"{rows}×{columns} tiles" if grid else "a tile"
         raise InputError(
-            f"A tile {tile[0]} pixels high and {tile[1]} wide does not fit in a picture {height} "
-            f"high and {width} wide. Use smaller tiles."
+            f"The picture is {describe((height, width))}: too small for {tiles} of "
+            f"{describe(tile)}. Use {'fewer' if grid else 'smaller'} tiles."
         )
     check_tile_count(rows * columns)
     return rows, columns
 
 
-def split(picture: Pixels, tile: Size) -> Pixels:
+def split(picture: Pixels, tile: Size, grid: Size | None = None) -> Pixels:
     """The picture's whole tiles, row by row. The remainder is left out.
 
     >>> split(np.zeros((5, 9, 3), np.uint8), (2, 3)).shape
     (6, 2, 3, 3)
     """
-    rows, columns = grid_shape(picture, tile)
+    rows, columns = grid_shape(picture, tile, grid)
     height, width = tile
     whole = picture[: rows * height, : columns * width]
     cells = whole.reshape(rows, height, columns, width, -1).swapaxes(1, 2)
     return cells.copy().reshape(rows * columns, height, width, -1)
+
+
+def digests(tiles: Pixels, budget: Budget) -> list[bytes]:
+    """A short key for each tile, which only pixel-identical tiles share."""
+    keys = []
+    for tile in tiles:
+        budget.check()
+        keys.append(hashlib.sha256(tile.tobytes()).digest())
+    return keys
 
 
 def join(tiles: Pixels, grid: Numbers, turns: Numbers | None = None) -> Pixels:
@@ -103,13 +125,31 @@ def turned(tiles: Pixels, turns: Numbers) -> Pixels:
     return result
 
 
-def with_remainder(whole_tiles: Pixels, source: Pixels) -> Pixels:
-    """The joined tiles, with the remainder of `source` where it was."""
-    if whole_tiles.shape == source.shape:
-        return whole_tiles
+def with_remainder(joined: Pixels, source: Pixels) -> Pixels:
+    """The joined tiles in the shape of `source`, with its remainder where it was."""
+    if joined.size == source.size:
+        return joined.reshape(source.shape)
     picture = source.copy()
-    picture[: whole_tiles.shape[0], : whole_tiles.shape[1]] = whole_tiles
+    np.atleast_3d(picture)[: joined.shape[0], : joined.shape[1]] = joined
     return picture
+
+
+def remainder(picture: Pixels, tile: Size, shape: Size) -> Size:
+    """How many pixels thick the strips at the bottom and at the right are."""
+    return picture.shape[0] - shape[0] * tile[0], picture.shape[1] - shape[1] * tile[1]
+
+
+def describe_remainder(strips: Size, fate: str) -> str:
+    """A sentence on the remainder, or nothing if there is none.
+
+    >>> describe_remainder((12, 0), "kept in place")
+    'A remainder strip of 12 pixels at the bottom was kept in place.'
+    """
+    places = zip(strips, ("bottom", "right"), strict=True)
+    parts = [f"{plural(pixels, 'pixel')} at the {side}" for pixels, side in places if pixels]
+    if len(parts) == 2:
+        return f"Remainder strips of {listed(parts)} were {fate}."
+    return f"A remainder strip of {parts[0]} was {fate}." if parts else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,18 +162,48 @@ class Scramble:
     origins: Numbers
     turns: Numbers
 
+    @property
+    def tile(self) -> Size:
+        """A tile's height and width."""
+        return self.tiles.shape[1], self.tiles.shape[2]
+
+    @property
+    def remainder(self) -> Size:
+        """How many pixels thick the strips at the bottom and at the right are."""
+        return remainder(self.picture, self.tile, self.shape)
+
+    def _repr_png_(self) -> bytes:
+        from backtrail.jigsaw.picture.writing import preview_png
+
+        return preview_png(self.picture)
+
 
 def scramble(
-    picture: Pixels, tile: Size, rotate: bool = False, seed: int | None = None
+    picture: object,
+    tile: int | Size | None = None,
+    rotate: bool = False,
+    seed: int | None = None,
+    *,
+    grid: int | Size | None = None,
 ) -> Scramble:
-    """Shuffle the picture's tiles, and with `rotate` turn each at random."""
+    """Cut a picture into tiles and shuffle them. With `rotate`, turn each at random too.
+
+    Give the size of a `tile` as height and width, or the `grid` as rows and columns.
+    """
+    source = as_array(picture)
+    wanted = None if grid is None else as_size(grid, "grid")
+    if tile is not None:
+        size = as_size(tile, "tile size")
+    else:
+        size = tile_for_grid(source, wanted) if wanted else STANDARD_TILE
     if rotate:
-        check_square(tile)
-    shape = grid_shape(picture, tile)
+        check_square(size)
+    shape = grid_shape(source, size, wanted)
     count = shape[0] * shape[1]
-    random = np.random.default_rng(seed)
+
+    random = np.random.default_rng(check_seed(seed))
     origins = random.permutation(count)
     turns = random.integers(4 if rotate else 1, size=count)
-    tiles = turned(split(picture, tile)[origins], turns)
-    puzzle = with_remainder(join(tiles, np.arange(count).reshape(shape)), picture)
+    tiles = turned(split(source, size, shape)[origins], turns)
+    puzzle = with_remainder(join(tiles, np.arange(count).reshape(shape)), source)
     return Scramble(puzzle, tiles, shape, origins, turns)
