@@ -1,0 +1,16 @@
+"""Tentaizu solved as a person would: one deduction at a time, always the easiest.
+
+open cell   a cell that is not yet known to be a star or empty
+need        the stars that a hint still lacks; `left` is the same for the whole board
+fact        a cell, and whether it holds a star
+bound       some facts, of which all hold but for so many exceptions, its slack
+
+`bounds` has rules 1 and 2, `totals` rule 3, `chains` rule 4 and `cases` rule 5. `driver` runs
+them in that order, and builds no sentences: `sentences` and `narration` do that.
+"""
+
+from backtrail.tentaizu.deduction.clash import Clash, find_clash
+from backtrail.tentaizu.deduction.driver import grade, solvable_at
+from backtrail.tentaizu.deduction.steps import GRADES, Rule
+
+__all__ = ["GRADES", "Clash", "Rule", "find_clash", "grade", "solvable_at"]

@@ -1,0 +1,113 @@
+"""Rule 5: a minimal set of hints that forces a cell, and the cases that show it."""
+
+from collections.abc import Collection, Iterator, Sequence, Set
+from dataclasses import dataclass
+from functools import partial
+
+from backtrail.budget import Budget
+from backtrail.tentaizu.board import Cell
+from backtrail.tentaizu.deduction.chains import Chain, Network, Trial
+from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, new_solver, shrink
+from backtrail.tentaizu.deduction.totals import near_misses
+
+REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
+FINALISTS = 6  # So many cells have their hints cut to a minimal set, and the smallest wins.
+MAX_SPLITS = 4
+MAX_LINKS = 40
+TOTAL_HINTS, TOTAL_SLACK = 8, 3
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Hints that cannot all be met unless `fact` holds."""
+
+    fact: Fact
+    hints: tuple[Cell, ...]
+    uses_total: bool
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One case. It has no chain if the argument against it is too long to spell out."""
+
+    supposed: tuple[Fact, ...]
+    chain: Chain | None
+
+
+def shortest_proof(
+    position: Position, solution: Set[Cell], forced: Collection[Cell], budget: Budget
+) -> Proof:
+    """A proof for one of the forced cells, without the total if there is one."""
+    facts = [(cell, cell in solution) for cell in sorted(forced)]
+    proofs = _by_hints(position, facts, budget) or _with_total(position, facts, budget)
+    return min(proofs, key=lambda proof: len(proof.hints))
+
+
+def _nearby(position: Position, cell: Cell, reach: int | None) -> list[Cell]:
+    return position.nearby(position.hints_at[cell], reach)
+
+
+def _by_hints(position: Position, facts: Sequence[Fact], budget: Budget) -> list[Proof]:
+    with new_solver() as solver:
+        prover = Prover(solver, position, position.live_hints(), budget)
+        for reach in REACHES:
+            cores = {
+                (cell, star): core
+                for cell, star in facts
+                if (core := prover.core(_nearby(position, cell, reach), [(cell, not star)]))
+            }
+            if cores:
+                break
+        proofs = []
+        for cell, star in sorted(cores, key=lambda fact: len(cores[fact]))[:FINALISTS]:
+            hints = shrink(cores[cell, star], partial(prover.core, facts=[(cell, not star)]))
+            proofs.append(Proof((cell, star), tuple(sorted(hints)), uses_total=False))
+        return proofs
+
+
+def _with_total(position: Position, facts: Sequence[Fact], budget: Budget) -> Iterator[Proof]:
+    def core(wrong: Fact, hints: list[Cell]) -> list[Cell] | None:
+        return hints if clash_with_total(position, hints, [wrong], budget) else None
+
+    # Cells that many hints touch are the quickest to go wrong.
+    for cell, star in sorted(facts, key=lambda f: -len(position.hints_at[f[0]]))[:FINALISTS]:
+        nearest_first = dict.fromkeys(_nearby(position, cell, None) + position.live_hints())
+        hints = shrink(list(nearest_first), partial(core, (cell, not star)))
+        yield Proof((cell, star), tuple(sorted(hints)), uses_total=True)
+
+
+def branches(position: Position, solution: Set[Cell], proof: Proof, budget: Budget) -> list[Branch]:
+    """Cases that between them cover the opposite of the proof's fact, and all fail."""
+    by_total = []
+    if proof.uses_total:
+        by_total = near_misses(position, solution, proof.hints, TOTAL_HINTS, TOTAL_SLACK, budget)
+    network = Network(position, by_total, frozenset(proof.hints))
+    cells = sorted({cell for hint in proof.hints for cell in position.around[hint]})
+
+    def attempt(*supposed: Fact) -> Trial:
+        budget.check()
+        return Trial(network, supposed, MAX_LINKS, len(proof.hints))
+
+    def explore(trial: Trial) -> Iterator[Branch]:
+        undecided = [cell for cell in cells if cell not in trial.causes]
+        if trial.chain or not undecided or len(trial.supposed) > MAX_SPLITS:
+            yield Branch(trial.supposed, trial.chain)
+            return
+        splits = (
+            (attempt(*trial.supposed, (cell, True)), attempt(*trial.supposed, (cell, False)))
+            for cell in undecided
+        )
+        halves = [branch for half in max(splits, key=_promise) for branch in explore(half)]
+        # A split that settles nothing is not worth reading.
+        yield from halves if any(half.chain for half in halves) else [Branch(trial.supposed, None)]
+
+    cell, star = proof.fact
+    return list(explore(attempt((cell, not star))))
+
+
+def _promise(halves: tuple[Trial, Trial]) -> tuple[int, int, int]:
+    """A good split ends both halves, or goes far in those that it leaves; and is short."""
+    chains = [half.chain for half in halves if half.chain]
+    progress = min((len(half.causes) for half in halves if not half.chain), default=0)
+    return len(chains), progress, -sum(chain.cost[1] for chain in chains)

@@ -1,0 +1,101 @@
+"""A player's marks, judged without giving the rest of the solution away."""
+
+from dataclasses import dataclass
+
+from backtrail import tentaizu
+from backtrail.budget import Budget
+from backtrail.tentaizu.board import Board, Cell, as_board
+from backtrail.tentaizu.deduction.clash import find_clash
+from backtrail.tentaizu.deduction.forced import forced_cells
+from backtrail.tentaizu.deduction.position import Position, marks_of, split
+from backtrail.tentaizu.deduction.sentences import amount, broken_hint, sentence, some_cells
+from backtrail.tentaizu.deduction.steps import cells_json
+
+MOST_FAULTS_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Check:
+    """A verdict on a player's marks, by its `status`.
+
+    "solved"      the marked stars are a solution; empty cells need no x
+    "right"       some solution agrees with every mark
+    "wrong"       none does: `wrong` are the marks at fault, and `hints` those that the marks break
+    "impossible"  the puzzle has no solution however it is marked, and `hints` clash
+    """
+
+    status: str
+    text: str
+    wrong: tuple[Cell, ...] = ()
+    hints: tuple[Cell, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "status": self.status,
+            "text": self.text,
+            "wrong": cells_json(self.wrong),
+            "hints": cells_json(self.hints),
+        }
+
+
+def check(board: Board, *, budget: Budget | None = None) -> Check:
+    """Say whether a player's marks solve the board, are right so far, or which are wrong.
+
+    >>> print(check(Board(["*1.1."], total=1)))
+    The star at r1c1 is wrong.
+    """
+    board, budget = as_board(board), budget or Budget()
+    position = Position(board)
+    if not position.left and not any(position.need.values()):
+        return Check("solved", "Solved: every star is in its place.")
+    if tentaizu.analyze(board, budget=budget).status != "none":
+        return Check("right", _progress(position))
+
+    puzzle = board.without_marks()
+    analysis = tentaizu.analyze(puzzle, budget=budget)
+    if analysis.status == "none":
+        clash = find_clash(puzzle, budget)
+        assert clash is not None
+        return Check("impossible", f"The puzzle has no solution. {clash.text}", hints=clash.hints)
+
+    solution = frozenset(analysis.stars)
+    wrong = {cell for cell, star in marks_of(board) if star != (cell in solution)}
+    if analysis.status == "multiple":  # Such a mark may fit another solution.
+        wrong = forced_cells(Position(puzzle), solution, budget, among=wrong)
+    if wrong:
+        faults = [_wrong_marks(board, wrong)]
+    else:
+        clash = find_clash(board, budget)
+        assert clash is not None
+        wrong = {*clash.stars, *clash.empty}
+        names = some_cells(sorted(wrong))
+        faults = [f"each mark fits some solution, but those at {names} do not fit together"]
+    broken = tuple(filter(position.is_broken, position.need))
+    faults += [broken_hint(position, hint) for hint in broken[:MOST_FAULTS_NAMED]]
+    if unnamed := broken[MOST_FAULTS_NAMED:]:
+        faults.append(f"the marks break {amount(len(unnamed), 'more hint')}")
+    if position.left is not None and position.left < 0:
+        faults.append(f"there {_is(-position.left)} {amount(-position.left, 'star')} too many")
+    return Check("wrong", " ".join(map(sentence, faults)), tuple(sorted(wrong)), broken)
+
+
+def _progress(position: Position) -> str:
+    if not marks_of(position.board):
+        return "Nothing is marked yet. Write * for a star and x for an empty cell."
+    if position.left is None:
+        return f"Right so far, with {amount(len(position.stars), 'star')} found."
+    return f"Right so far, with {amount(position.left, 'star')} still to find."
+
+
+def _wrong_marks(board: Board, wrong: set[Cell]) -> str:
+    stars, empty = split(mark for mark in marks_of(board) if mark[0] in wrong)
+    marks = [f"the star{'s' * (len(stars) > 1)} at {some_cells(stars)}"] if stars else []
+    marks += [f"the x{' marks' * (len(empty) > 1)} at {some_cells(empty)}"] if empty else []
+    return f"{' and '.join(marks)} {_is(len(wrong))} wrong"
+
+
+def _is(count: int) -> str:
+    return "is" if count == 1 else "are"

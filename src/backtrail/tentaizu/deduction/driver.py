@@ -1,0 +1,98 @@
+"""Runs the rules, easiest first, and grades a board by the hardest that it needs."""
+
+from collections.abc import Iterable, Set
+from functools import cached_property
+
+from backtrail import tentaizu
+from backtrail.budget import Budget
+from backtrail.errors import InputError
+from backtrail.tentaizu.board import Board, Cell, as_board
+from backtrail.tentaizu.deduction.bounds import Bound, LocalRules
+from backtrail.tentaizu.deduction.cases import Proof, shortest_proof
+from backtrail.tentaizu.deduction.chains import Chain, Chains
+from backtrail.tentaizu.deduction.forced import forced_cells
+from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.steps import GRADES
+from backtrail.tentaizu.deduction.totals import by_the_total, within_reach
+from backtrail.words import listed
+
+Argument = Bound | Chain | Proof
+
+
+class Solver:
+    """Finds the easiest argument on a board that has a solution.
+
+    Knowing one solution tells the rules where to look. No argument rests on it.
+    """
+
+    def __init__(self, board: Board, solution: Set[Cell], unique: bool, budget: Budget) -> None:
+        self.position = Position(board)
+        self.solution, self.unique, self.budget = solution, unique, budget
+        self._local = LocalRules(self.position)
+        self._chains = Chains(self.position, solution, budget)
+
+    def easiest(self) -> Argument | None:
+        """The next argument, or None once all that is forced has been decided."""
+        position, local = self.position, self._local
+        if not position.open:
+            return None
+        if bound := local.next_bound() or by_the_total(position, self.solution, self.budget):
+            return bound
+        if not (cells := self._forced & position.open):
+            return None
+        if chains := self._chains.shortest_first(cells):
+            return chains[0]
+        return shortest_proof(position, self.solution, cells, self.budget)
+
+    def apply(self, facts: Iterable[Fact]) -> None:
+        self._chains.notice(self._local.apply(facts))
+
+    @cached_property
+    def _forced(self) -> set[Cell]:
+        if self.unique:
+            return set(self.position.open)
+        return forced_cells(self.position, self.solution, self.budget)
+
+
+def grade(board: Board, budget: Budget | None = None) -> str | None:
+    """The hardest rule that a board needs, as one of `GRADES`; None unless it has one solution.
+
+    >>> grade(Board(["1..."], total=1))
+    'hard'
+    """
+    return _grade(as_board(board), "expert", budget or Budget())
+
+
+def solvable_at(board: Board, grade: str, budget: Budget | None = None) -> bool:
+    """Whether a board has one solution, and the rules of this grade or easier ones find it."""
+    if grade not in GRADES:
+        raise InputError(f"There is no grade {grade!r}. Choose {listed(GRADES, 'or')}.")
+    return _grade(as_board(board), grade, budget or Budget()) is not None
+
+
+def _grade(board: Board, hardest: str, budget: Budget) -> str | None:
+    """The board's grade, or None if it has none or is harder than `hardest`.
+
+    Deciding a cell never spoils an argument by rules 1 to 3, so the order of steps is no matter.
+    """
+    position = Position(board)
+    local = LocalRules(position)
+    for name, find in (("easy", local.one_hint), ("medium", local.next_bound)):
+        local.exhaust(find, budget)
+        if not position.open:
+            return name if position.is_solved() else None
+        if name == hardest:
+            return None
+    if hardest == "hard" and not within_reach(position):
+        return None
+
+    analysis = tentaizu.analyze(board, budget=budget)
+    if analysis.status != "unique":
+        return None
+    solution = frozenset(analysis.stars)
+    while position.open and (bound := by_the_total(position, solution, budget)):
+        local.apply(bound.expects)
+        local.exhaust(local.next_bound, budget)
+    if not position.open:
+        return "hard"
+    return "expert" if hardest == "expert" else None
