@@ -1,1 +1,4 @@
 from .board import Board as Board
+from .deduction.checking import check as check
+from .deduction.coaching import hint as hint
+from .deduction.explanation import explain as explain
