@@ -6,46 +6,63 @@ mark    a player's `*` (a star) or `x` (empty)
 total   the number of stars on the whole board, or None for any number
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
+from numbers import Integral, Real
 from types import EllipsisType
 
 from backtrail.errors import InputError
+from backtrail.words import plural, quoted
 
 Cell = tuple[int, int]
+Rows = Iterable[Iterable[object]]
+Total = int | EllipsisType | None
 
 BLANK, HOLE, STAR, EMPTY = ".", "?", "*", "x"
 DIGITS = "012345678"
 SYMBOLS = frozenset(DIGITS + BLANK + HOLE + STAR + EMPTY)
 
 MAX_SIDE = 300
+MAX_TOTAL = 10**9  # Far more than any board holds, and still a machine integer.
 CLASSIC_SIZE = (7, 7)
 CLASSIC_TOTAL = 10
+
+TOO_LARGE = f"the board is over the limit of {MAX_SIDE}×{MAX_SIDE}"
+
+# Every way to write a cell, and the symbol that it stands for.
+SPELLINGS = {symbol: symbol for symbol in SYMBOLS} | {"X": EMPTY, "★": STAR}
+SPELLINGS |= dict.fromkeys(["", "-", "_", "-1", "·", "–", "−", "—"], BLANK)
+
+_CLEAN = re.compile(r"[0-8.?*x]+")
 
 
 @dataclass(frozen=True, init=False)
 class Board:
     """A rectangle of cells, and how many stars it hides.
 
+    A row is a string or a list. In a list, a hint may be a number, and a blank None or -1.
     `total` is a number, or None for any. Left out, it is 10 on a 7×7 board and any on others.
+
+    >>> print(Board([[1, None, None], ".*."], total=2))
+    stars: 2
+    1..
+    .*.
     """
 
     rows: tuple[str, ...]
     total: int | None
     total_assumed: bool = field(compare=False, repr=False)
 
-    def __init__(
-        self, rows: Sequence[Sequence[object]], total: int | EllipsisType | None = ...
-    ) -> None:
-        texts = tuple(row if isinstance(row, str) else "".join(map(str, row)) for row in rows)
-        if not texts or len(set(map(len, texts))) != 1 or not SYMBOLS.issuperset("".join(texts)):
-            raise InputError("A board is a rectangle of the symbols . 0-8 ? * and x.")
-        object.__setattr__(self, "rows", texts)
-        object.__setattr__(self, "total_assumed", total is ...)
-        if isinstance(total, EllipsisType):
-            total = CLASSIC_TOTAL if (self.height, self.width) == CLASSIC_SIZE else None
-        object.__setattr__(self, "total", total)
+    def __init__(self, rows: Rows, total: Total = ...) -> None:
+        texts = _already_clean(rows) or _cleaned(rows)
+        assumed = total is ...
+        if assumed:
+            total = CLASSIC_TOTAL if (len(texts), len(texts[0])) == CLASSIC_SIZE else None
+        # The class is frozen, so its fields are set behind `__setattr__`.
+        vars(self).update(rows=texts, total=checked_total(total), total_assumed=assumed)
 
     @property
     def height(self) -> int:
@@ -57,6 +74,15 @@ class Board:
 
     def __getitem__(self, cell: Cell) -> str:
         return self.rows[cell[0]][cell[1]]
+
+    def __str__(self) -> str:
+        """The board as the project's own file holds it, which `parse` reads back."""
+        return "\n".join([f"stars: {'any' if self.total is None else self.total}", *self.rows])
+
+    def _repr_svg_(self) -> str:
+        from backtrail.tentaizu.draw import board_svg
+
+        return board_svg(self)
 
     def cells(self, symbols: str) -> Iterator[Cell]:
         """The cells that hold one of `symbols`, row by row."""
@@ -84,3 +110,107 @@ class Board:
         """The puzzle as it was set."""
         rows = [text.replace(STAR, BLANK).replace(EMPTY, BLANK) for text in self.rows]
         return Board(rows, ... if self.total_assumed else self.total)
+
+
+def as_board(puzzle: Board | Rows, total: Total = ...) -> Board:
+    """The board itself, or one made from rows. A `total` that is given replaces the board's."""
+    if not isinstance(puzzle, Board):
+        return Board(puzzle, total)
+    return puzzle if total is ... else Board(puzzle.rows, total)
+
+
+def checked_total(total: object) -> int | None:
+    """A total as a plain int. One that the board cannot hold is no error: it has no solution."""
+    if total is None or (type(total) is int and 0 <= total <= MAX_TOTAL):
+        return total
+    if isinstance(total, bool) or not isinstance(total, Integral):
+        raise InputError(
+            f"The total is a whole number of stars, or None for any, not {_shown(total)}."
+        )
+    if not 0 <= int(total) <= MAX_TOTAL:
+        raise InputError(f"The total is a number of stars from 0 to {MAX_TOTAL:,}.")
+    return int(total)
+
+
+def symbol_for(value: object) -> str | None:
+    """The symbol for a cell as a program or a spreadsheet holds it, or None if there is none."""
+    if isinstance(value, str):
+        return SPELLINGS.get(value.strip())
+    if value is None:
+        return BLANK
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return None
+    if value == -1 or value != value:  # An array of floats has NaN for its gaps.
+        return BLANK
+    return next((digit for digit in DIGITS if value == int(digit)), None)
+
+
+def why_no_cell(value: object) -> str:
+    """The cause and the fix, for a value that `symbol_for` refuses."""
+    shown = _shown(value)
+    if shown.strip("'").isdecimal() and shown.isascii():
+        return f"{shown} is no hint: a cell has eight neighbours, so write 0 to 8"
+    return f"{shown} is no cell: write . for a blank, 0 to 8 for a hint, or one of ? * x"
+
+
+def _already_clean(rows: Rows) -> tuple[str, ...] | None:
+    """The rows, if they are strings that need no change. This is the usual case, and quick."""
+    if not isinstance(rows, (list, tuple)) or len(rows) > MAX_SIDE:
+        return None
+    try:
+        symbols = "".join(rows)
+    except TypeError:
+        return None
+    if _CLEAN.fullmatch(symbols) and len(set(map(len, rows))) == 1 and len(rows[0]) <= MAX_SIDE:
+        return tuple(rows)
+    return None
+
+
+def _cleaned(rows: Rows) -> tuple[str, ...]:
+    """The rows as strings of symbols, or an error that names the first fault."""
+    if isinstance(rows, str):
+        raise InputError("A board is a list of rows, not one string. Read text with `parse`.")
+    texts: list[str] = []
+    for number, row in enumerate(_items(rows, "A board is a list of rows"), 1):
+        texts.append(_cleaned_row(row, number))
+        if number > MAX_SIDE:
+            raise InputError(f"Row {number}: {TOO_LARGE}.")
+        if len(texts[-1]) != len(texts[0]):
+            raise InputError(
+                f"Row {number} has {plural(len(texts[-1]), 'cell')}, but row 1 has "
+                f"{len(texts[0])}. Make every row the same length."
+            )
+    if not texts or not texts[0]:
+        raise InputError("The board is empty. Give it at least one row of one cell.")
+    return tuple(texts)
+
+
+def _cleaned_row(row: object, number: int) -> str:
+    if isinstance(row, str) and " " in row and not set(row).isdisjoint(".-_"):
+        raise InputError(
+            f"Row {number}, column {row.index(' ') + 1}: a space may be a blank cell or a gap "
+            "between cells. Leave the spaces out, or read the text with `parse`."
+        )
+    symbols = []
+    for column, value in enumerate(_items(row, f"Row {number} must be a string or a list"), 1):
+        if column > MAX_SIDE:
+            raise InputError(f"Row {number}, column {column}: {TOO_LARGE}.")
+        if (symbol := symbol_for(value)) is None:
+            raise InputError(f"Row {number}, column {column}: {why_no_cell(value)}.")
+        symbols.append(symbol)
+    return "".join(symbols)
+
+
+def _items(sequence: object, rule: str) -> Iterator[object]:
+    """The items of anything that keeps them in order, up to one past the limit."""
+    if isinstance(sequence, Iterable) and not isinstance(sequence, (Mapping, Set, bytes)):
+        return islice(sequence, MAX_SIDE + 1)
+    raise InputError(f"{rule}, not {_shown(sequence)}.")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return quoted(str(value))
+    if value is None or (isinstance(value, Real) and -MAX_TOTAL < value < MAX_TOTAL):
+        return str(value)
+    return f"a value of type {type(value).__name__}"
