@@ -30,7 +30,7 @@ class QueensProblem(NQueens, SearchProblem):
         return attacking_pairs(state) == 0
 
     def heuristic(self, state: str) -> int:
-        """One move can remove several pairs, so A* is quick but its path may not be the shortest."""
+        """A move can remove several pairs, so A* is quick but may miss the shortest path."""
         return attacking_pairs(state)
 
     def value(self, state: str) -> int:

@@ -111,10 +111,9 @@ def compare(
 
     >>> [climbs] = compare(8, ["hill-climbing"], runs=100, seed=1, sideways=100).summaries
     >>> climbs.solved, round(climbs.mean_steps_solved)
-    (89, 21)
+    (94, 22)
     """
-    names = [algorithms] if isinstance(algorithms, str) else list(algorithms or ALGORITHMS)
-    chosen = list(dict.fromkeys(map(find_algorithm, names)))
+    chosen = _choose(algorithms)
     for algorithm in chosen:
         n = algorithm.check_size(n)
     settings = check_options(options, *chosen)
@@ -146,6 +145,14 @@ def duration(seconds: float) -> str:
     """
     unit, scale = ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3) if seconds < 1 else ("s", 1)
     return f"{float(f'{seconds * scale:.3g}'):,g} {unit}"
+
+
+def _choose(names: Iterable[str] | None) -> list[Algorithm]:
+    if names is None:
+        names = ()
+    elif isinstance(names, str) or not isinstance(names, Iterable):
+        names = [names]
+    return list(dict.fromkeys(map(find_algorithm, list(names) or ALGORITHMS)))
 
 
 def _summarise(

@@ -9,6 +9,7 @@ import math
 from random import Random
 
 from backtrail.budget import Budget
+from backtrail.queens.lab import packed
 from backtrail.queens.lab.board import Board
 from backtrail.queens.lab.events import Event, Events, Kind
 from backtrail.queens.problem import random_rows
@@ -104,6 +105,10 @@ def min_conflicts(board: Board, rng: Random, budget: Budget) -> Events:
 def steepest_move(board: Board, rng: Random, budget: Budget, allow_sideways: bool) -> Move | None:
     """One of the moves that remove the most pairs, each as likely as another."""
     best_gain = 0 if allow_sideways else 1
+    if board.n <= packed.LARGEST_PACKED:
+        gain, moves = packed.best_moves(board.rows)
+        return rng.choice(moves) if gain >= best_gain else None
+
     best, ties = None, 0
     attacks = list(map(board.attacks_on, range(board.n)))
     for column in sorted(range(board.n), key=attacks.__getitem__, reverse=True):

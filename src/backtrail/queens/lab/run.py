@@ -1,8 +1,8 @@
 """A search under way: its steps are counted, and it is stopped at its limit."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from backtrail.budget import Budget
 from backtrail.errors import LimitReached
@@ -12,8 +12,7 @@ from backtrail.queens.lab.events import Event, Kind
 from backtrail.queens.lab.steps import Recorder, SearchStep
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """All that decides a search. The same plan always takes the same steps."""
 
     algorithm: Algorithm

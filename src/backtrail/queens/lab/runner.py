@@ -45,7 +45,7 @@ def search(
     >>> result.text
     'Stuck at a local optimum after 4 steps, with 2 attacking pairs.'
     >>> next(result.trail()).text
-    'Move column 5 from row 4 to row 7: 12 attacking pairs.'
+    'Move column 7 from row 2 to row 1: 12 attacking pairs.'
     """
     chosen = find_algorithm(algorithm)
     settings = check_options(options, chosen)

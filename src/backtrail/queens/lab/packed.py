@@ -1,0 +1,50 @@
+"""The best moves of a small board, all found at once: a short cut for hill climbing.
+
+A table with a byte for each square is packed into one integer, the square (column, row) in byte
+column × N + row. Adding two such integers adds the tables square by square, provided that every
+byte stays from 0 to 255. Here none passes 2N.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from operator import getitem, mul
+
+LARGEST_PACKED = 16
+
+
+def best_moves(rows: Sequence[int]) -> tuple[int, list[tuple[int, int]]]:
+    """The most pairs that one move removes, and each (column, row) that does. N is 2 or more.
+
+    >>> best_moves([0, 0, 1])
+    (1, [(0, 2), (1, 2)])
+    """
+    n = len(rows)
+    queen_tables, column_tables = _tables(n)
+    attacks = sum(map(getitem, queen_tables, rows))
+    counts = attacks.to_bytes(n * n, "little")
+
+    # A queen's own byte is N + the attacks on her. Taking that from each byte of her column, and
+    # adding 2N, leaves N + the change that the move makes. Her own byte is 2N, and never the least.
+    shifts = [2 * n - counts[column * n + row] for column, row in enumerate(rows)]
+    changes = (attacks + sum(map(mul, shifts, column_tables))).to_bytes(n * n, "little")
+
+    least, moves, square = min(changes), [], -1
+    while (square := changes.find(least, square + 1)) >= 0:
+        moves.append(divmod(square, n))
+    return n - least, moves
+
+
+@cache
+def _tables(n: int) -> tuple[list[list[int]], list[int]]:
+    """For a queen on each square: N there, and 1 where she attacks. For each column: 1 in it."""
+
+    def one_at(column: int, row: int) -> int:
+        return 1 << 8 * (column * n + row) if 0 <= row < n else 0
+
+    def queen_table(column: int, row: int) -> int:
+        others = (other for other in range(n) if other != column)
+        attacked = (one_at(c, row + slope * (c - column)) for c in others for slope in (-1, 0, 1))
+        return n * one_at(column, row) + sum(attacked)
+
+    queen_tables = [[queen_table(column, row) for row in range(n)] for column in range(n)]
+    return queen_tables, [sum(one_at(column, row) for row in range(n)) for column in range(n)]
