@@ -39,6 +39,17 @@ SPELLINGS |= dict.fromkeys(["", "-", "_", "-1", "·", "–", "−", "—"], BLAN
 _CLEAN = re.compile(r"[0-8.?*x]+")
 
 
+class CellError(InputError):
+    """A fault at a zero-based cell, which a file's reader can restate as a line and a column."""
+
+    def __init__(self, row: int, column: int, cause: str) -> None:
+        super().__init__(row, column, cause)
+        self.row, self.column, self.cause = row, column, cause
+
+    def __str__(self) -> str:
+        return f"In row {self.row + 1}, column {self.column + 1}: {self.cause}."
+
+
 @dataclass(frozen=True, init=False)
 class Board:
     """A rectangle of cells, and how many stars it hides.
@@ -71,6 +82,12 @@ class Board:
     @property
     def width(self) -> int:
         return len(self.rows[0])
+
+    @property
+    def summary(self) -> str:
+        """The size and the total, such as `7×7, 10 stars`."""
+        total = "any number of stars" if self.total is None else plural(self.total, "star")
+        return f"{self.height}×{self.width}, {total}"
 
     def __getitem__(self, cell: Cell) -> str:
         return self.rows[cell[0]][cell[1]]
@@ -153,6 +170,12 @@ def why_no_cell(value: object) -> str:
     return f"{shown} is no cell: write . for a blank, 0 to 8 for a hint, or one of ? * x"
 
 
+def why_ragged(length: int, width: int, other: str) -> str:
+    """The cause and the fix, for a row that is not as long as the `other`."""
+    cause = f"this row has {plural(length, 'cell')}, but {other} has {width}"
+    return f"{cause}: make every row the same length"
+
+
 def _already_clean(rows: Rows) -> tuple[str, ...] | None:
     """The rows, if they are strings that need no change. This is the usual case, and quick."""
     if not isinstance(rows, (list, tuple)) or len(rows) > MAX_SIDE:
@@ -170,42 +193,42 @@ def _cleaned(rows: Rows) -> tuple[str, ...]:
     """The rows as strings of symbols, or an error that names the first fault."""
     if isinstance(rows, str):
         raise InputError("A board is a list of rows, not one string. Read text with `parse`.")
-    texts: list[str] = []
-    for number, row in enumerate(_items(rows, "A board is a list of rows"), 1):
-        texts.append(_cleaned_row(row, number))
-        if number > MAX_SIDE:
-            raise InputError(f"Row {number}: {TOO_LARGE}.")
-        if len(texts[-1]) != len(texts[0]):
-            raise InputError(
-                f"Row {number} has {plural(len(texts[-1]), 'cell')}, but row 1 has "
-                f"{len(texts[0])}. Make every row the same length."
-            )
-    if not texts or not texts[0]:
+    if not _is_sequence(rows):
+        raise InputError(f"A board is a list of rows, not {_shown(rows)}.")
+    texts = [_cleaned_row(cells, row) for row, cells in enumerate(islice(rows, MAX_SIDE + 1))]
+    if len(texts) > MAX_SIDE:
+        raise CellError(MAX_SIDE, 0, TOO_LARGE)
+    if not any(texts):
         raise InputError("The board is empty. Give it at least one row of one cell.")
+    lengths = list(map(len, texts))
+    width = max(lengths, key=lengths.count)
+    for row, length in enumerate(lengths):
+        if length != width:
+            cause = why_ragged(length, width, f"row {lengths.index(width) + 1}")
+            raise CellError(row, min(length, width), cause)
     return tuple(texts)
 
 
-def _cleaned_row(row: object, number: int) -> str:
-    if isinstance(row, str) and " " in row and not set(row).isdisjoint(".-_"):
-        raise InputError(
-            f"Row {number}, column {row.index(' ') + 1}: a space may be a blank cell or a gap "
-            "between cells. Leave the spaces out, or read the text with `parse`."
-        )
+def _cleaned_row(cells: Iterable[object], row: int) -> str:
+    if not _is_sequence(cells):
+        raise CellError(row, 0, f"a row is a string or a list of cells, not {_shown(cells)}")
+    if isinstance(cells, str) and " " in cells and not set(cells).isdisjoint(".-_"):
+        cause = "a space may be a blank cell or a gap between cells: leave the spaces out"
+        raise CellError(row, cells.index(" "), cause)
     symbols = []
-    for column, value in enumerate(_items(row, f"Row {number} must be a string or a list"), 1):
-        if column > MAX_SIDE:
-            raise InputError(f"Row {number}, column {column}: {TOO_LARGE}.")
+    for column, value in enumerate(cells):
+        if column == MAX_SIDE:
+            raise CellError(row, column, TOO_LARGE)
         if (symbol := symbol_for(value)) is None:
-            raise InputError(f"Row {number}, column {column}: {why_no_cell(value)}.")
+            raise CellError(row, column, why_no_cell(value))
         symbols.append(symbol)
     return "".join(symbols)
 
 
-def _items(sequence: object, rule: str) -> Iterator[object]:
-    """The items of anything that keeps them in order, up to one past the limit."""
-    if isinstance(sequence, Iterable) and not isinstance(sequence, (Mapping, Set, bytes)):
-        return islice(sequence, MAX_SIDE + 1)
-    raise InputError(f"{rule}, not {_shown(sequence)}.")
+def _is_sequence(value: object) -> bool:
+    """Does it hold items in order? A NumPy array of no dimensions only claims to."""
+    unordered = isinstance(value, (Mapping, Set, bytes))
+    return isinstance(value, Iterable) and not unordered and getattr(value, "ndim", 1) > 0
 
 
 def _shown(value: object) -> str:

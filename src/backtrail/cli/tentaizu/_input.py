@@ -1,0 +1,277 @@
+"""What every command that reads boards shares: its options, and the loop over a file's boards."""
+
+import functools
+import math
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from backtrail.budget import Budget
+from backtrail.cli.output import Status, complain, finish, note, say, say_json
+from backtrail.cli.progress import working
+from backtrail.errors import InputError, LimitReached
+from backtrail.files import output_format, read_text, source_name
+from backtrail.tentaizu import formats
+from backtrail.tentaizu.board import EMPTY, MAX_TOTAL, STAR, Board, Total, as_board
+from backtrail.tentaizu.formats import Reading
+from backtrail.words import listed, plural, quoted
+
+if TYPE_CHECKING:
+    from backtrail.tentaizu.draw import Painter
+
+MOST_ON_A_SHEET = 100
+MOST_SKIPPED_SHOWN = 3
+SECONDS_TO_LIST_THE_REST = 1.0
+
+
+class Stars(click.ParamType):  # type: ignore[type-arg]  # Generic only in the newest Click.
+    """A total: a whole number, or `any`. Click keeps None for an option that is left out."""
+
+    name = "N|any"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> int | str:
+        text = str(value).strip().lower()
+        if text == "any":
+            return text
+        if not re.fullmatch("[0-9]{1,10}", text) or int(text) > MAX_TOTAL:
+            self.fail(f"{quoted(text)} is no total. Give a number of stars, or any.", param, ctx)
+        return int(text)
+
+
+def total_from(stars: int | str | None) -> Total:
+    """The value of a `Stars` option as the library's `total`."""
+    return ... if stars is None else stars if isinstance(stars, int) else None
+
+
+stars_option = click.option(
+    "--stars",
+    type=Stars(),
+    metavar="N|any",
+    help="The number of stars. Without it: the file's, else 10 on a 7×7 grid and any on others.",
+)
+format_option = click.option(
+    "--format",
+    type=click.Choice(formats.FORMATS, case_sensitive=False),
+    help="Read FILE as this, whatever it looks like.",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the boards come from: a file, `-` or an address, and how to read it."""
+
+    file: str
+    total: Total = ...
+    format: str | None = None
+
+    @property
+    def is_address(self) -> bool:
+        looks_like_one = formats.has_address(self.file) or re.match("https?://", self.file)
+        return bool(looks_like_one) and not os.path.exists(self.file)  # noqa: PTH110 (may be long)
+
+    @property
+    def name(self) -> str:
+        return "the address" if self.is_address else source_name(self.file)
+
+    def readings(self) -> Iterator[Reading]:
+        if self.is_address and not formats.has_address(self.file):
+            raise InputError(
+                f"{quoted(self.file, 60)} is no puzzle address such as "
+                "https://puzz.link/p?mines/5/5/…. Nothing is downloaded: save the board as a file."
+            )
+        text = self.file if self.is_address else read_text(self.file)
+        for reading in formats.read(text, format=self.format):
+            if reading.board and self.total is not ...:
+                reading = replace(reading, board=as_board(reading.board, self.total))
+            yield reading
+
+
+def board_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command FILE, `--stars` and `--format`, which reach it together as `source`."""
+
+    @click.argument("file")
+    @stars_option
+    @format_option
+    @functools.wraps(function)
+    def command(file: str, stars: int | str | None, format: str | None, **others: Any) -> None:
+        function(source=Source(file, total_from(stars), format), **others)
+
+    return command
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a command has to say about one board.
+
+    text, record   for people, and for `--json`; the one that is not wanted may be left empty
+    impossible     whether the board has no solution, for which an assumed total may be to blame
+    picture        paints the board's panel of the `-o` file on the axes that it is given
+    """
+
+    text: str
+    record: Mapping[str, object]
+    status: Status = Status.ANSWERED
+    impossible: bool = False
+    picture: "Painter | None" = None
+
+
+Work = Callable[[Board, Budget], Answer]
+
+
+def answer_each(
+    source: Source,
+    work: Work,
+    *,
+    stage: str,
+    as_json: bool,
+    timeout: float | None = None,
+    output: Path | None = None,
+    marks_given: bool = True,
+) -> None:
+    """Print `work`'s answer for each board, write their pictures, and exit."""
+    batch = Batch(source, as_json, timeout, marks_given)
+    batch.run(work, stage, output)
+    finish(batch.status)
+
+
+@dataclass
+class Batch:
+    """A run over a file's boards, in which a bad or slow board costs only its own answer.
+
+    `timeout` is for the whole run. `marks_given` is whether the command trusts a player's marks.
+    """
+
+    source: Source
+    as_json: bool
+    timeout: float | None = None
+    marks_given: bool = True
+    status: Status = Status.ANSWERED
+
+    def run(self, work: Work, stage: str, output: Path | None = None) -> None:
+        deadline = math.inf if self.timeout is None else time.monotonic() + self.timeout
+        readings = self.source.readings()
+        first = list(islice(readings, MOST_ON_A_SHEET + 1 if output else 2))
+        if output and len(first) > MOST_ON_A_SHEET and output.suffix.lower() != ".pdf":
+            raise InputError(
+                f"One picture holds at most {MOST_ON_A_SHEET} boards, and {self.source.name} has "
+                "more. Write a .pdf, which has a page for each."
+            )
+        panels = []
+        for number, reading in enumerate(chain(first, readings), 1):
+            left = deadline - time.monotonic()
+            if left < -SECONDS_TO_LIST_THE_REST and self.status == Status.LIMIT_REACHED:
+                complain(f"Time is up, so the boards from number {number:,} on were not tried.")
+                break
+            label = f"Board {number}" if len(first) > 1 else ""
+            answer = self._answer(work, stage, reading, number, label, deadline)
+            if output and answer and answer.picture and reading.board:
+                panels.append((reading.board, _labelled(answer.picture, label)))
+        if output and panels:
+            _save(panels, output)
+
+    def _answer(
+        self, work: Work, stage: str, reading: Reading, number: int, label: str, deadline: float
+    ) -> Answer | None:
+        """Work on one board, and print its answer or its error."""
+        facts: dict[str, object] = {"board": number, "line": reading.line}
+        if (board := reading.board) is None:
+            self._fail(Status.BAD_INPUT, "error", f"{self.source.name}, {reading.error}", facts)
+            return None
+        facts |= {"size": [board.height, board.width], "format": reading.format}
+        facts |= {"total": board.total, "skipped": [line.number for line in reading.skipped]}
+        notes = reading_notes(reading) + (_marks_notes(board) if self.marks_given else [])
+        where = f"{label}: " if label else ""
+        left = None if self.timeout is None else max(0.0, deadline - time.monotonic())
+        try:
+            with working(f"{where}{stage}", left) as budget:
+                budget.check()
+                answer = work(board, budget)
+        except InputError as error:
+            self._fail(Status.BAD_INPUT, "error", f"{where}{error}", facts)
+            return None
+        except LimitReached as error:
+            late = time.monotonic() >= deadline
+            cause = f"No answer within the time limit of {self.timeout:g} s." if late else error
+            self._fail(
+                Status.LIMIT_REACHED, "timeout" if late else "limit", f"{where}{cause}", facts
+            )
+            return None
+
+        self.status = max(self.status, answer.status)
+        doubt = answer.impossible and board.total_assumed and board.total is not None
+        advice = [f"The total of {board.total} was assumed. Try --stars any."] if doubt else []
+        if self.as_json:
+            extra = {key: value for key, value in facts.items() if key not in answer.record}
+            say_json({**answer.record, **extra, "notes": notes + advice})
+        else:
+            heading = click.style(where + _heading(reading, board), bold=True)
+            say("\n".join([*[""] * (number > 1), heading, *notes, answer.text, *advice]))
+        return answer
+
+    def _fail(self, status: Status, name: str, message: str, facts: dict[str, object]) -> None:
+        self.status = max(self.status, status)
+        complain(message)
+        if self.as_json:
+            say_json({"status": name, "error": message, **facts})
+
+
+def reading_notes(reading: Reading) -> list[str]:
+    """The lines that were skipped, and the reader's remarks."""
+    shown, rest = reading.skipped[:MOST_SKIPPED_SHOWN], reading.skipped[MOST_SKIPPED_SHOWN:]
+    notes = [f"Skipped line {number}: {quoted(text.strip(), 60)}" for number, text in shown]
+    if rest:
+        numbers = listed(str(line.number) for line in rest)
+        notes.append(f"Skipped {plural(len(rest), 'more line')}: {numbers}.")
+    return [*notes, *reading.remarks]
+
+
+def _heading(reading: Reading, board: Board) -> str:
+    details = ["assumed"] if board.total_assumed and board.total is not None else []
+    details += [f"read as {reading.format}"] if reading.format != "grid" else []
+    return f"{board.summary} ({', '.join(details)})" if details else board.summary
+
+
+def _marks_notes(board: Board) -> list[str]:
+    cells = "".join(board.rows)
+    counts = {"star": cells.count(STAR), "empty cell": cells.count(EMPTY)}
+    marks = listed(plural(count, noun) for noun, count in counts.items() if count)
+    return [f"Marks taken as given: {marks}."] if marks else []
+
+
+def _labelled(paint: "Painter", label: str) -> "Painter":
+    """The painter, with the board's number put before its title."""
+    from backtrail.tentaizu.draw import set_title
+
+    def paint_with_label(axes: Any) -> None:
+        paint(axes)
+        set_title(axes, f"{label}: {axes.get_title()}".removesuffix(": "))
+
+    return paint_with_label if label else paint
+
+
+def _save(panels: "list[tuple[Board, Painter]]", output: Path) -> None:
+    """A PDF has a page for each board, and a picture has them side by side."""
+    from backtrail import figures
+    from backtrail.tentaizu.draw import sheet
+
+    with working("Drawing") as budget:
+
+        def pages() -> Iterator[figures.Figure]:
+            for done, panel in enumerate(panels):
+                budget.report("Drawing", done, len(panels))
+                yield sheet([panel])
+
+        if output_format(output, figures.STILL_FORMATS) == "pdf":
+            figures.save_pages(pages(), output)
+        else:
+            figures.save(sheet(panels), output)
+    note(f"Wrote {output}.")

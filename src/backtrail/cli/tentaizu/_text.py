@@ -1,0 +1,75 @@
+"""A board drawn in the terminal."""
+
+import sys
+from collections.abc import Iterable, Mapping
+
+import click
+
+from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, STAR, Board, Cell
+
+_LOOKS = {
+    BLANK: click.style(BLANK, dim=True),
+    HOLE: click.style(HOLE, dim=True),
+    EMPTY: click.style(EMPTY, dim=True),
+    STAR: click.style(STAR, fg="yellow", bold=True),
+}
+
+
+def board_text(
+    board: Board,
+    *,
+    stars: Iterable[Cell] = (),
+    empty: Iterable[Cell] = (),
+    lit: Iterable[Cell] = (),
+    fresh: Iterable[Cell] = (),
+    wrong: Iterable[Cell] = (),
+    labels: Mapping[Cell, str] | None = None,
+) -> str:
+    """The board with its rows and columns numbered from 1, in the symbols of a board file.
+
+    Brackets pick cells out, so that nothing depends on colour: `[lit]`, `(fresh)` and `!wrong!`.
+    `labels` take the place of their cells' symbols.
+
+    >>> print(click.unstyle(board_text(Board(["1..", "..?"]), stars=[(1, 1)], lit=[(0, 0)])))
+        1  2  3
+    1  [1] .  .
+    2   .  *  ?
+    """
+    symbols = dict.fromkeys(empty, EMPTY) | dict.fromkeys(stars, STAR) | dict(labels or {})
+    brackets: dict[Cell, tuple[str, str]] = {}
+    for cells, pair, colour in ((lit, "[]", "cyan"), (fresh, "()", "green"), (wrong, "!!", "red")):
+        left, right = (click.style(bracket, fg=colour, bold=True) for bracket in pair)
+        brackets |= dict.fromkeys(cells, (left, right))
+    width = max(map(len, symbols.values()), default=1)
+    gap = " " if brackets or board.width <= 25 else ""  # A wide board must still fit a screen.
+    margin = len(str(board.height))
+
+    lines = [_dim(" " * (margin + 2) + _ruler(board.width, width, len(gap)))]
+    for row, text in enumerate(board.rows):
+        line = _dim(f"{row + 1:>{margin}}") + "  "
+        for column, symbol in enumerate(text):
+            symbol = symbols.get((row, column), symbol)
+            left, right = brackets.get((row, column), (" ", gap))
+            line += left + " " * (width - len(symbol)) + _LOOKS.get(symbol, symbol) + right
+        lines.append(line.rstrip())
+    drawn = "\n".join(lines)
+    return drawn.replace(STAR, "★") if _can_show("★") else drawn
+
+
+def _ruler(columns: int, width: int, gap: int) -> str:
+    """The column numbers, or every fifth where they would run together."""
+    pitch = 1 + width + gap
+    step = 1 if len(str(columns)) < pitch else 5
+    ruler = ""
+    for number in sorted({1, *range(step, columns + 1, step)}):
+        ruler += str(number).rjust(number * pitch - gap - len(ruler))
+    return ruler
+
+
+def _dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def _can_show(symbol: str) -> bool:
+    """Is the output a terminal that has this symbol? Files and pipes get plain ASCII."""
+    return sys.stdout.isatty() and symbol.encode(sys.stdout.encoding, "ignore") != b""

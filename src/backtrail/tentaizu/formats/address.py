@@ -1,0 +1,75 @@
+"""puzz.link addresses: `https://puzz.link/p?mines/COLUMNS/ROWS/BODY`.
+
+The body lists the cells row by row: `0` to `8` is a hint, `g` to `z` a run of 1 to 20 blanks, and
+`.` a hole. Cells past its end are blank. An address has no total.
+"""
+
+import re
+from collections.abc import Iterator
+
+from backtrail.errors import InputError
+from backtrail.tentaizu.board import BLANK, DIGITS, HOLE, MAX_SIDE, TOO_LARGE, Board, why_no_cell
+from backtrail.tentaizu.formats.reading import Line, Reading, fault
+from backtrail.words import plural, quoted
+
+RUNS = "ghijklmnopqrstuvwxyz"
+
+ADDRESS_START = r"/p(?:\.html)?\?|(?<![\w/?])(?=mines/[0-9])"
+_ADDRESS = re.compile(rf"""(?:{ADDRESS_START})([^\s"'<>)\],;|&#]*)""")
+_PARTS = re.compile(r"[^/]*/(?:v:[^/]*/)?([0-9]{1,9})/([0-9]{1,9})(?:/|$)(.*)")
+
+
+def has_address(text: str) -> bool:
+    return ("/p" in text or "mines/" in text) and _ADDRESS.search(text) is not None
+
+
+def to_address(board: Board) -> str:
+    """The puzz.link address of the board's hints and holes. It holds no total and no marks.
+
+    >>> to_address(Board(["1..", ".?2"]))
+    'https://puzz.link/p?mines/3/2/1i.2'
+    """
+    cells = "".join(board.without_marks().rows)
+    body = re.sub(r"\.{1,20}", lambda run: RUNS[len(run[0]) - 1], cells).replace(HOLE, ".")
+    return f"https://puzz.link/p?mines/{board.width}/{board.height}/{body}"
+
+
+def read_addresses(line: Line) -> Iterator[Reading]:
+    """The board at each address on the line."""
+    text = re.sub("%2[fF]", "/", line.text)
+    for address in _ADDRESS.finditer(text):
+        try:
+            yield Reading(line.number, "address", _decode(address[1], line, address.start(1) + 1))
+        except InputError as error:
+            yield Reading(line.number, "address", error=str(error))
+
+
+def _decode(query: str, line: Line, column: int) -> Board:
+    kind = query.partition("/")[0]
+    if kind not in ("mines", "mines_edit"):
+        cause = f"this address is of a {quoted(kind)} puzzle, and only 'mines' is Tentaizu"
+        raise fault(line.number, column, cause)
+    parts = _PARTS.fullmatch(query.rstrip("/"))
+    if parts is None or 0 in (int(parts[1]), int(parts[2])):
+        cause = "the address gives no size: it should end in mines/COLUMNS/ROWS/BODY"
+        raise fault(line.number, column, cause)
+    width, height = int(parts[1]), int(parts[2])
+    if max(width, height) > MAX_SIDE:
+        raise fault(line.number, column + parts.start(1), TOO_LARGE)
+
+    cells = ""
+    for place, code in enumerate(parts[3], column + parts.start(3)):
+        if code in RUNS:
+            cells += BLANK * (RUNS.index(code) + 1)
+        elif code in DIGITS + ".":
+            cells += code.replace(".", HOLE)
+        elif code == "9":
+            raise fault(line.number, place, why_no_cell(code))
+        else:
+            cause = f"{quoted(code)} has no place in a 'mines' address: copy the address again"
+            raise fault(line.number, place, cause)
+        if len(cells) > width * height:
+            cause = f"the address goes on past its {plural(width * height, 'cell')}: check its size"
+            raise fault(line.number, place, cause)
+    cells = cells.ljust(width * height, BLANK)
+    return Board([cells[start : start + width] for start in range(0, len(cells), width)], None)
