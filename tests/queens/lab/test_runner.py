@@ -1,4 +1,6 @@
+import inspect
 import json
+import pickle
 import random
 import sys
 import tracemalloc
@@ -10,7 +12,7 @@ import pytest
 
 from backtrail import Budget, InputError, LimitReached
 from backtrail.queens import NQueens, attacking_pairs, search
-from backtrail.queens.lab.algorithms import ALGORITHMS, MAX_BACKTRACKED
+from backtrail.queens.lab.algorithms import ALGORITHMS, MAX_BACKTRACKED, OPTIONS
 from tests.queens.lab.oracle import pairs, successors
 
 BACKTRACKERS = ["backtracking", "forward-checking", "fewest-options-first"]
@@ -187,6 +189,18 @@ def test_a_result_is_also_a_mapping():
     assert json.loads(json.dumps(result.to_json())) == dict(result)
     assert search("43254323", "min-conflicts", result.seed) == result
     assert result.get("trail") is None
+
+
+def test_a_result_survives_pickling():
+    result = search(8, "min-conflicts")
+    assert list(pickle.loads(pickle.dumps(result)).trail()) == list(result.trail())
+
+
+def test_the_help_gives_the_true_defaults():
+    for algorithm in ALGORITHMS.values():
+        for name in algorithm.options:
+            default = inspect.signature(algorithm.run).parameters[name].default
+            assert default is None or OPTIONS[name].meaning.endswith(f"Default: {default}.")
 
 
 def test_searches_share_no_state():

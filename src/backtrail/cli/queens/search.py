@@ -33,7 +33,12 @@ Search = Callable[[Budget, Listener | None], SearchResult]
 @click.argument("n", type=int, required=False)
 @click.option("--state", metavar="S", help="Start from this state, and not from a random one.")
 @click.option(
-    "-a", "--algorithm", type=ALGORITHM, metavar="NAME", default="hill-climbing", show_default=True
+    "-a",
+    "--algorithm",
+    type=ALGORITHM,
+    metavar="NAME",
+    default="hill-climbing",
+    help="One of those above. Default: hill-climbing.",
 )
 @search_options
 @click.option("--steps", "show_steps", is_flag=True, help="Print every step.")

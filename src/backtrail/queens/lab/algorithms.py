@@ -88,6 +88,10 @@ class Algorithm:
     def check_size(self, n: object) -> int:
         return check_size(n, self.largest, self.name)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle by name, so that a result can come back from another process."""
+        return find_algorithm, (self.name,)
+
 
 def _backtracker(name: str, run: Callable[..., Events]) -> Algorithm:
     return Algorithm(name, run, (), lambda n: 5_000_000, MAX_BACKTRACKED, backtracks=True)

@@ -14,7 +14,6 @@ from backtrail.queens.lab.steps import SearchStep
 from backtrail.queens.limits import check_seed
 from backtrail.queens.problem import NQueens, random_rows
 from backtrail.queens.rows import Rows, row_list
-from backtrail.queens.state import parse_state
 
 REPORT_EVERY = 100
 
@@ -65,7 +64,7 @@ def seed_or_random(seed: int | None) -> int:
 
 def _start_rows(start: "NQueens | Rows | int", algorithm: Algorithm, seed: int) -> tuple[int, ...]:
     if isinstance(start, NQueens):
-        rows = parse_state(start.state)
+        rows = row_list(start.state)
     elif isinstance(start, int | Integral):
         rows = random_rows(algorithm.check_size(start), Random(seed))
     else:
