@@ -1,0 +1,118 @@
+"""Runs parts on a Dask cluster. Dask itself redoes the parts of a worker that dies."""
+
+import math
+import re
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from backtrail.budget import Budget, wait_for
+from backtrail.errors import InputError, LimitReached
+from backtrail.queens.counting import split
+from backtrail.queens.counting.workers import Workers
+from backtrail.words import quoted
+
+CONNECT_SECONDS = 5
+_CLOSE_SECONDS = 0.4
+_CENSUS_SECONDS = 1
+
+_ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")
+
+
+def check_address(address: object) -> str:
+    """A scheduler's address, with a host and a port."""
+    match = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
+    if match is None or not 0 < int(match["port"]) < 2**16:
+        raise InputError(
+            f"{quoted(str(address), 60)} is no scheduler's address. "
+            "Write it like tcp://HOST:8786, as `dask scheduler` prints it."
+        )
+    return match[0]
+
+
+@contextmanager
+def cluster(address: str, n: int, most: int | None, budget: Budget) -> Iterator[Workers]:
+    """The workers of the scheduler at `address`, to be given at `most` so many parts at once."""
+    budget.report("Connecting to the scheduler")
+    client = wait_for(lambda: _connect(address), budget)
+    from distributed import KilledWorker
+
+    census = _Census(client, budget)
+
+    def submit(part: int) -> Any:
+        return client.submit(count_part, split.NAME, n, part, pure=False)
+
+    try:
+        while not census.threads():
+            budget.report("Waiting for a Dask worker to join")
+            time.sleep(0.1)
+        yield Workers(submit, lambda: most or 4 * census.threads())
+    except (InputError, LimitReached):
+        raise
+    except KilledWorker:
+        raise LimitReached(
+            "One part was on several workers when they died, so Dask gave it up. "
+            "See the workers' logs, then run the count again."
+        ) from None
+    except Exception as error:
+        if isinstance(error, CancelledError | OSError) or client.status != "running":
+            raise LimitReached(
+                f"Lost the Dask scheduler at {address}. Start it and run the count again: "
+                "with a checkpoint, the count goes on from where it was."
+            ) from None
+        raise InputError(
+            f"The cluster could not run a part ({error!r:.200}). Install the same versions of "
+            "Python and Backtrail for the scheduler and every worker."
+        ) from error
+    finally:
+        # A scheduler that has hung must not hold up Ctrl-C.
+        with suppress(LimitReached, OSError):
+            wait_for(client.close, Budget(_CLOSE_SECONDS))
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "Counting on a cluster needs Dask, which comes with the extra `cluster`. "
+            "Install it with: pip install 'backtrail[cluster]'"
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise InputError(
+            f"No Dask scheduler answered at {address} within {CONNECT_SECONDS} s. "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from None
+    except (ValueError, TypeError, RuntimeError, ImportError) as error:
+        raise InputError(f"Cannot connect to {address}: {error}") from None
+
+
+class _Census:
+    """How many threads the cluster has. Workers come and go, so it asks again now and then."""
+
+    def __init__(self, client: Any, budget: Budget) -> None:
+        self._client, self._budget = client, budget
+        self._threads, self._asked = 0, -math.inf
+
+    def threads(self) -> int:
+        if time.monotonic() - self._asked > _CENSUS_SECONDS:
+            self._threads = sum(wait_for(self._client.nthreads, self._budget).values())
+            self._asked = time.monotonic()
+        return self._threads
+
+
+def count_part(split_name: str, n: int, part: int) -> int:
+    """The task that a worker runs. It refuses a part that its own version would cut otherwise."""
+    if split_name != split.NAME:
+        raise InputError(
+            f"A worker splits the count as {split.NAME}, not {split_name}. "
+            "Install the same version of Backtrail on every machine."
+        )
+    from backtrail.queens.counting.join import Join
+    from backtrail.queens.counting.vectors import new_flag
+
+    return Join(n, new_flag()).count_part(part)
