@@ -1,0 +1,112 @@
+"""Cross a region one group at a time, and record every way to do so.
+
+A state is what each hint on the frontier still needs. Partial solutions that reach the same state
+have the same completions, so they are carried together. The result is a diagram with a layer for
+each group, and in it an arc for each number of stars that leads from one state to the next. Each
+path, from state 0 before the first layer to state 0 after the last, meets all the region's hints.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
+
+from backtrail.budget import Budget
+from backtrail.tentaizu.engine.regions import Group, Region
+
+T = TypeVar("T")
+
+NEED_BITS, NEED_MASK = 3, 0b111  # A state is an int, with a field for each hint on the frontier.
+ITEMS_PER_CHECK = 10_000
+
+Arc = tuple[int, int, int]  # A state, the stars in the group, and the next state.
+
+
+class Layer(NamedTuple):
+    cells: list[int]
+    arcs: list[Arc]
+
+
+Diagram = list[Layer]
+
+
+class TooWide(Exception):
+    """A sweep needs more memory than it was allowed."""
+
+
+class Step(dict[int, range]):
+    """What one group does to a state.
+
+    It maps `state & mask`, the needs of the group's own hints, to the stars that it may hold.
+    """
+
+    def __init__(self, cells: list[int]) -> None:
+        self.cells = cells
+        self.begun = 0  # The needs of the hints that it begins, in their fields.
+        self.unit = 0  # One star, in the field of each of its hints.
+        self.rooms: list[tuple[int, int]] = []  # Each hint's field, and its cells still to come.
+
+    def __missing__(self, needs: int) -> range:
+        fewest, most = 0, len(self.cells)
+        for field, room in self.rooms:
+            need = (needs + self.begun) >> field & NEED_MASK
+            fewest, most = max(fewest, need - room), min(most, need)
+        self[needs] = stars = range(fewest, most + 1)
+        return stars
+
+
+def steps(region: Region, order: list[Group]) -> Iterator[Step]:
+    room = region.room()
+    fields: dict[int, int] = {}
+    vacant: list[int] = []  # A finished hint needs 0, so its field can be used again.
+    for cells, hints in order:
+        step = Step(cells)
+        for hint in hints:
+            if hint not in fields:
+                fields[hint] = vacant.pop() if vacant else NEED_BITS * len(fields)
+                step.begun += region.needs[hint] << fields[hint]
+            room[hint] -= len(cells)
+            step.unit += 1 << fields[hint]
+            step.rooms.append((fields[hint], room[hint]))
+        vacant += [fields.pop(hint) for hint in hints if room[hint] == 0]
+        yield step
+
+
+def sweep(region: Region, order: list[Group], most_arcs: int, budget: Budget) -> Diagram:
+    """The region's diagram. If the region has no solution, its layers have no arcs."""
+    diagram = []
+    states = {0}
+    for step in steps(region, order):
+        if len(states) > most_arcs:
+            raise TooWide
+        begun, unit, mask = step.begun, step.unit, step.unit * NEED_MASK
+        arcs = [
+            (state, stars, state + begun - stars * unit)
+            for state in checked(states, budget)
+            for stars in step[state & mask]
+        ]
+        diagram.append(Layer(step.cells, arcs))
+        states = {after for _, _, after in checked(arcs, budget)}
+        most_arcs -= len(arcs)
+    drop_dead_ends(diagram, budget)
+    return diagram
+
+
+def drop_dead_ends(diagram: Diagram, budget: Budget) -> None:
+    alive = {0}
+    for _, arcs in reversed(diagram):
+        arcs[:] = [arc for arc in checked(arcs, budget) if arc[2] in alive]
+        alive = {arc[0] for arc in arcs}
+
+
+def checked(items: Collection[T], budget: Budget) -> Iterable[T]:
+    """The items, with a look at the budget now and then, and at no cost for each item."""
+    if len(items) <= ITEMS_PER_CHECK:
+        budget.check()
+        return items
+
+    def batches(rest: Iterator[T]) -> Iterator[Iterable[T]]:
+        for _ in range(0, len(items), ITEMS_PER_CHECK):
+            budget.check()
+            yield islice(rest, ITEMS_PER_CHECK)
+
+    return chain.from_iterable(batches(iter(items)))
