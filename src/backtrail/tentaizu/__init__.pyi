@@ -1,3 +1,5 @@
+from .analysis import Analysis as Analysis
+from .analysis import analyze as analyze
 from .board import Board as Board
 from .deduction.checking import check as check
 from .deduction.coaching import hint as hint
