@@ -9,13 +9,14 @@ from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.chains import Chain, Network, Trial
 from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, new_solver, shrink
-from backtrail.tentaizu.deduction.totals import near_misses
+from backtrail.tentaizu.deduction.totals import MAX_HINTS, near_misses
 
 REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
 FINALISTS = 6  # So many cells have their hints cut to a minimal set, and the smallest wins.
 MAX_SPLITS = 4
 MAX_LINKS = 40
-TOTAL_HINTS, TOTAL_SLACK = 8, 3
+TOTAL_SLACK = 3
+ENOUGH_SUMS = 20
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,10 @@ def branches(position: Position, solution: Set[Cell], proof: Proof, budget: Budg
     """Cases that between them cover the opposite of the proof's fact, and all fail."""
     by_total = []
     if proof.uses_total:
-        by_total = near_misses(position, solution, proof.hints, TOTAL_HINTS, TOTAL_SLACK, budget)
+        for slack in range(1, TOTAL_SLACK + 1):
+            by_total = near_misses(position, solution, proof.hints, MAX_HINTS, slack, budget)
+            if len(by_total) >= ENOUGH_SUMS:
+                break
     network = Network(position, by_total, frozenset(proof.hints))
     cells = sorted({cell for hint in proof.hints for cell in position.around[hint]})
 

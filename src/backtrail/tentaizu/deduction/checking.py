@@ -8,7 +8,7 @@ from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import find_clash
 from backtrail.tentaizu.deduction.forced import forced_cells
 from backtrail.tentaizu.deduction.position import Position, marks_of, split
-from backtrail.tentaizu.deduction.sentences import amount, broken_hint, sentence, some_cells
+from backtrail.tentaizu.deduction.sentences import amount, broken_hint, is_are, sentence, some_cells
 from backtrail.tentaizu.deduction.steps import cells_json
 
 MOST_FAULTS_NAMED = 6
@@ -78,7 +78,7 @@ def check(board: Board, *, budget: Budget | None = None) -> Check:
     if unnamed := broken[MOST_FAULTS_NAMED:]:
         faults.append(f"the marks break {amount(len(unnamed), 'more hint')}")
     if position.left is not None and position.left < 0:
-        faults.append(f"there {_is(-position.left)} {amount(-position.left, 'star')} too many")
+        faults.append(f"there {is_are(-position.left)} {amount(-position.left, 'star')} too many")
     return Check("wrong", " ".join(map(sentence, faults)), tuple(sorted(wrong)), broken)
 
 
@@ -94,8 +94,4 @@ def _wrong_marks(board: Board, wrong: set[Cell]) -> str:
     stars, empty = split(mark for mark in marks_of(board) if mark[0] in wrong)
     marks = [f"the star{'s' * (len(stars) > 1)} at {some_cells(stars)}"] if stars else []
     marks += [f"the x{' marks' * (len(empty) > 1)} at {some_cells(empty)}"] if empty else []
-    return f"{' and '.join(marks)} {_is(len(wrong))} wrong"
-
-
-def _is(count: int) -> str:
-    return "is" if count == 1 else "are"
+    return f"{' and '.join(marks)} {is_are(len(wrong))} wrong"

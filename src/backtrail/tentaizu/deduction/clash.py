@@ -134,6 +134,8 @@ def _describe(position: Position, hints: list[Cell], marks: list[Fact], uses_tot
         why = sentences.contradiction(position, bound) if bound else ""
     if len(hints) == 1 and not marks and not uses_total:
         return sentence(why)
+    if why and hints and not marks:
+        return f"{'The total is out of reach' if uses_total else 'Two hints clash'}: {why}."
     if not hints and not marks:
         cells = amount(len(position.open), "blank cell")
         return f"The board has {cells}, too few for {amount(board.total or 0, 'star')}."

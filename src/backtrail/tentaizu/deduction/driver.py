@@ -12,6 +12,7 @@ from backtrail.tentaizu.deduction.cases import Proof, shortest_proof
 from backtrail.tentaizu.deduction.chains import Chain, Chains
 from backtrail.tentaizu.deduction.forced import forced_cells
 from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.prover import is_minimal
 from backtrail.tentaizu.deduction.steps import GRADES
 from backtrail.tentaizu.deduction.totals import by_the_total, within_reach
 from backtrail.words import listed
@@ -40,8 +41,9 @@ class Solver:
             return bound
         if not (cells := self._forced & position.open):
             return None
-        if chains := self._chains.shortest_first(cells):
-            return chains[0]
+        for chain in self._chains.shortest_first(cells):
+            if is_minimal(position, chain.hints, chain.uses_total, chain.supposed, self.budget):
+                return chain
         return shortest_proof(position, self.solution, cells, self.budget)
 
     def apply(self, facts: Iterable[Fact]) -> None:

@@ -47,6 +47,12 @@ class Explanation(Sequence[Step]):
         numbered = (f"{n}. {step.rule.title}: {step}" for n, step in enumerate(self, 1))
         return "\n".join([*numbered, self.ending])
 
+    def _repr_svg_(self) -> str:
+        from backtrail.tentaizu.draw_steps import scene_svg
+        from backtrail.tentaizu.storyboard import closing_scenes
+
+        return scene_svg(closing_scenes(self)[0])
+
     @property
     def grade(self) -> str | None:
         """The grade of the hardest rule used, if the board has one solution."""

@@ -1,6 +1,6 @@
 """Arguments turned into steps that a person can read."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Collection, Iterator, Set
 from contextlib import ExitStack
 
 from backtrail.budget import Budget
@@ -10,8 +10,15 @@ from backtrail.tentaizu.deduction.bounds import Bound, Kind
 from backtrail.tentaizu.deduction.cases import Branch, Proof, branches
 from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.driver import Solver
-from backtrail.tentaizu.deduction.position import Position, split
-from backtrail.tentaizu.deduction.sentences import amount, hint_names, sentence, verdict
+from backtrail.tentaizu.deduction.position import Fact, Position, split
+from backtrail.tentaizu.deduction.sentences import (
+    cell_names,
+    hint_names,
+    many_hints,
+    number,
+    sentence,
+    verdict,
+)
 from backtrail.tentaizu.deduction.steps import Case, Link, Rule, Step
 from backtrail.words import cell_name
 
@@ -47,26 +54,34 @@ def _bound_step(position: Position, bound: Bound) -> Step:
         *split(bound.expects),
         because=tuple(sorted(bound.hints)),
         uses_total=bound.uses_total,
-        text=sentence(sentences.deduction(position, bound, bound.expects)),
+        text=sentence(sentences.deduction(position, bound)),
         reason=sentence(sentences.reason(position, bound)),
     )
 
 
 def _chain_step(position: Position, chain: Chain) -> Step:
     ((cell, star),) = chain.supposed
-    fact = cell, not star
+    facts, outcome = _outcome(position, (cell, not star), chain.hints)
     links = tuple(_links(position, chain, f"Suppose {verdict(chain.supposed)}."))
     broken = chain.broken
     breaks = "the total" if broken.uses_total else hint_names(position.board, broken.hints)
     return Step(
         Rule.CHAIN,
-        *split([fact]),
+        *split(facts),
         because=tuple(sorted(chain.hints)),
         uses_total=chain.uses_total,
-        text=" ".join([*(link.text for link in links), f"So {verdict([fact])}."]),
+        text=" ".join([*(link.text for link in links), outcome]),
         reason=f"Try {cell_name(cell)} both ways. One of them soon goes wrong at {breaks}.",
         links=links,
     )
+
+
+def _outcome(position: Position, fact: Fact, hints: Collection[Cell]) -> tuple[list[Fact], str]:
+    """What hints prove of one cell, they prove of every cell that they cannot tell from it."""
+    cell, star = fact
+    twins = sorted(position.twins(cell, hints) - {cell})
+    same = f", and the same goes for {cell_names(twins)}" if twins else ""
+    return [fact, *((twin, star) for twin in twins)], f"So {verdict([fact])}{same}."
 
 
 def _links(position: Position, chain: Chain, opening: str) -> list[Link]:
@@ -74,9 +89,9 @@ def _links(position: Position, chain: Chain, opening: str) -> list[Link]:
     links = [Link(*split(chain.supposed), (), False, opening)]
     with ExitStack() as supposed:
         supposed.enter_context(position.supposing(chain.supposed))
-        for number, (bound, facts) in enumerate(chain.links):
-            text = ("Now " if number else "Then ") + sentences.deduction(position, bound, facts)
-            links.append(Link(*split(facts), bound.hints, bound.uses_total, f"{text}."))
+        for index, (bound, facts) in enumerate(chain.links):
+            text = sentence(("" if index else "then ") + sentences.link(position, bound, facts))
+            links.append(Link(*split(facts), bound.hints, bound.uses_total, text))
             supposed.enter_context(position.supposing(facts))
         broken = chain.broken
         text = "But then" if chain.links else "Then"
@@ -86,31 +101,32 @@ def _links(position: Position, chain: Chain, opening: str) -> list[Link]:
 
 def _cases_step(position: Position, solution: Set[Cell], proof: Proof, budget: Budget) -> Step:
     cell, star = proof.fact
+    facts, outcome = _outcome(position, proof.fact, proof.hints)
     cases = tuple(_case(position, proof, b) for b in branches(position, solution, proof, budget))
-    hints = sentences.many_hints(position.board, proof.hints)
-    if proof.uses_total:
-        hints += f", along with the {amount(position.left or 0, 'star')} left,"
-    fail = {1: "", 2: ": both cases fail"}.get(
-        len(cases), f": all {amount(len(cases), 'case')} fail"
-    )
+    hints = many_hints(position.board, proof.hints)
+    total = " with the stars that are left" if proof.uses_total else ""
+    fail = {1: "", 2: ": both cases fail"}.get(len(cases), f": all {number(len(cases))} cases fail")
     return Step(
         Rule.CASES,
-        *split([proof.fact]),
+        *split(facts),
         because=proof.hints,
         uses_total=proof.uses_total,
         text=(
             f"If {cell_name(cell)} were {'empty' if star else 'a star'}, {hints} could not all "
-            f"be met{fail}. So {verdict([proof.fact])}."
+            f"be met{total}{fail}. {outcome}"
         ),
-        reason=f"Try each way to meet these hints, and watch {cell_name(cell)}: it never changes.",
+        reason=f"Try every way to meet them{total}, and watch {cell_name(cell)}: it never changes.",
         cases=cases,
     )
 
 
 def _case(position: Position, proof: Proof, branch: Branch) -> Case:
-    opening = f"Suppose {verdict(branch.supposed)}."
+    first, *further = branch.supposed
+    opening = (
+        f"Suppose also that {verdict(further)}." if further else f"Suppose {verdict([first])}."
+    )
     if branch.chain:
         return Case(tuple(_links(position, branch.chain, opening)))
-    how = "has the right number of stars" if proof.uses_total else "meets all these hints"
-    ending = Link((), (), proof.hints, proof.uses_total, f"Then no way to fill in the rest {how}.")
+    how = "gives the wrong number of stars" if proof.uses_total else "breaks one of these hints"
+    ending = Link((), (), proof.hints, proof.uses_total, f"Then every way to go on {how}.")
     return Case((Link(*split(branch.supposed), (), False, opening), ending))

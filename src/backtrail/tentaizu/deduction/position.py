@@ -78,6 +78,12 @@ class Position:
         """The other hints that share an open cell with this one, row by row."""
         return sorted(self.hints_touching(self.around[hint]) - {hint})
 
+    def twins(self, cell: Cell, hints: Collection[Cell]) -> set[Cell]:
+        """The open cells that these hints cannot tell from this one, itself among them."""
+        touching = [self.around[hint] for hint in hints if cell in self.around[hint]]
+        others = [self.around[hint] for hint in hints if cell not in self.around[hint]]
+        return self.open.intersection(*touching).difference(*others)
+
     def nearby(self, hints: Iterable[Cell], reach: int | None = None) -> list[Cell]:
         """These hints, then those that overlap them, and so on outwards for `reach` rings."""
         found = dict.fromkeys(sorted(hints))

@@ -1,7 +1,7 @@
 """Exact answers to "can these hints all be met?", and minimal sets that cannot."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -69,6 +69,21 @@ def clash_with_total(
     A SAT solver is poor at counting, so this goes to the tuned solver.
     """
     return tentaizu.analyze(position.as_board(hints, facts), budget=budget).status == "none"
+
+
+def is_minimal(
+    position: Position, hints: Set[Cell], uses_total: bool, facts: Sequence[Fact], budget: Budget
+) -> bool:
+    """Whether a clash with these facts needs every one of the hints, and the total if cited."""
+    ordered = sorted(hints)
+    fewer = [[other for other in ordered if other != hint] for hint in ordered]
+    with new_solver() as solver:
+        prover = Prover(solver, position, ordered, budget)
+        if not uses_total:
+            return not any(prover.core(others, facts) for others in fewer)
+        if prover.core(ordered, facts):
+            return False
+    return not any(clash_with_total(position, others, facts, budget) for others in fewer)
 
 
 def shrink(items: Sequence[T], core: Callable[[list[T]], Collection[T] | None]) -> list[T]:

@@ -13,8 +13,9 @@ from backtrail.tentaizu.deduction.totals import coverage
 from backtrail.words import cell_name, listed
 
 NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-MOST_NAMED = 8  # More cells than this are described rather than named.
-LONGEST_LIST = 24
+FEW_CELLS = 4  # Fewer than this are simply named, with no word on where they lie.
+LONGEST_LIST = 24  # A longer list of cells or hints is cut short,
+MOST_NAMED = 8  # after this many.
 
 
 def number(count: int) -> str:
@@ -28,6 +29,10 @@ def amount(count: int, noun: str) -> str:
     ('one star', 'three open cells', '40 stars')
     """
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def is_are(count: int) -> str:
+    return "is" if count == 1 else "are"
 
 
 def sentence(text: str) -> str:
@@ -68,14 +73,22 @@ def verdict(facts: Iterable[Fact]) -> str:
     """
     stars, empty = split(facts)
     parts = [(stars, True), (empty, False)]
-    clauses = [f"{cell_names(cells)} {_are(cells, star)}" for cells, star in parts if cells]
+    clauses = [_holds(cells, star) for cells, star in parts if cells]
     return (" and " if len(stars) == len(empty) == 1 else ", and ").join(clauses)
 
 
-def deduction(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
-    """Why a bound with no slack decides these facts, as a clause."""
+def deduction(position: Position, bound: Bound) -> str:
+    """Why a bound with no slack decides its cells, as a clause."""
     joint = ", so " if bound.kind in (Kind.FULL, Kind.NEEDS_ALL) or not bound.hints else ". So "
-    return reason(position, bound) + joint + _conclusion(position, bound, facts)
+    return reason(position, bound) + joint + _conclusion(position, bound, bound.expects)
+
+
+def link(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
+    """The same for a link in a chain: more briefly, and for only the facts that matter."""
+    if bound.kind in (Kind.FULL, Kind.NEEDS_ALL):
+        state = "is full" if bound.kind is Kind.FULL else "needs all its open cells"
+        return f"{hint_names(position.board, bound.hints)} {state}, so {verdict(facts)}"
+    return f"{reason(position, bound)}. So {_conclusion(position, bound, facts)}"
 
 
 def reason(position: Position, bound: Bound) -> str:
@@ -119,26 +132,35 @@ def broken_hint(position: Position, hint: Cell) -> str:
 
 def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
     stars, empty = split(facts)
-    if bound.kind is Kind.PAIR and empty and any(star for _, star in bound.expects):
-        filled = f"the shared cells fill {_short_name(position.board, *bound.hints)}"
-        filled += f", which leaves {cell_names(empty)} empty"
-        return f"{cell_names(stars)} {_are(stars, True)}, and {filled}" if stars else filled
-    if not bound.uses_total:
-        return verdict(facts)
-
-    at_least = bound.kind is Kind.AT_LEAST
-    shared, outside = (stars, empty) if at_least else (empty, stars)
     clauses = []
-    if len(outside) > MOST_NAMED and len(facts) == len(bound.expects):
-        where = {0: "", 1: " away from it"}.get(len(bound.hints), " away from these hints")
-        cells = amount(len(outside), "open cell")
-        clauses.append(f"all {cells}{where} {_are(outside, not at_least)}")
-    elif outside:
-        clauses.append(f"{cell_names(outside)} {_are(outside, not at_least)}")
-    if shared:
-        why = "which they share" if at_least else "where a star would count twice"
-        clauses.append(f"{cell_names(shared)}, {why}, {_are(shared, at_least)}")
-    return ", and ".join(clauses)
+    if bound.kind is Kind.PAIR and empty:
+        greater, lesser = bound.hints
+        if position.around[greater] <= position.around[lesser]:
+            return verdict(facts)
+        clauses += [_holds(stars, True)] if stars else []
+        filled = _short_name(position.board, greater, lesser)
+        clauses += [f"the shared cells fill {filled}, which leaves {cell_names(empty)} empty"]
+    elif bound.kind is Kind.AT_LEAST:
+        clauses += (
+            [f"the shared cell{'s' * (len(stars) > 1)} {_holds(stars, True)}"] if stars else []
+        )
+        clauses += [_outside_cells(position, bound, empty, False)] if empty else []
+    elif bound.kind is Kind.AT_MOST:
+        clauses += [_outside_cells(position, bound, stars, True)] if stars else []
+        clauses += (
+            [f"{_holds(empty, False)}, since a star there would count twice"] if empty else []
+        )
+    return ", and ".join(clauses) or verdict(facts)
+
+
+def _outside_cells(position: Position, bound: Bound, cells: Sequence[Cell], star: bool) -> str:
+    """What the total says of cells that none of the bound's hints touches."""
+    if len(cells) < max(FEW_CELLS, _outside(position, bound.hints)):
+        return _holds(cells, star)
+    away = {0: "", 1: " away from it"}.get(len(bound.hints), " away from them")
+    if len(cells) > LONGEST_LIST:
+        return f"all {amount(len(cells), 'open cell')}{away} are {'stars' if star else 'empty'}"
+    return f"every open cell{away} is {'a star' if star else 'empty'}: {cell_names(cells)}"
 
 
 def _full(position: Position, hint: Cell) -> str:
@@ -154,7 +176,7 @@ def _pair(position: Position, greater: Cell, lesser: Cell) -> str:
     if not own:
         return (
             f"{_needs(position, greater)}, and all its open cells also touch {other}, "
-            "which can take no more than that"
+            f"which has room for just {number(shared)}"
         )
     exactly = position.around[lesser] <= position.around[greater]
     if _any_started(position, [lesser]):
@@ -185,28 +207,34 @@ def _at_least(position: Position, hints: tuple[Cell, ...]) -> str:
     if len(hints) == 1:
         them = {1: "it", 2: "both"}.get(left, "them all")
         return f"only {_left(position)}, and {hint_names(position.board, hints)} needs {them}"
-    every = "all that are left" if position.stars else "all there are"
-    return f"{_need_between_them(position, hints)}, and that is {every}"
+    if not position.stars:
+        return f"{_need_together(position, hints)}, and the board has only {number(left)}"
+    return f"{_need_together(position, hints)}, and only {number(left)} {is_are(left)} left"
 
 
 def _too_few_left(position: Position, hints: tuple[Cell, ...]) -> str:
     left = position.left or 0
     if left < 0:
         return f"the board has {amount(-left, 'star')} too many"
-    needs = _needs(position, *hints) if len(hints) == 1 else _need_between_them(position, hints)
-    return f"{needs}, with {_only(left, 'star')} left"
+    needs = _needs(position, *hints) if len(hints) == 1 else _need_together(position, hints)
+    return f"{needs}, with {f'only {number(left)}' if left else 'none'} left"
 
 
-def _need_between_them(position: Position, hints: tuple[Cell, ...]) -> str:
+def _need_together(position: Position, hints: tuple[Cell, ...]) -> str:
     names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
     shared = [times - 1 for times in coverage(position, hints).values() if times > 1]
-    stars = f"{_sum(needs)} {'more ' * _any_started(position, hints)}stars"
+    need = f"{'still ' * _any_started(position, hints)}need {_sum(needs)} stars"
     if not shared:
-        return f"{names} share no open cell. Between them they need {stars}"
-    fewest = amount(sum(needs) - sum(shared), "star")
+        return f"{names}, which share no open cell, {need}"
+    stars = (
+        "A star in the one cell"
+        if len(shared) == 1
+        else f"Stars in the {number(len(shared))} cells"
+    )
+    count = "twice" if max(shared) == 1 else "more than once"
     return (
-        f"{names} need {stars}. They share just {amount(len(shared), 'open cell')}, which can "
-        f"save {number(sum(shared))}, so it takes at least {fewest}"
+        f"{names} {need}. {stars} they share would count {count}, "
+        f"but it still takes at least {number(sum(needs) - sum(shared))}"
     )
 
 
@@ -253,7 +281,7 @@ def _outside(position: Position, hints: tuple[Cell, ...]) -> int:
 
 
 def _left(position: Position) -> str:
-    return f"{amount(position.left or 0, 'star')} {'is' if position.left == 1 else 'are'} left"
+    return f"{amount(position.left or 0, 'star')} {is_are(position.left or 0)} left"
 
 
 def _sum(terms: list[int]) -> str:
@@ -271,7 +299,6 @@ def _short_name(board: Board, greater: Cell, lesser: Cell) -> str:
     )
 
 
-def _are(cells: Collection[Cell], star: bool) -> str:
-    if len(cells) == 1:
-        return "is a star" if star else "is empty"
-    return "are stars" if star else "are empty"
+def _holds(cells: Collection[Cell], star: bool) -> str:
+    stars = "a star" if len(cells) == 1 else "stars"
+    return f"{cell_names(cells)} {is_are(len(cells))} {stars if star else 'empty'}"

@@ -92,6 +92,14 @@ class Step:
     def __str__(self) -> str:
         return self.text
 
+    def paragraphs(self) -> list[str]:
+        """The whole argument in parts: a chain link by link, or the text and then its cases."""
+        if links := [link.text for link in self.links]:
+            return [*links, self.text.removeprefix(" ".join(links)).strip()]
+        if len(self.cases) == 1:
+            return [self.text, self.cases[0].text]
+        return [self.text, *(f"Case {n}: {case.text}" for n, case in enumerate(self.cases, 1))]
+
     def to_json(self) -> dict[str, object]:
         return {
             "rule": int(self.rule),

@@ -18,7 +18,8 @@ from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.bounds import Bound, Kind
 from backtrail.tentaizu.deduction.position import Position
 
-MAX_HINTS = 12  # A longer sum is no longer an easy step.
+MAX_HINTS = 20  # A longer sum is no longer an easy step.
+MAX_BRANCHES = 5000  # Nor is one that takes longer than this to find.
 MOST_NEIGHBOURS = 8
 
 
@@ -95,6 +96,7 @@ class _Covers:
             Kind.AT_LEAST: frozenset(position.open & solution),
             Kind.AT_MOST: frozenset(position.open - solution),
         }
+        self.branches = 0
         self.cut_short = False  # Whether more hints might have given more covers.
 
     def bounds(self, most_hints: int, slack: int) -> Iterator[Bound]:
@@ -115,6 +117,9 @@ class _Covers:
         """`candidates` maps each hint to its unwanted cells; `taken` are those covered so far."""
         if not missing:
             yield ()
+            return
+        self.branches += 1
+        if self.branches > MAX_BRANCHES:
             return
         self.budget.check()
         around, hints_at = self.position.around, self.position.hints_at

@@ -1,0 +1,130 @@
+"""How far `tentaizu.explain` reaches, with every step confirmed by CP-SAT.
+
+python -m benchmarks.tentaizu_explain [--large]
+"""
+
+import argparse
+import statistics
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from ortools.sat.python import cp_model
+
+from backtrail import tentaizu
+from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.deduction import GRADES, Rule
+from backtrail.tentaizu.deduction.explanation import Explanation
+from backtrail.tentaizu.deduction.steps import Step
+from benchmarks.harness import best_time, data_path, print_machine, print_table, read_records
+
+
+def follows(
+    board: Board, decided: Mapping[Cell, bool], step: Step, hints: Collection[Cell]
+) -> bool:
+    """Do these hints, the total if the step cites it, and the decided cells force the step?
+
+    It reads the board's rows and total, and shares nothing else with the code under test.
+    """
+    model = cp_model.CpModel()
+    variables: dict[Cell, Any] = {}
+
+    def star(cell: Cell) -> Any:
+        if cell in decided or board.rows[cell[0]][cell[1]] != ".":
+            return int(decided.get(cell, board.rows[cell[0]][cell[1]] == "*"))
+        if cell not in variables:
+            variables[cell] = model.new_bool_var("")
+        return variables[cell]
+
+    rows, columns = range(len(board.rows)), range(len(board.rows[0]))
+    for row, column in hints:
+        around = [(r, c) for r in range(row - 1, row + 2) for c in range(column - 1, column + 2)]
+        stars = [star((r, c)) for r, c in around if r in rows and c in columns]
+        model.add(sum(stars) == int(board.rows[row][column]))
+    if step.uses_total:
+        model.add(sum(star((r, c)) for r in rows for c in columns) == board.total)
+    model.add(sum(1 - star(cell) for cell in step.stars) + sum(map(star, step.empty)) >= 1)
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    return bool(solver.solve(model) == cp_model.INFEASIBLE)
+
+
+def audit(explanation: Explanation) -> Counter[str]:
+    """How many steps follow from what they cite, and how many need every hint that they cite."""
+    board, tally = explanation.board, Counter[str]()
+    decided: dict[Cell, bool] = {}
+    for step in explanation:
+        cited = set(step.because)
+        tally["confirmed"] += follows(board, decided, step, cited)
+        tally["minimal"] += not any(follows(board, decided, step, cited - {h}) for h in cited)
+        decided |= dict.fromkeys(step.stars, True) | dict.fromkeys(step.empty, False)
+    tally["finished"] = len(decided) == "".join(board.rows).count(".")
+    return tally
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,} ({part / whole:.1%})"
+
+
+def by_rule(steps: Collection[Step]) -> str:
+    return " / ".join(f"{sum(step.rule == rule for step in steps):,}" for rule in Rule)
+
+
+def published() -> Iterator[tuple[str, str]]:
+    records = read_records(data_path("tentaizu/boards.jsonl"))
+    seconds, explanations = {}, {}
+    for record in records:
+        board = Board(record["rows"], record["total"])
+        seconds[record["id"]], explanations[record["id"]] = best_time(
+            lambda board=board: tentaizu.explain(board),  # type: ignore[misc]
+            repeats=2,
+        )
+    steps = [step for explanation in explanations.values() for step in explanation]
+    grades = Counter(explanation.grade for explanation in explanations.values())
+    tally = sum(map(audit, explanations.values()), Counter[str]())
+    unique = sum(record["status"] == "unique" for record in records)
+    slowest = max(seconds, key=seconds.__getitem__)
+
+    yield "Unique boards explained to the end", share(tally["finished"], unique)
+    yield "Boards by grade: " + " / ".join(GRADES), " / ".join(str(grades[g]) for g in GRADES)
+    yield "Steps by rule, 1 to 5", by_rule(steps)
+    yield "The same on the classic board", by_rule(explanations["classic"])
+    yield (
+        "Steps on three hints or fewer",
+        share(sum(len(s.because) <= 3 for s in steps), len(steps)),
+    )
+    yield "Steps that CP-SAT confirms", share(tally["confirmed"], len(steps))
+    yield "Steps that need every hint they cite", share(tally["minimal"], len(steps))
+    yield "Median time", f"{statistics.median(seconds.values()) * 1000:.1f} ms"
+    yield "Longest time", f"{seconds[slowest]:.2f} s ({slowest})"
+    yield "Time for all", f"{sum(seconds.values()):.1f} s"
+
+
+def large() -> Iterator[tuple[str, ...]]:
+    for record in read_records(data_path("tentaizu/large.jsonl")):
+        board = Board(record["rows"], record["total"])
+        tentaizu.analyze(board)  # So that no compile is timed.
+        started = time.perf_counter()
+        explanation = tentaizu.explain(board)
+        seconds = f"{time.perf_counter() - started:.1f} s"
+        if clash := explanation.clash:
+            yield record["id"], "none", seconds, f"a clash of {len(clash.hints)} hints", ""
+        else:
+            confirmed = share(audit(explanation)["confirmed"], len(explanation))
+            yield record["id"], explanation.status, seconds, by_rule(explanation), confirmed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", action="store_true", help="the large boards instead")
+    arguments = parser.parse_args()
+    print_machine()
+    if arguments.large:
+        print_table(["Board", "Status", "Time", "Steps by rule", "Confirmed by CP-SAT"], large())
+    else:
+        print_table(["Published boards", "Result"], published())
+
+
+if __name__ == "__main__":
+    main()

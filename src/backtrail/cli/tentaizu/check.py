@@ -1,0 +1,40 @@
+"""`backtrail tentaizu check`"""
+
+import click
+
+from backtrail.budget import Budget
+from backtrail.cli.options import json_option, timeout_option
+from backtrail.cli.output import Status
+from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
+from backtrail.cli.tentaizu._steps import wrapped
+from backtrail.cli.tentaizu._text import board_text
+from backtrail.tentaizu.board import Board
+
+
+@click.command()
+@board_options
+@json_option
+@timeout_option
+def command(source: Source, as_json: bool, timeout: float | None) -> None:
+    """Check your marks, without giving the rest away.
+
+    Write * for a star and x for an empty cell. The answer is solved, right so far, or the marks
+    and hints that are wrong, with exit status 1.
+
+    \b
+    Example:
+      backtrail tentaizu check my-attempt.txt
+    """
+    answer_each(
+        source, _check, stage="Checking", as_json=as_json, timeout=timeout, marks_given=False
+    )
+
+
+def _check(board: Board, budget: Budget) -> Answer:
+    from backtrail.tentaizu import check
+
+    verdict = check(board, budget=budget)
+    drawn = board_text(board, wrong=verdict.wrong + verdict.hints)
+    status = Status.ANSWERED if verdict.status in ("solved", "right") else Status.ANSWERED_NO
+    text = f"\n{drawn}\n\n{wrapped([verdict.text])}"
+    return Answer(text, verdict.to_json(), status, verdict.status == "impossible")
