@@ -227,13 +227,14 @@ def _cleaned_row(cells: Iterable[object], row: int) -> str:
 
 def _is_sequence(value: object) -> bool:
     """Does it hold items in order? A NumPy array of no dimensions only claims to."""
-    unordered = isinstance(value, (Mapping, Set, bytes))
-    return isinstance(value, Iterable) and not unordered and getattr(value, "ndim", 1) > 0
+    if not isinstance(value, Iterable) or isinstance(value, (Mapping, Set, bytes)):
+        return False
+    return isinstance(value, str) or getattr(value, "ndim", 1) > 0
 
 
 def _shown(value: object) -> str:
     if isinstance(value, str):
         return quoted(str(value))
-    if value is None or (isinstance(value, Real) and -MAX_TOTAL < value < MAX_TOTAL):
+    if value is None or (isinstance(value, Real) and abs(value) < MAX_TOTAL):
         return str(value)
     return f"a value of type {type(value).__name__}"

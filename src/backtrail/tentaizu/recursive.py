@@ -11,17 +11,18 @@ reach. So the search remembers, for each region that it has tried, how many star
 could hold, and turns back as soon as those counts cannot add up to the total.
 """
 
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb
 from typing import NamedTuple
 
 from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.errors import InputError, LimitReached
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
 
 MAX_CELLS = 625  # A guess takes a stack frame, and Python allows a thousand.
+MAX_REGIONS = 150_000  # As many as fit in a few hundred megabytes.
 
 
 def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
@@ -172,6 +173,11 @@ class Search:
         counts = between(0, 0)
         for region in regions:
             if region not in self.counts:
+                if len(self.counts) == MAX_REGIONS:
+                    raise LimitReached(
+                        "This board is too tangled for the recursive solver. "
+                        "Use `tentaizu.analyze`."
+                    )
                 self.counts[region] = estimate(region)
             counts = add(counts, self.counts[region])
         return counts
@@ -225,8 +231,12 @@ def split(hints: list[Hint]) -> list[Region]:
 
 
 def best_guess(region: Region) -> Cell:
-    """A cell of the hint that can be met in the fewest ways."""
-    return min(min(region, key=lambda hint: comb(len(hint.open), hint.need)).open)
+    """The cell that settles most: one shared by many hints, each with few open cells."""
+    weights: defaultdict[Cell, float] = defaultdict(float)
+    for hint in region:
+        for cell in hint.open:
+            weights[cell] += 1 / len(hint.open)
+    return max(sorted(weights), key=lambda cell: weights[cell])
 
 
 def estimate(region: Region) -> Counts:

@@ -24,6 +24,8 @@ from backtrail.tentaizu.formats import Reading
 from backtrail.words import listed, plural, quoted
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from backtrail.tentaizu.draw import Painter
 
 MOST_ON_A_SHEET = 100
@@ -61,7 +63,8 @@ stars_option = click.option(
 format_option = click.option(
     "--format",
     type=click.Choice(formats.FORMATS, case_sensitive=False),
-    help="Read FILE as this, whatever it looks like.",
+    metavar="FORMAT",
+    help=f"Read FILE as {listed(formats.FORMATS, 'or')}, whatever it looks like.",
 )
 
 
@@ -265,7 +268,7 @@ def _save(panels: "list[tuple[Board, Painter]]", output: Path) -> None:
 
     with working("Drawing") as budget:
 
-        def pages() -> Iterator[figures.Figure]:
+        def pages() -> Iterator["Figure"]:
             for done, panel in enumerate(panels):
                 budget.report("Drawing", done, len(panels))
                 yield sheet([panel])

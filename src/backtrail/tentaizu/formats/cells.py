@@ -17,7 +17,8 @@ GRID_SPELLINGS = SPELLINGS | {f"{number}.0": str(number) for number in range(9)}
 GRID_SPELLINGS |= dict.fromkeys(["-1.0", "nan", "NaN", "NA", "None", "null", "NULL"], BLANK)
 
 _CLEAN_ROW = re.compile(r"[0-8.?*x]+")
-_WORD = re.compile(r"[^\W\d_xXHF]{2}[^\W\d_]|[^\x00-\u2e7f]")  # Three letters, or one of Chinese.
+# Three letters, a first word such as "No.", or one character of an East Asian script.
+_WORD = re.compile(r"[^\W\d_xXHF]{2}[^\W\d_]|^[A-Z][a-w]\b|[\u3040-\ud7af]")
 _SPACED_CELL = re.compile(r"""" "|' '|\S+""")
 
 
@@ -28,7 +29,7 @@ def delimiter_of(texts: Sequence[str]) -> str:
 
 def _own_delimiter(text: str) -> str:
     core = text.strip(PADDING)
-    if core in GRID_SPELLINGS:  # One cell at most, so any delimiters stand for empty cells.
+    if core in GRID_SPELLINGS or core.isdecimal():  # One cell, and any others are empty.
         return next((delimiter for delimiter in DELIMITERS if delimiter in text), "")
     delimiter = next((delimiter for delimiter in DELIMITERS + " " if delimiter in core), "")
     return " " if delimiter == "\t" and re.search(r"[^\s\"'] +[^\s\"']", core) else delimiter

@@ -77,10 +77,15 @@ def _under_header(header: Header, lines: Sequence[Line], forced: bool) -> Readin
     """The board below the header, or None if the header is better read as the top of the grid."""
     top, below = lines[: header.length], lines[header.length :]
     rows, layout = _rows_under(header, below)
-    could_be_rows = not forced and all(Layout(rows or top).is_row(text) for _, text in top)
+    grid = Layout(rows or top)
     matches = (len(rows), layout.width) == (header.height, header.width) and len(rows) > 0
     is_official = header.format != "grid" and layout.delimiter in ("", " ")
-    if could_be_rows and not (matches and is_official):
+    if matches:
+        is_grid = not is_official and all(grid.is_row(text) for _, text in top)
+    else:
+        is_grid = all(len(grid.cells(text)) == grid.width for _, text in top)
+        is_grid &= header.format != "mine" or grid.is_row(lines[-1].text)
+    if is_grid and not forced:
         return None
     if max(header.height, header.width) > MAX_SIDE and header.format != "hakank":
         raise fault(top[0].number, 1, TOO_LARGE)

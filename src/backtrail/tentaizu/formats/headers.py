@@ -11,12 +11,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from backtrail.tentaizu.board import BLANK, HOLE, STAR, Total
-from backtrail.tentaizu.formats.cells import GRID_SPELLINGS, PADDING
+from backtrail.tentaizu.formats.cells import GRID_SPELLINGS, PADDING, QUOTES
 from backtrail.tentaizu.formats.reading import Line
 
 _NUMBER = "([0-9]{1,9})"
 _TIMES = " *[xX×] *"
-_GAP = "[ \t,;\"']+"
+_GAP = "[ \"']*[ \t,;][ \"']*"
 
 SHAPES = {
     "mine": "WIDTHxHEIGHTxMINES",
@@ -61,5 +61,5 @@ def header_of(lines: Sequence[Line]) -> Header | None:
 
 def lone_number(line: Line) -> int | None:
     """The number on a line that holds nothing else."""
-    text = line.text.strip(PADDING)
+    text = line.text.rstrip(PADDING).lstrip(" " + QUOTES)
     return int(text) if re.fullmatch(_NUMBER, text) else None

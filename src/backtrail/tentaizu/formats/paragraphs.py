@@ -79,7 +79,8 @@ class Reader:
             yield self._no_grid_under(self.stars_line)
         if self.count_line and (count := lone_number(self.count_line) or 0) != self.boards:
             cause = f"this line announces {plural(count, 'board')}, but the text has {self.boards}"
-            yield self._failed(self.count_line, fault(self.count_line.number, 1, cause + _OR_DROP))
+            fix = "mend the number or, if it is a row, give it all its cells"
+            yield self._failed(self.count_line, fault(self.count_line.number, 1, f"{cause}: {fix}"))
 
     def _belongs_above(self, lines: list[Line], following: list[Line]) -> bool:
         """Is the paragraph only a header or a count, parted from its grid by a blank line?"""
@@ -125,7 +126,12 @@ class Reader:
             lines = lines[start:]
         total: Total = stated_total(self.stars_line) if self.stars_line else ...
         for part in self._contest_boards(lines):
-            yield grid.read_grid(part, total, self.format)
+            reading = grid.read_grid(part, total, self.format)
+            # Only a contest file has a count, and its boards are classic. Elsewhere, say so.
+            if self.count_line and not self.boards and not _is_classic(reading):
+                remark = f"Line {self.count_line.number} is taken as the number of boards."
+                reading = replace(reading, remarks=(remark, *reading.remarks))
+            yield reading
 
     def _take_number(self, lines: list[Line]) -> bool:
         """Take a lone number above the grid as the count of boards, or as this board's number."""
@@ -174,12 +180,15 @@ class Reader:
         return Reading(line.number, self.format or "grid", error=str(error))
 
 
-_OR_DROP = ": mend the number, or remove the line"
+def _is_classic(reading: Reading) -> bool:
+    return reading.board is not None and (reading.board.height, reading.board.width) == CLASSIC_SIZE
 
 
 def _is_number_above(line: Line, below: list[Line]) -> bool:
     """Is the line a lone number that can be neither a row of the grid below nor its height?"""
     if not below or lone_number(line) is None or lone_number(below[0]) is not None:
+        return False
+    if not line.text.strip(" \"'").isdecimal():  # `2,,,` is a row with empty cells.
         return False
     layout = Layout(below)
     return not grid.is_prose(below) and 1 < layout.width > len(layout.cells(line.text))

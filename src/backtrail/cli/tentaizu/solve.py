@@ -1,0 +1,163 @@
+"""`backtrail tentaizu solve`."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from backtrail import tentaizu
+from backtrail.budget import Budget
+from backtrail.cli.options import json_option, output_option, timeout_option
+from backtrail.cli.output import Status
+from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
+from backtrail.cli.tentaizu._text import board_text
+from backtrail.errors import LimitReached
+from backtrail.tentaizu.board import Board, Cell
+from backtrail.words import cell_name, listed, plural
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CLASH_SECONDS = 3.0
+MOST_CELLS_NAMED = 8
+TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solution"}
+
+
+@click.command("solve")
+@board_options
+@click.option("--grade", "wants_grade", is_flag=True, help="Rate each board, easy to expert.")
+@json_option
+@output_option("a picture of every board", "svg", "png", "pdf")
+@timeout_option
+def command(
+    source: Source, wants_grade: bool, as_json: bool, output: Path | None, timeout: float | None
+) -> None:
+    """Solve each board, and say whether its solution is unique.
+
+    FILE is a file of boards, a puzz.link address, or - for standard input. A board is one row a
+    line, with . for a blank and 0 to 8 for a hint, under an optional line `stars: N`. CSV, Python,
+    JSON, janko, hakank and .mine files are recognised too.
+
+    An ambiguous board comes with a second solution, and an impossible one with hints that clash.
+
+    \b
+    Examples:
+      backtrail tentaizu solve examples/classic.txt
+      backtrail tentaizu solve boards.txt --stars any --grade -o answers.pdf
+    """
+
+    def work(board: Board, budget: Budget) -> Answer:
+        report = Report.of(board, budget)
+        if report.verdict == "none":
+            report.add_clash(budget)
+        if wants_grade:
+            report.add_grade(budget)
+        text = "" if as_json else report.text()
+        return Answer(text, report.record, report.status, report.verdict == "none", report.paint)
+
+    answer_each(source, work, stage="Solving", as_json=as_json, timeout=timeout, output=output)
+
+
+@dataclass
+class Report:
+    """What is known about a board. The verdict stands even if a clash or a grade is not found."""
+
+    board: Board
+    verdict: str
+    stars: list[Cell]
+    other: list[Cell] | None
+    record: dict[str, object]
+    status: Status
+    clashing: list[Cell] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    grade: str | None = None
+
+    @classmethod
+    def of(cls, board: Board, budget: Budget) -> "Report":
+        result = tentaizu.analyze(board, budget=budget)
+        status = Status.ANSWERED_NO if result.status == "none" else Status.ANSWERED
+        other = None if result.other is None else list(result.other)
+        return cls(board, result.status, list(result.stars), other, dict(result.to_json()), status)
+
+    def add_clash(self, budget: Budget) -> None:
+        from backtrail.tentaizu.deduction import find_clash
+
+        try:
+            clash = find_clash(self.board, Allowance(budget, CLASH_SECONDS))
+        except LimitReached:
+            clash = None
+        self.record["clash"] = clash.to_json() if clash else None
+        if clash:
+            self.clashing = [*clash.hints, *clash.stars, *clash.empty]
+            self.remarks.append(clash.text)
+        else:
+            self.remarks.append("The hints that clash take longer to find: `explain` names them.")
+
+    def add_grade(self, budget: Budget) -> None:
+        from backtrail.tentaizu.deduction import grade
+
+        reason = "only a board with one solution has a grade"
+        try:
+            self.grade = grade(self.board, budget) if self.verdict == "unique" else None
+        except LimitReached:
+            self.status, reason = Status.LIMIT_REACHED, "a limit was reached before it was found"
+        self.record["grade"] = self.grade
+        self.remarks.append(f"Grade: {self.grade}." if self.grade else f"No grade: {reason}.")
+
+    @property
+    def differences(self) -> list[Cell]:
+        return [] if self.other is None else sorted(set(self.stars) ^ set(self.other))
+
+    def text(self) -> str:
+        lines = [
+            board_text(self.board, stars=self.stars, fresh=self.differences, wrong=self.clashing)
+        ]
+        if self.verdict == "unique":
+            lines.append(_status("unique", "green", f"one solution, with {_count(self.stars)}"))
+        elif self.other is None:
+            lines.append(_status("none", "red", "the board has no solution"))
+        else:
+            where = _some(self.differences)
+            lines.append(_status("multiple", "yellow", f"a second solution differs at {where}"))
+            lines.append(board_text(self.board, stars=self.other, fresh=self.differences))
+        return "\n".join(lines + self.remarks)
+
+    def paint(self, axes: "Axes") -> None:
+        from backtrail.tentaizu.draw import draw_board, set_title
+
+        instead = set(self.other or ()) - set(self.stars)
+        marks = {"fresh": self.differences, "supposed": instead, "wrong": self.clashing}
+        draw_board(axes, self.board, stars=self.stars, **marks)  # type: ignore[arg-type]
+        verdict = ", ".join(filter(None, [TITLES[self.verdict], self.grade]))
+        legend = " (two differ where shaded)" if self.differences else ""
+        set_title(axes, f"{self.board.summary}\n{verdict}{legend}")
+
+
+class Allowance(Budget):
+    """A few seconds out of a larger budget. They are processor time, so that a busy machine gives
+    the same output as an idle one."""
+
+    def __init__(self, outer: Budget, seconds: float) -> None:
+        super().__init__(on_progress=lambda at: outer.report(at.stage, at.done, at.total))
+        self.outer = outer
+        self.end = time.process_time() + seconds
+
+    def check(self) -> None:
+        self.outer.check()
+        if time.process_time() > self.end:
+            raise LimitReached("The allowance is spent.")
+
+
+def _status(name: str, colour: str, meaning: str) -> str:
+    return f"Status: {click.style(name, fg=colour, bold=True)} ({meaning})."
+
+
+def _count(stars: list[Cell]) -> str:
+    return plural(len(stars), "star")
+
+
+def _some(cells: list[Cell]) -> str:
+    names, rest = list(map(cell_name, cells[:MOST_CELLS_NAMED])), cells[MOST_CELLS_NAMED:]
+    return listed([*names, plural(len(rest), "more cell")] if rest else names)

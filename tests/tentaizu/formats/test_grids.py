@@ -1,0 +1,188 @@
+import pytest
+
+from backtrail import InputError
+from backtrail.tentaizu import Board, parse
+from backtrail.tentaizu.formats import read
+from tests.tentaizu.oracles import CLASSIC
+
+CLEAN = "\n".join(CLASSIC) + "\n"
+BOARD = Board(CLASSIC)
+
+
+def table(delimiter, blank=".", cell="{}", row="{}", rows=CLASSIC):
+    lines = (delimiter.join(cell.format(c.replace(".", blank)) for c in text) for text in rows)
+    return "".join(row.format(line) + "\n" for line in lines)
+
+
+def numbered(text, delimiter, start):
+    top = delimiter.join(["", *map(str, range(start, start + 7))])
+    rows = (f"{n}{delimiter}{row}" for n, row in enumerate(text.splitlines(), start))
+    return "\n".join([top, *rows])
+
+
+AS_SAVED = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "cr cr lf": CLEAN.replace("\n", "\r\r\n"),
+    "bom": "\ufeff" + CLEAN,
+    "utf-16": CLEAN.encode("utf-16"),
+    "no last newline": CLEAN.strip(),
+    "blank lines around": f"\n \n{CLEAN}\n\n  \n",
+    "indented": table("", row="    {}  "),
+    "stray tabs": "\t\n" + table("", row="\t{}\t") + "\t\n",
+    "dashes": table("", "-"),
+    "underscores": table(" ", "_"),
+    "minus one": table(" ", "-1"),
+    "aligned": table(" ", "-1", "{:>3}"),
+    "ellipses": CLEAN.replace("...", "…"),
+    "full width": CLEAN.replace("3", "\uff13").replace(".", "\uff0e"),
+    "no-break spaces": table("\xa0"),
+    "quoted rows": table("", row='"{}"'),
+    "quoted rows with commas": table("", row="'{}',"),
+    "quoted spaced rows": table(" ", row='"{}"'),
+    "quoted csv rows": table(",", row='"{}"'),
+    "curly quotes": table(",", cell="\u201c{}\u201d"),
+    "comma and space": table(", "),
+    "trailing commas": table(",", row="{},"),
+    "an empty first column": table(";", row=";{}"),
+    "doubled tabs": table("\t\t"),
+    "decimals": table(",", "").replace("1", "1.0").replace("3", "3.0"),
+    "data frame": numbered(table(",", ""), ",", 0),
+    "numbered": numbered(table(" "), " ", 1),
+    "markdown": "|a|b|c|d|e|f|g|\n" + "|---" * 7 + "|\n" + table(" | ", " ", row="| {} |"),
+    "fenced": f"```\n{CLEAN}```\n",
+    "count": "1\n" + CLEAN,
+    "count and gap": "1\n\n" + CLEAN,
+    "size": "7x7\n" + CLEAN,
+    "size and gap": "7 7\n\n" + CLEAN,
+    "underlined title": "Classic\n-------\n" + CLEAN,
+    "padded title": "Puzzle 12,,,,,,\n" + table(",", ""),
+    "padded total": "stars: 10;;;;;;\n" + table(";", ""),
+    "total in a cell": "Stars,10,,,,,\n" + table(",", ""),
+    "total and gap": "STARS = 10\n\n" + CLEAN,
+    "total above title": "stars: 10\nClassic\n" + CLEAN,
+    "sep line": "sep=;\n" + table(";", ""),
+    "footer": CLEAN + "Source: a newspaper\n",
+    "comment among rows": CLEAN.replace("...2...\n", "# middle\n...2...\n"),
+    "commented address": "# https://puzz.link/p?mines/2/2/3\n" + CLEAN,
+}
+AS_SAVED |= {
+    f"{delimiter!r} {blank!r} {cell}": table(delimiter, blank, cell)
+    for delimiter in ",;\t "
+    for blank in (".", "", "-")
+    for cell in ("{}", '"{}"')
+    if (delimiter, blank, cell) != (" ", "", "{}")
+}
+
+
+@pytest.mark.parametrize("name", AS_SAVED)
+def test_a_grid_as_people_save_it(name):
+    assert parse(AS_SAVED[name]) == [BOARD]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Classic",
+        "Puzzle1",
+        "Level 3",
+        "No. 12",
+        "Day 1",
+        "#12",
+        "# 7x7",
+        "--- Puzzle 1 ---",
+        "[Easy] Monday (10 stars)",
+        "Tentaizu, 7x7; hard",
+        "Stars of the week",
+        "2024-05-01",
+        "天体図 1",
+        "=======",
+    ],
+)
+def test_a_title_is_skipped_and_reported(title, gap):
+    (reading,) = read(title + gap + CLEAN)
+    assert (reading.board, reading.skipped) == (BOARD, ((1, title),))
+
+
+@pytest.mark.parametrize(
+    "row", ["l....3.", "1..o.3.", "1....9.", "1...3.", "1abc.3.", "ooooooo", "#....3."]
+)
+@pytest.mark.parametrize("delimiter", ["", " ", ","])
+def test_a_mistyped_outer_row_is_no_title(row, delimiter):
+    with pytest.raises(InputError, match="line 1, column"):
+        parse(table(delimiter, rows=[row, *CLASSIC[1:]]))
+    with pytest.raises(InputError, match="line 7, column"):
+        parse(table(delimiter, rows=[*CLASSIC[:6], row]))
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_line_of_delimiters_is_a_row_of_blanks(delimiter):
+    rows = ["...", "1..", "...", "..."]
+    assert parse(table(delimiter, "", rows=rows)) == [Board(rows)]
+    assert parse(table(delimiter, "", rows=["..."] * 2)) == [Board(["..."] * 2)]
+    (reading,) = read(table(delimiter) + delimiter * 6)
+    assert reading.board.height == 8
+    assert reading.remarks == ("Line 8 holds only delimiters, so it is a row of blanks.",)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1..\n..\n...", "line 2, column 3: this row has 2 cells, but line 1 has 3"),
+        ("1..\n....\n...", "line 2, column 4: this row has 4 cells"),
+        ("\n\n1..\n.9.", "line 4, column 2: '9' is no hint"),
+        ("1,,\n,,12", "line 2, column 3: '12' is no hint"),
+        ("1 . .\n. . o", "line 2, column 5: in cell 3 of the row, 'o' is no cell"),
+        ("1..\nsome words\n...", "line 2, column 1: words stand among the rows"),
+        (table("", " "), "line 1, column 2: these spaces may be blank cells"),
+        (table(" ", ""), "write . for each blank"),
+        ("stars: ten\n1..", "line 1, column 8: 'ten' is no number of stars"),
+        ("stars: -1\n1..", "no number of stars"),
+        ("1..\nstars: 1", "line 2, column 1: no grid follows"),
+        ("3\n" + CLEAN, "announces 3 boards, but the text has 1"),
+        ("." * 301, "line 1, column 301: the board is over the limit of 300×300"),
+        ("..\n" * 301, "line 301, column 1: the board is over the limit"),
+        ("..\n" * 5000, "line 301, column 1: the board is over the limit"),
+        ("", "there is no board"),
+        ("Dear diary", "'Dear diary' is no row"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "binary data"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_fault_is_placed_and_named(text, message):
+    with pytest.raises(InputError, match=message):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{CLEAN}\n{CLEAN}",
+        f"2\n{CLEAN}\n{CLEAN}",
+        f"2\n{CLEAN}{CLEAN}",
+        f"1\n{CLEAN}\n2\n{CLEAN}",
+        f"Monday\n{CLEAN} \nTuesday\n\n{CLEAN}",
+        f"stars: 10\n{CLEAN}stars: 10\n{CLEAN}",
+        f"{table(',', '')}\n{table(' ')}",
+    ],
+)
+def test_several_boards(text):
+    assert parse(text) == [BOARD, BOARD]
+
+
+def test_a_total_belongs_to_one_board():
+    boards = parse(f"stars: any\n{CLEAN}\n{CLEAN}\nstars: 3\n1..")
+    assert [(b.total, b.total_assumed) for b in boards] == [(None, False), (10, True), (3, False)]
+
+
+def test_one_row_boards_stay_apart():
+    assert len(parse("1...\n\n" * 4)) == 4
+    assert len(parse("1..\n\n.1.\n\n..1")) == 3
+
+
+@pytest.mark.parametrize(
+    "bad", ["1.\n.9", "1.\n...", "abc\ndef\nghi", "stars: x\n1.", "..\n" * 2000], ids=len
+)
+def test_a_bad_board_does_not_lose_the_others(bad):
+    assert [r.board for r in read(f"{CLEAN}\n{bad}\n\n{CLEAN}")] == [BOARD, None, BOARD]
