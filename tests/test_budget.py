@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, Progress
-from backtrail.budget import wait_for
+from backtrail.budget import Allowance, wait_for
 
 
 def test_a_spent_budget_names_its_limit():
@@ -34,3 +34,12 @@ def test_wait_for_gives_up_on_work_that_cannot_stop():
     with pytest.raises(LimitReached, match="cancelled"):
         wait_for(lambda: (budget.cancel(), release.wait()), budget)
     release.set()
+
+
+def test_an_allowance_ends_by_itself_or_with_the_outer_budget():
+    outer = Budget()
+    with pytest.raises(LimitReached, match="allowance"):
+        Allowance(outer, -1).check()
+    outer.cancel()
+    with pytest.raises(LimitReached, match="cancelled"):
+        Allowance(outer, 60).check()

@@ -63,6 +63,27 @@ class Budget:
         self.check()
 
 
+class Allowance(Budget):
+    """A few seconds out of a larger budget, for work that is worth a try but no wait.
+
+    They are this thread's processor time, so that a busy machine gives an idle one's output.
+    When they are spent, `LimitReached` is raised; `outer.check()` then tells whose limit it was.
+    """
+
+    def __init__(self, outer: Budget, seconds: float) -> None:
+        super().__init__(on_progress=outer._on_progress)
+        self._outer = outer
+        self._end = time.thread_time() + seconds
+
+    def seconds_left(self) -> float:
+        return self._end - time.thread_time()
+
+    def check(self) -> None:
+        self._outer.check()
+        if self.seconds_left() < 0:
+            raise LimitReached("The allowance is spent.")
+
+
 def wait_for(work: Callable[[], T], budget: Budget) -> T:
     """Run `work`, which cannot check a budget itself (a compile, say), on a thread.
 

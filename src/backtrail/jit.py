@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,3 +29,11 @@ def kernel(function: F) -> F:
 def inline(function: F) -> F:
     """A small helper of kernels. It is compiled into its callers, and cached with them."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def routine(function: F) -> F:
+    """A larger helper of kernels, which compiles sooner than an `inline` one.
+
+    It must allocate nothing, since it counts no references.
+    """
+    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
