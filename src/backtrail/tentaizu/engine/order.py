@@ -15,8 +15,8 @@ STATES_PER_TRY = 60  # Trying an order costs about as much as this many states f
 MOST_TRIES = 60
 
 
-def best_order(region: Region, width: int, states: int, budget: Budget) -> tuple[list[Group], int]:
-    """A good order and its `cost`. The hunt takes less time than sweeping so many `states`."""
+def best_order(region: Region, width: int, states: int, budget: Budget) -> list[Group]:
+    """A good order. The hunt for it takes less time than a sweep, or than so many `states`."""
     best, least = region.groups, cost(region, region.groups)
     orders = candidates(region, width, budget)
     for tries in range(1, MOST_TRIES):
@@ -25,7 +25,7 @@ def best_order(region: Region, width: int, states: int, budget: Budget) -> tuple
         order = next(orders)
         if (estimate := cost(region, order)) < least:
             best, least = order, estimate
-    return best, least
+    return best
 
 
 def cost(region: Region, order: list[Group]) -> int:

@@ -14,7 +14,6 @@ from backtrail.tentaizu.engine.state import (
     EMPTY,
     FIRST_NOGOOD,
     HINT,
-    IMPOSSIBLE,
     KEPT,
     OPEN,
     PAUSED,

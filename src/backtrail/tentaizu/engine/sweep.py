@@ -16,7 +16,6 @@ from backtrail.tentaizu.engine.regions import Group, Region
 T = TypeVar("T")
 
 NEED_BITS, NEED_MASK = 3, 0b111  # A state is an int, with a field for each hint on the frontier.
-ITEMS_PER_CHECK = 10_000
 
 Arc = tuple[int, int, int]  # A state, the stars in the group, and the next state.
 
@@ -98,15 +97,16 @@ def drop_dead_ends(diagram: Diagram, budget: Budget) -> None:
         alive = {arc[0] for arc in arcs}
 
 
-def checked(items: Collection[T], budget: Budget) -> Iterable[T]:
-    """The items, with a look at the budget now and then, and at no cost for each item."""
-    if len(items) <= ITEMS_PER_CHECK:
+def checked(items: Collection[T], budget: Budget, batch: int = 10_000) -> Iterable[T]:
+    """The items, with a look at the budget before each batch, and at no cost for each item."""
+    if len(items) <= batch:
         budget.check()
         return items
+    return chain.from_iterable(batches(items, budget, batch))
 
-    def batches(rest: Iterator[T]) -> Iterator[Iterable[T]]:
-        for _ in range(0, len(items), ITEMS_PER_CHECK):
-            budget.check()
-            yield islice(rest, ITEMS_PER_CHECK)
 
-    return chain.from_iterable(batches(iter(items)))
+def batches(items: Collection[T], budget: Budget, batch: int) -> Iterator[Iterable[T]]:
+    rest = iter(items)
+    for _ in range(0, len(items), batch):
+        budget.check()
+        yield islice(rest, batch)

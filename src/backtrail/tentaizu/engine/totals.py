@@ -125,7 +125,7 @@ class Totals:
 
     def part_for(self, region: Region) -> Swept | Wide:
         if len(region.groups) <= MOST_GROUPS:
-            order, _ = best_order(region, self.layout.stars.shape[1], MOST_ARCS, self.budget)
+            order = best_order(region, self.layout.stars.shape[1], MOST_ARCS, self.budget)
             with suppress(TooWide):
                 return Swept(sweep(region, order, MOST_ARCS, self.budget))
         return Wide(region, self.sign, self.budget)

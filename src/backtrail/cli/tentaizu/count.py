@@ -1,0 +1,85 @@
+"""`backtrail tentaizu count`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from backtrail.budget import Budget
+from backtrail.cli.options import json_option, output_option, timeout_option
+from backtrail.cli.output import Status
+from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
+from backtrail.cli.tentaizu._text import board_text
+from backtrail.tentaizu.board import Board, Cell
+from backtrail.words import cell_name, decimal, listed, plural
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from backtrail.tentaizu.odds import Odds
+
+MOST_CELLS_NAMED = 10
+
+
+@click.command("count")
+@board_options
+@json_option
+@output_option("a heat map of every board", "svg", "png", "pdf")
+@timeout_option
+def command(source: Source, as_json: bool, output: Path | None, timeout: float | None) -> None:
+    """Count the solutions, and give each cell's odds of a star.
+
+    Both are exact, and allow for the total and for cells that no hint touches. For a Minesweeper
+    position, this says which cell is safest. FILE is read as by `solve`. A board too entangled to
+    count within 1,000 MB of memory stops with exit status 3.
+
+    \b
+    Examples:
+      backtrail tentaizu count examples/classic.txt --stars any
+      backtrail tentaizu count game.mine -o odds.png
+    """
+
+    def work(board: Board, budget: Budget) -> Answer:
+        from backtrail.tentaizu.odds import count_with_odds
+
+        odds = count_with_odds(board, budget=budget)
+
+        def paint(axes: "Axes") -> None:
+            from backtrail.tentaizu.heat_map import draw_heat_map
+
+            draw_heat_map(axes, odds)
+
+        text, record = ("", odds.to_json()) if as_json else (_text(odds), {})
+        status = Status.ANSWERED if odds.solutions else Status.ANSWERED_NO
+        return Answer(text, record, status, impossible=odds.solutions == 0, picture=paint)
+
+    answer_each(source, work, stage="Counting", as_json=as_json, timeout=timeout, output=output)
+
+
+def _text(odds: "Odds") -> str:
+    from backtrail.tentaizu.odds import percent
+
+    if odds.solutions == 0:
+        return f"{board_text(odds.board)}\nSolutions: 0. `solve` names the hints that clash."
+    blanks = odds.blanks()
+    stars = [cell for cell, chance in blanks.items() if chance == 1]
+    empty = [cell for cell, chance in blanks.items() if chance == 0]
+    labels = {cell: f"{percent(chance)}%" for cell, chance in blanks.items() if 0 < chance < 1}
+    lines = [board_text(odds.board, stars=stars, empty=empty, labels=labels)]
+
+    rough = odds.summary.removesuffix(" solutions")
+    count = f"{decimal(odds.solutions)} ({rough})" if "about" in rough else f"{odds.solutions:,}"
+    lines.append(f"Solutions: {click.style(count, bold=True)}.")
+    if stars:
+        lines.append(f"Sure to be a star: {_some(stars)}.")
+    if empty:
+        lines.append(f"Safest, and sure to be empty (x): {_some(empty)}.")
+    elif safest := odds.safest():
+        chance = f"{100 * blanks[safest[0]]:.3g}%"
+        lines.append(f"Safest, with a {chance} chance of a star: {_some(safest)}.")
+    return "\n".join(lines)
+
+
+def _some(cells: list[Cell]) -> str:
+    names, rest = list(map(cell_name, cells[:MOST_CELLS_NAMED])), cells[MOST_CELLS_NAMED:]
+    return listed([*names, plural(len(rest), "more cell")] if rest else names)

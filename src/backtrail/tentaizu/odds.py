@@ -1,0 +1,122 @@
+"""Exact counts of a board's solutions, and the odds of a star in each cell."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backtrail.budget import Budget
+from backtrail.errors import InputError
+from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board
+from backtrail.tentaizu.engine.census import take_census
+from backtrail.words import decimal, plural
+
+Grid = NDArray[np.float64]
+
+MOST_DIGITS_SHOWN = 18
+
+
+def count(board: Board | Rows, *, budget: Budget | None = None) -> int:
+    """The exact number of solutions. Marks are taken as given.
+
+    A board too entangled to count within 1,000 MB raises `LimitReached`.
+
+    >>> count(Board([".1.1."])), count(Board([".1.1."], total=1))
+    (2, 1)
+    """
+    census = take_census(as_board(board), budget or Budget())
+    return census.count() if census else 0
+
+
+def probabilities(board: Board | Rows, *, budget: Budget | None = None) -> Grid:
+    """For each cell, the share of the solutions that have a star there.
+
+    Only a sure cell is exactly 0.0 or 1.0. A board with no solution has no odds, and raises
+    `InputError`; one too entangled to count within 1,000 MB raises `LimitReached`.
+
+    >>> probabilities(Board([".1.....1"], total=3)).round(2)
+    array([[0.5 , 0.  , 0.5 , 0.33, 0.33, 0.33, 1.  , 0.  ]])
+    """
+    board = as_board(board)
+    census = take_census(board, budget or Budget())
+    odds = census.probabilities() if census else None
+    if odds is None:
+        assumed = board.total_assumed and board.total is not None
+        raise InputError(
+            f"The board ({board.summary}) has no solution, so it has no odds. "
+            + ("That total was assumed: try total=None." if assumed else "`explain` says why.")
+        )
+    return odds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Odds:
+    """A board's number of `solutions`, and its `probabilities`, which are None if it has none."""
+
+    board: Board
+    solutions: int
+    probabilities: Grid | None
+
+    def __repr__(self) -> str:
+        return f"<Odds for {self.board.summary}: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        """The count in a few words, such as `about 2.17 × 10^26 solutions`."""
+        if self.solutions < 10**MOST_DIGITS_SHOWN:
+            return plural(self.solutions, "solution")
+        mantissa, exponent = f"{Decimal(self.solutions):.2e}".split("e+")
+        return f"about {mantissa} × 10^{exponent} solutions"
+
+    def blanks(self) -> dict[Cell, float]:
+        """The odds of each blank cell, row by row."""
+        if self.probabilities is None:
+            return {}
+        rows = self.probabilities.tolist()
+        return {(row, column): rows[row][column] for row, column in self.board.cells(BLANK)}
+
+    def safest(self) -> list[Cell]:
+        """The blank cells that are least likely to hold a star, unless all are sure to."""
+        blanks = self.blanks()
+        least = min(blanks.values(), default=1)
+        return [cell for cell, odds in blanks.items() if odds == least < 1]
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "solutions": decimal(self.solutions),
+            "probabilities": None if self.probabilities is None else self.probabilities.tolist(),
+            "total": self.board.total,
+            "safest": [list(cell) for cell in self.safest()],
+        }
+
+    def _repr_svg_(self) -> str:
+        from backtrail import figures
+        from backtrail.tentaizu.heat_map import heat_map_figure
+
+        return figures.render(heat_map_figure(self), "svg").decode()
+
+
+def count_with_odds(board: Board | Rows, *, budget: Budget | None = None) -> Odds:
+    """`count` and `probabilities` from one sweep. A board with no solution is no error here.
+
+    >>> odds = count_with_odds(Board([".1.....1"], total=3))
+    >>> odds.solutions, odds.safest()
+    (6, [(0, 3), (0, 4), (0, 5)])
+    """
+    board = as_board(board)
+    census = take_census(board, budget or Budget())
+    if census is None:
+        return Odds(board, 0, None)
+    return Odds(board, census.count(), census.probabilities())
+
+
+def percent(odds: float) -> str:
+    """Odds as a whole percentage. Only a sure cell is 0 or 100.
+
+    >>> [percent(odds) for odds in (0, 0.001, 0.126, 0.999, 1)]
+    ['0', '<1', '13', '>99', '100']
+    """
+    if 0 < odds < 0.01:
+        return "<1"
+    return ">99" if 0.99 < odds < 1 else str(round(100 * odds))
