@@ -127,7 +127,7 @@ def test_parse_takes_only_text():
         parse(CLASSIC)
 
 
-@pytest.mark.parametrize("unit", ["9\n\n", "word\n", "[[9]]\n", "stars: 1\n", "1", "[1,"])
+@pytest.mark.parametrize("unit", ["9\n\n", "word\n\n", "[[9]]\n", "stars: 1\n", "1", "[1,"])
 def test_a_long_bad_text_is_given_up_early(unit):
     readings = list(read(unit * 200_000))
     assert 0 < len(readings) < 200

@@ -186,3 +186,24 @@ def test_one_row_boards_stay_apart():
 )
 def test_a_bad_board_does_not_lose_the_others(bad):
     assert [r.board for r in read(f"{CLEAN}\n{bad}\n\n{CLEAN}")] == [BOARD, None, BOARD]
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        (CLEAN.replace("...2...\n", "\n...2...\n"), "remove the blank line"),
+        (table(",", "", row="{},"), "If the board is 7×7"),
+        (table(",", row="{},"), "Columns with nothing in them"),
+        (CLEAN.replace("\n", "\n\n"), "read as one board"),
+        ("1\n...\n.1.", "Line 1 is taken as the number of boards"),
+    ],
+    ids=range(5),
+)
+def test_a_doubtful_reading_says_so(text, remark):
+    *_, reading = read(text)
+    assert [remark in said for said in reading.remarks] == [True]
+
+
+def test_a_spreadsheet_error_is_no_comment():
+    with pytest.raises(InputError, match="line 1, column 1: '#N/A' is no cell"):
+        parse("#N/A" + table(",", "")[1:])

@@ -90,6 +90,9 @@ def _tidied(readings: Iterator[Reading], reader: Reader | LiteralReader) -> Iter
     for reading in readings:
         if last:
             yield last
+            if _make_one_square(last, reading):
+                doubt = "If this and the board above are one, remove the blank line between them."
+                reading = replace(reading, remarks=(*reading.remarks, doubt))
         last, errors = reading, errors + 1 if reading.error else 0
         if errors > MOST_ERRORS_IN_A_ROW:
             cause = f"{MOST_ERRORS_IN_A_ROW} boards in a row were bad, so the rest is left unread"
@@ -102,6 +105,14 @@ def _tidied(readings: Iterator[Reading], reader: Reader | LiteralReader) -> Iter
     found = f"{quoted(text)} is no row, and no board follows" if text else "there is no board"
     cause = f"{found}: write one row a line, with . for a blank and 0 to 8 for a hint"
     yield Reading(number, "grid", error=str(fault(number, 1, cause)))
+
+
+def _make_one_square(upper: Reading, lower: Reading) -> bool:
+    """Could these two be one bare grid with a stray blank line in it?"""
+    top, bottom = upper.board, lower.board
+    if not (top and bottom and bottom.total_assumed) or lower.skipped or lower.format != "grid":
+        return False
+    return top.width == bottom.width == top.height + bottom.height
 
 
 def _plain(text: str) -> str:

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from backtrail.tentaizu.board import BLANK, MAX_SIDE, TOO_LARGE, Board, Total
-from backtrail.tentaizu.formats.cells import PADDING, Layout, is_mostly_cells, read_rows
+from backtrail.tentaizu.board import BLANK, CLASSIC_SIZE, MAX_SIDE, SYMBOLS, TOO_LARGE, Board, Total
+from backtrail.tentaizu.formats.cells import (
+    GRID_SPELLINGS,
+    PADDING,
+    Layout,
+    is_mostly_cells,
+    read_rows,
+)
 from backtrail.tentaizu.formats.headers import SHAPES, Header, header_of
 from backtrail.tentaizu.formats.reading import Line, Reading, fault
 
-_COMMENT = re.compile(r"""[ \t"]*(#|%|//)""")
+COMMENT = r"""[ \t"]*+(?:#|%|//)"""
+_COMMENT = re.compile(COMMENT)
 _TABLE_RULE = re.compile(r"\s*(?:[+|](?: ?:?[-=]{3,}:? ?[+|])+|\+[-=+]+\+)\s*")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}")
 _UNDERLINE = re.compile(r"-{3,}|_{3,}|\*{3,}")
@@ -36,7 +42,7 @@ def first_content(lines: Sequence[Line]) -> int:
     for index, line in enumerate(lines):
         if not _is_title(line, layout) and not (index and _is_underline(line, lines)):
             return index
-    return len(lines)
+    return 0  # None is, so the first gets the blame.
 
 
 def read_grid(lines: Sequence[Line], total: Total, format: str | None) -> Reading:
@@ -107,16 +113,23 @@ def _bare_grid(lines: Sequence[Line], total: Total) -> Reading:
         raise fault(lines[0].number, 1, "a board should start here, but there are no rows")
     numbered, labelled = _numbering(rows, layout)
     rows = rows[numbered:]
-    board = Board(read_rows(rows, Layout(rows) if numbered else layout, labelled=labelled), total)
-    reading = Reading(rows[0].number, "grid", board, skipped=tuple(sorted(set(lines) - set(rows))))
-    return replace(reading, remarks=_remarks(rows, labelled))
+    layout = Layout(rows) if numbered else layout
+    board = Board(read_rows(rows, layout, labelled=labelled), total)
+    remarks = ["The first column numbers the rows, so it is left out."] if labelled else []
+    if layout.width > board.width + labelled:
+        remarks.append("Columns with nothing in them are left out.")
+    remarks += _doubts_about_empty_cells(rows, board) if layout.delimiter.strip(" ") else []
+    skipped = tuple(sorted(set(lines) - set(rows)))
+    return Reading(rows[0].number, "grid", board, skipped=skipped, remarks=tuple(remarks))
 
 
 def _is_aside(line: Line, layout: Layout) -> bool:
     """Is this a comment or a table's rule, which may stand anywhere?"""
-    if is_comment(line):  # But `#..1` may be a row with a symbol from another format.
-        as_row = line.text.replace("#", BLANK)
-        return not (layout.is_row(as_row) and line.text.strip("# "))
+    if is_comment(line):
+        # But `#..1` is a row with another format's symbol, and `#N/A,,1` a spreadsheet's slip.
+        cells = layout.cells(line.text)
+        rest = [cell for cell in cells[1:] if cell not in ("", "#")]
+        return not (len(cells) == layout.width and rest and set(rest) <= GRID_SPELLINGS.keys())
     return _TABLE_RULE.fullmatch(line.text) is not None
 
 
@@ -155,12 +168,15 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return any(list(cells) == [str(start + n) for n in range(len(cells))] for start in (0, 1))
 
 
-def _remarks(rows: Sequence[Line], labelled: bool) -> tuple[str, ...]:
-    remarks = ["The first column numbers the rows, so it is left out."] if labelled else []
+def _doubts_about_empty_cells(rows: Sequence[Line], board: Board) -> list[str]:
+    """A spreadsheet's empty cells are blanks. Say so where they may be only its margins."""
+    empty = [number for number, text in rows if not text.strip(PADDING)]
     if any(BLANK in text for _, text in rows):
-        remarks += [
-            f"Line {number} holds only delimiters, so it is a row of blanks."
-            for number, text in rows
-            if not text.strip(PADDING)
-        ][:3]
-    return tuple(remarks)
+        return [f"Line {n} holds only delimiters, so it is a row of blanks." for n in empty[:3]]
+    used_rows, used_columns = (
+        {cell[axis] for cell in board.cells("".join(SYMBOLS - {BLANK}))} or {0} for axis in (0, 1)
+    )
+    used = (max(used_rows) - min(used_rows) + 1, max(used_columns) - min(used_columns) + 1)
+    if used == CLASSIC_SIZE != (board.height, board.width):
+        return ["Empty cells at the edges are blanks. If the board is 7×7, remove them."]
+    return []

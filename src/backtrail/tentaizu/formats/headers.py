@@ -14,7 +14,7 @@ from backtrail.tentaizu.board import BLANK, HOLE, STAR, Total
 from backtrail.tentaizu.formats.cells import GRID_SPELLINGS, PADDING, QUOTES
 from backtrail.tentaizu.formats.reading import Line
 
-_NUMBER = "([0-9]{1,9})"
+_NUMBER = "(0|[1-9][0-9]{0,8})"
 _TIMES = " *[xX×] *"
 _GAP = "[ \"']*[ \t,;][ \"']*"
 

@@ -4,6 +4,7 @@
 file, so a small parser reads what the two notations, and NumPy's printing, have in common.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -41,8 +42,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
-_WORDS = {"None": None, "null": None, "nan": None, "NaN": None}
-_WORDS_OF_TRUTH = {"True": True, "true": True, "False": False, "false": False}
+_WORDS = {"none": None, "null": None, "any": None, "nan": math.nan, "true": True, "false": False}
 
 
 class Node(NamedTuple):
@@ -213,7 +213,7 @@ def _meaning(word: object) -> object:
         return word
     if re.fullmatch(r"-?[0-9]{1,12}(\.0*)?", word):
         return int(word.partition(".")[0])
-    return (_WORDS | _WORDS_OF_TRUTH | {"any": None}).get(word, word)
+    return _WORDS.get(word.lower(), word)
 
 
 def _items(node: Node) -> list[Node]:

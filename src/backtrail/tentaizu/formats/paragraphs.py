@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from backtrail.errors import InputError
 from backtrail.tentaizu.board import CLASSIC_SIZE, MAX_SIDE, TOO_LARGE, Total, as_board
 from backtrail.tentaizu.formats import grid
-from backtrail.tentaizu.formats.address import has_address, read_addresses
+from backtrail.tentaizu.formats.address import ADDRESS_START, has_address, read_addresses
 from backtrail.tentaizu.formats.cells import Layout, is_mostly_cells
 from backtrail.tentaizu.formats.headers import header_of, lone_number
 from backtrail.tentaizu.formats.reading import (
@@ -28,28 +28,21 @@ from backtrail.words import plural
 MOST_LINES = 1000
 LONGEST_LINE = 20 * MAX_SIDE
 
-_STARTS_BOARD = rf"\n(?={STARS_LINE}|[^\n/]*+/)"
+NO_GRID = "no grid follows this total: put it above its board"
+_STARTS_BOARD = rf"(?={STARS_LINE}|(?!{grid.COMMENT})[^\n]*?(?:{ADDRESS_START}))"
 
 
 def paragraphs(text: str, blank_lines: int = 1) -> Iterator[list[Line]]:
     """The text's lines, in groups that are parted by at least this many blank lines."""
-    gap = r"\n" + r" *+\n" * blank_lines + r"(?:[ \n]*\n)?"
+    gap = r" *+\n" * blank_lines + r"(?:[ \n]*\n)?"
     start, number = 0, 1
-    for match in re.finditer(rf"({gap}|\Z)|{_STARTS_BOARD}", text):
-        if match[1] is None and not _starts_board(text, match.end()):
-            continue
+    for match in re.finditer(rf"\n(?:{gap}|{_STARTS_BOARD})", text + "\n" * (blank_lines + 1)):
         texts = text[start : match.start()].split("\n", MOST_LINES)
         lines = [Line(n, line.rstrip(" ")) for n, line in enumerate(texts, number)]
         if lines := [line for line in lines if line.text]:
             yield lines
         number += text.count("\n", start, match.end())
         start = match.end()
-
-
-def _starts_board(text: str, start: int) -> bool:
-    end = text.find("\n", start)
-    line = Line(0, text[start : None if end < 0 else end])
-    return is_stars_line(line) or _is_address(line)
 
 
 def _is_address(line: Line) -> bool:
@@ -74,13 +67,17 @@ class Reader:
             if following and self._belongs_above(lines, following):
                 lines, following = lines + following, next(source, None)
             yield from self._paragraph(lines)
+            if len(self.skipped) > MOST_LINES:
+                cause = f"no board in {MOST_LINES:,} lines from here, so the rest is left unread"
+                yield self._failed(self.skipped[0], cause)
+                return
             lines = following
         if self.stars_line:
-            yield self._no_grid_under(self.stars_line)
+            yield self._failed(self.stars_line, NO_GRID)
         if self.count_line and (count := lone_number(self.count_line) or 0) != self.boards:
             cause = f"this line announces {plural(count, 'board')}, but the text has {self.boards}"
             fix = "mend the number or, if it is a row, give it all its cells"
-            yield self._failed(self.count_line, fault(self.count_line.number, 1, f"{cause}: {fix}"))
+            yield self._failed(self.count_line, f"{cause}: {fix}")
 
     def _belongs_above(self, lines: list[Line], following: list[Line]) -> bool:
         """Is the paragraph only a header or a count, parted from its grid by a blank line?"""
@@ -97,7 +94,7 @@ class Reader:
         first = lines[0]
         if is_stars_line(first):
             if self.stars_line:
-                yield self._no_grid_under(self.stars_line)
+                yield self._failed(self.stars_line, NO_GRID)
             self.stars_line, lines = first, lines[1:]
         elif self.format in (None, "address") and _is_address(first):
             yield from map(self._finished, read_addresses(first))
@@ -106,7 +103,7 @@ class Reader:
             if error := _too_large(lines):
                 raise error
             if grid.is_prose(lines):
-                self._skip(lines)
+                self.skipped += lines
             else:
                 yield from map(self._finished, self._grids(lines))
         except InputError as error:
@@ -115,15 +112,9 @@ class Reader:
     def _grids(self, lines: list[Line]) -> Iterator[Reading]:
         if self.format == "address":
             raise fault(lines[0].number, 1, "this is no puzz.link address of a 'mines' puzzle")
-        start = grid.first_content(lines)
-        start = 0 if start == len(lines) else start  # Let the reader say what is wrong with it.
-        self._skip(lines[:start])
-        lines = lines[start:]
+        lines = self._past_titles(lines)
         if self.format in (None, "grid") and self._take_number(lines):
-            lines = lines[1:]
-            start = grid.first_content(lines) % len(lines)
-            self._skip(lines[:start])
-            lines = lines[start:]
+            lines = self._past_titles(lines[1:])
         total: Total = stated_total(self.stars_line) if self.stars_line else ...
         for part in self._contest_boards(lines):
             reading = grid.read_grid(part, total, self.format)
@@ -133,6 +124,11 @@ class Reader:
                 reading = replace(reading, remarks=(remark, *reading.remarks))
             yield reading
 
+    def _past_titles(self, lines: list[Line]) -> list[Line]:
+        start = grid.first_content(lines)
+        self.skipped += lines[:start]
+        return lines[start:]
+
     def _take_number(self, lines: list[Line]) -> bool:
         """Take a lone number above the grid as the count of boards, or as this board's number."""
         if self.stars_line or not _is_number_above(lines[0], lines[1:]):
@@ -141,7 +137,7 @@ class Reader:
             self.count_line = lines[0]
         elif lone_number(lines[0]) == self.boards + 1:
             self.count_line = None
-            self._skip(lines[:1])
+            self.skipped += lines[:1]
         else:
             return False
         return True
@@ -153,11 +149,6 @@ class Reader:
         if count and len(lines) == count * height and Layout(lines).width == width:
             return [lines[start : start + height] for start in range(0, len(lines), height)]
         return [lines]
-
-    def _skip(self, lines: list[Line]) -> None:
-        self.skipped += lines
-        if len(self.skipped) > MOST_LINES:
-            raise fault(self.skipped[0].number, 1, f"no board in {MOST_LINES:,} lines from here")
 
     def _finished(self, reading: Reading) -> Reading:
         """The reading with the lines that were kept for it."""
@@ -172,11 +163,8 @@ class Reader:
         self.boards += 1
         return replace(reading, skipped=tuple(skipped)) if skipped else reading
 
-    def _no_grid_under(self, line: Line) -> Reading:
-        cause = "no grid follows this total: put it above its board"
-        return self._failed(line, fault(line.number, 1, cause))
-
-    def _failed(self, line: Line, error: InputError) -> Reading:
+    def _failed(self, line: Line, problem: str | InputError) -> Reading:
+        error = fault(line.number, 1, problem) if isinstance(problem, str) else problem
         return Reading(line.number, self.format or "grid", error=str(error))
 
 
