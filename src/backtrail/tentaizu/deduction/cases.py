@@ -6,21 +6,21 @@ from functools import partial
 
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Cell
-from backtrail.tentaizu.deduction.chains import Chain, Network, Trial
+from backtrail.tentaizu.deduction.chains import SHORT_CHAIN, Chain, Network, Trial
 from backtrail.tentaizu.deduction.position import Fact, Position
-from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, new_solver, shrink
+from backtrail.tentaizu.deduction.prover import Prover, fewest_hints, new_solver, shrink
 from backtrail.tentaizu.deduction.totals import MAX_HINTS, near_misses
 
 REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
 FINALISTS = 6  # So many cells have their hints cut to a minimal set, and the smallest wins.
 MAX_SPLITS = 4
-MAX_LINKS = 40
+LONG_CHAIN = 40
 TOTAL_SLACK = 3
 ENOUGH_SUMS = 20
 
 
 @dataclass(frozen=True)
-class Proof:
+class Reason:
     """Hints that cannot all be met unless `fact` holds."""
 
     fact: Fact
@@ -36,20 +36,35 @@ class Branch:
     chain: Chain | None
 
 
-def shortest_proof(
+@dataclass(frozen=True)
+class Proof(Reason):
+    """A reason, with cases that between them cover the opposite of its fact, and all fail."""
+
+    branches: tuple[Branch, ...]
+
+
+def by_cases(
     position: Position, solution: Set[Cell], forced: Collection[Cell], budget: Budget
-) -> Proof:
-    """A proof for one of the forced cells, without the total if there is one."""
+) -> Proof | Chain:
+    """A proof for one of the forced cells, without the total if there is one.
+
+    Now and then the fewest hints reveal a short chain that the search for rule 4 passed by.
+    """
     facts = [(cell, cell in solution) for cell in sorted(forced)]
-    proofs = _by_hints(position, facts, budget) or _with_total(position, facts, budget)
-    return min(proofs, key=lambda proof: len(proof.hints))
+    reasons = _by_hints(position, facts, budget) or _with_total(position, facts, budget)
+    reason = min(reasons, key=lambda reason: len(reason.hints))
+    branches = _branches(position, solution, reason, budget)
+    chain = branches[0].chain
+    if len(branches) == 1 and chain and len(chain.links) < SHORT_CHAIN:
+        return chain
+    return Proof(reason.fact, reason.hints, reason.uses_total, branches)
 
 
 def _nearby(position: Position, cell: Cell, reach: int | None) -> list[Cell]:
     return position.nearby(position.hints_at[cell], reach)
 
 
-def _by_hints(position: Position, facts: Sequence[Fact], budget: Budget) -> list[Proof]:
+def _by_hints(position: Position, facts: Sequence[Fact], budget: Budget) -> list[Reason]:
     with new_solver() as solver:
         prover = Prover(solver, position, position.live_hints(), budget)
         for reach in REACHES:
@@ -60,38 +75,36 @@ def _by_hints(position: Position, facts: Sequence[Fact], budget: Budget) -> list
             }
             if cores:
                 break
-        proofs = []
+        reasons = []
         for cell, star in sorted(cores, key=lambda fact: len(cores[fact]))[:FINALISTS]:
             hints = shrink(cores[cell, star], partial(prover.core, facts=[(cell, not star)]))
-            proofs.append(Proof((cell, star), tuple(sorted(hints)), uses_total=False))
-        return proofs
+            reasons.append(Reason((cell, star), tuple(sorted(hints)), uses_total=False))
+        return reasons
 
 
-def _with_total(position: Position, facts: Sequence[Fact], budget: Budget) -> Iterator[Proof]:
-    def core(wrong: Fact, hints: list[Cell]) -> list[Cell] | None:
-        return hints if clash_with_total(position, hints, [wrong], budget) else None
-
+def _with_total(position: Position, facts: Sequence[Fact], budget: Budget) -> Iterator[Reason]:
     # Cells that many hints touch are the quickest to go wrong.
     for cell, star in sorted(facts, key=lambda f: -len(position.hints_at[f[0]]))[:FINALISTS]:
-        nearest_first = dict.fromkeys(_nearby(position, cell, None) + position.live_hints())
-        hints = shrink(list(nearest_first), partial(core, (cell, not star)))
-        yield Proof((cell, star), tuple(sorted(hints)), uses_total=True)
+        nearest_first = list(dict.fromkeys(_nearby(position, cell, None) + position.live_hints()))
+        hints, uses_total = fewest_hints(position, nearest_first, [(cell, not star)], budget)
+        yield Reason((cell, star), tuple(sorted(hints)), uses_total)
 
 
-def branches(position: Position, solution: Set[Cell], proof: Proof, budget: Budget) -> list[Branch]:
-    """Cases that between them cover the opposite of the proof's fact, and all fail."""
+def _branches(
+    position: Position, solution: Set[Cell], reason: Reason, budget: Budget
+) -> tuple[Branch, ...]:
     by_total = []
-    if proof.uses_total:
+    if reason.uses_total:
         for slack in range(1, TOTAL_SLACK + 1):
-            by_total = near_misses(position, solution, proof.hints, MAX_HINTS, slack, budget)
+            by_total = near_misses(position, solution, reason.hints, MAX_HINTS, slack, budget)
             if len(by_total) >= ENOUGH_SUMS:
                 break
-    network = Network(position, by_total, frozenset(proof.hints))
-    cells = sorted({cell for hint in proof.hints for cell in position.around[hint]})
+    network = Network(position, by_total, frozenset(reason.hints))
+    cells = sorted({cell for hint in reason.hints for cell in position.around[hint]})
 
     def attempt(*supposed: Fact) -> Trial:
         budget.check()
-        return Trial(network, supposed, MAX_LINKS, len(proof.hints))
+        return Trial(network, supposed, LONG_CHAIN, len(reason.hints))
 
     def explore(trial: Trial) -> Iterator[Branch]:
         undecided = [cell for cell in cells if cell not in trial.causes]
@@ -106,8 +119,8 @@ def branches(position: Position, solution: Set[Cell], proof: Proof, budget: Budg
         # A split that settles nothing is not worth reading.
         yield from halves if any(half.chain for half in halves) else [Branch(trial.supposed, None)]
 
-    cell, star = proof.fact
-    return list(explore(attempt((cell, not star))))
+    cell, star = reason.fact
+    return tuple(explore(attempt((cell, not star))))
 
 
 def _promise(halves: tuple[Trial, Trial]) -> tuple[int, int, int]:

@@ -15,9 +15,10 @@ from backtrail.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.bounds import Bound, Kind, hint_bound, pair_bound
 from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.prover import fewest_hints
 from backtrail.tentaizu.deduction.totals import near_misses
 
-MAX_LINKS = 5
+SHORT_CHAIN = 5  # links, the broken bound included
 MAX_HINTS = 7
 TOTAL_SLACK = 2
 
@@ -181,8 +182,8 @@ class Chains:
             for cell in self._met_by.pop(hint, ()):
                 self._tried.pop(cell, None)
 
-    def shortest_first(self, cells: Collection[Cell]) -> list[Chain]:
-        """The chains that refute the wrong value of one of these open cells."""
+    def shortest(self, cells: Collection[Cell]) -> Chain | None:
+        """The chain on the fewest hints that refutes the wrong value of one of these open cells."""
         position = self.position
         by_total = near_misses(
             position, self.solution, position.live_hints(), MAX_HINTS, TOTAL_SLACK, self.budget
@@ -191,14 +192,28 @@ class Chains:
             self._tried.clear()
         self._used_total = bool(by_total)
         network = Network(position, by_total)
-        for cell in cells:
-            if cell not in self._tried:
-                self.budget.check()
-                trial = Trial(network, [(cell, cell not in self.solution)], MAX_LINKS, MAX_HINTS)
-                self._tried[cell] = trial.chain
-                met = position.hints_touching(trial.causes)
-                for hint in met.union(*(bound.hints for bound in trial.exceptions)):
-                    self._met_by[hint].add(cell)
-        chains = [chain for cell in cells if (chain := self._tried[cell])]
+        chains = [chain for cell in cells if (chain := self._try(network, cell))]
         # "Suppose this is a star" comes more naturally than "suppose it is empty".
-        return sorted(chains, key=lambda c: (c.cost, not c.supposed[0][1], c.supposed))
+        chains.sort(key=lambda chain: (chain.cost, not chain.supposed[0][1], chain.supposed))
+        return next(filter(None, (self._pared(chain, by_total) for chain in chains)), None)
+
+    def _try(self, network: Network, cell: Cell) -> Chain | None:
+        if cell not in self._tried:
+            self.budget.check()
+            trial = Trial(network, [(cell, cell not in self.solution)], SHORT_CHAIN, MAX_HINTS)
+            self._tried[cell] = trial.chain
+            met = self.position.hints_touching(trial.causes)
+            for hint in met.union(*(bound.hints for bound in trial.exceptions)):
+                self._met_by[hint].add(cell)
+        return self._tried[cell]
+
+    def _pared(self, chain: Chain, by_total: list[Bound]) -> Chain | None:
+        """The chain if it needs all that it cites, or else one on less, if there is one."""
+        cited = sorted(chain.hints)
+        hints, uses_total = fewest_hints(self.position, cited, chain.supposed, self.budget)
+        if (hints, uses_total) == (cited, chain.uses_total):
+            return chain
+        allowed = frozenset(hints)
+        sums = [bound for bound in by_total if uses_total and allowed.issuperset(bound.hints)]
+        network = Network(self.position, sums, allowed)
+        return Trial(network, chain.supposed, SHORT_CHAIN, MAX_HINTS).chain

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from backtrail import tentaizu
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import find_clash
+from backtrail.tentaizu.deduction.driver import two_solutions
 from backtrail.tentaizu.deduction.forced import forced_cells
 from backtrail.tentaizu.deduction.position import Position, marks_of, split
 from backtrail.tentaizu.deduction.sentences import amount, broken_hint, is_are, sentence, some_cells
@@ -51,19 +51,19 @@ def check(board: Board, *, budget: Budget | None = None) -> Check:
     position = Position(board)
     if not position.left and not any(position.need.values()):
         return Check("solved", "Solved: every star is in its place.")
-    if tentaizu.analyze(board, budget=budget).status != "none":
+    if two_solutions(board, budget):
         return Check("right", _progress(position))
 
     puzzle = board.without_marks()
-    analysis = tentaizu.analyze(puzzle, budget=budget)
-    if analysis.status == "none":
+    solutions = two_solutions(puzzle, budget)
+    if not solutions:
         clash = find_clash(puzzle, budget)
         assert clash is not None
         return Check("impossible", f"The puzzle has no solution. {clash.text}", hints=clash.hints)
 
-    solution = frozenset(analysis.stars)
+    solution = solutions[0]
     wrong = {cell for cell, star in marks_of(board) if star != (cell in solution)}
-    if analysis.status == "multiple":  # Such a mark may fit another solution.
+    if len(solutions) > 1:  # Such a mark may fit another solution.
         wrong = forced_cells(Position(puzzle), solution, budget, among=wrong)
     if wrong:
         faults = [_wrong_marks(board, wrong)]

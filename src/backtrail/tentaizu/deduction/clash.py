@@ -1,14 +1,16 @@
-"""Why a board has no solution: a minimal set of hints, and marks, that cannot all be right."""
+"""Why a board has no solution: a minimal set of hints and marks that cannot all be right."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from backtrail import tentaizu
-from backtrail.budget import Budget
+from backtrail.budget import Allowance, Budget
+from backtrail.errors import LimitReached
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction import sentences
 from backtrail.tentaizu.deduction.bounds import Bound, Kind, LocalRules, hint_bound, pair_bound
+from backtrail.tentaizu.deduction.driver import two_solutions
 from backtrail.tentaizu.deduction.position import Fact, Position, marks_of, split
 from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, new_solver, shrink
 from backtrail.tentaizu.deduction.sentences import amount, many_hints, sentence, some_cells
@@ -16,20 +18,27 @@ from backtrail.tentaizu.deduction.steps import cells_json
 from backtrail.tentaizu.deduction.totals import MAX_HINTS, total_bound
 from backtrail.words import listed
 
+T = TypeVar("T")
+
 STAGE = "Finding the clash"
+PATIENCE_SECONDS = 30.0
 SECOND_LOOKS = 30  # Around so many hints of the first clash found, look for a smaller one.
 
 
 @dataclass(frozen=True)
 class Clash:
     """Hints, marked `stars` and cells marked `empty` that cannot all be right, along with the
-    total if `uses_total`. With any one of them left out, the others can."""
+    total if `uses_total`. If it is `minimal`, the others can with any one of them left out.
+
+    Only on a large board whose total is at fault may the search for a minimal one be given up.
+    """
 
     hints: tuple[Cell, ...]
     stars: tuple[Cell, ...]
     empty: tuple[Cell, ...]
     uses_total: bool
     text: str
+    minimal: bool = True
 
     def __str__(self) -> str:
         return self.text
@@ -40,6 +49,7 @@ class Clash:
             "stars": cells_json(self.stars),
             "empty": cells_json(self.empty),
             "uses_total": self.uses_total,
+            "minimal": self.minimal,
             "text": self.text,
         }
 
@@ -55,28 +65,33 @@ def find_clash(board: Board, budget: Budget | None = None) -> Clash | None:
     board, budget = as_board(board), budget or Budget()
     budget.report(STAGE)
     puzzle = board.without_marks()
-    for given in dict.fromkeys([puzzle, board]):
-        position = Position(given)
+    given = next((b for b in dict.fromkeys([puzzle, board]) if not two_solutions(b, budget)), None)
+    if given is None:
+        return None
+    unmarked, position = Position(puzzle), Position(given)
+    without_total = two_solutions(Board(given.rows, None), budget)
+    uses_total, trimmer = bool(without_total), _Trimmer(budget)
+    if uses_total:
+        hints = trimmer.hints(position)
+        marks = trimmer.marks(unmarked, hints, marks_of(given))
+    else:
         hints = _clashing_hints(position, budget)
-        uses_total = not hints
-        if uses_total:
-            if board.total is None or tentaizu.analyze(given, budget=budget).status != "none":
-                continue
-            hints = _clashing_with_total(position, budget)
-        unmarked = Position(puzzle)
-        marks = _clashing_marks(unmarked, given, hints, uses_total, budget)
-        text = _describe(unmarked, sorted(hints), marks, uses_total)
-        return Clash(tuple(sorted(hints)), *split(marks), uses_total, text)
-    return None
+        marks = _clashing_marks(unmarked, hints, marks_of(given), budget)
+
+    text = _describe(unmarked, sorted(hints), marks, uses_total)
+    if len(without_total) == 1 and not marks:
+        stars = amount(len(without_total[0]), "star")
+        text += f" Without the total there is one solution, with {stars}."
+    if trimmer.gave_up:
+        text += " Fewer may be enough to clash: the search for them was given up."
+    return Clash(tuple(sorted(hints)), *split(marks), uses_total, text, minimal=not trimmer.gave_up)
 
 
 def _clashing_hints(position: Position, budget: Budget) -> list[Cell]:
-    """A minimal set of hints that clash whatever the total, or none if there is no such set."""
+    """A minimal set of hints that clash whatever the total."""
     if broken := next(filter(position.is_broken, position.need), None):
         return [broken]
-    if not (trouble := _find_trouble(Position(position.board), budget)):
-        return []
-    reach = 2
+    trouble, reach = _find_trouble(Position(position.board), budget), 2
     while not (best := _clash_near(position, trouble, reach, budget)):
         reach *= 2
     # A mistyped hint may lead the rules far astray, when its own neighbours would expose it.
@@ -97,7 +112,7 @@ def _find_trouble(position: Position, budget: Budget) -> list[Cell]:
         with new_solver() as solver:
             if core := Prover(solver, position, region, budget).core(region):
                 return core
-    return []
+    raise AssertionError("The hints were known to clash.")
 
 
 def _clash_near(position: Position, centre: list[Cell], reach: int, budget: Budget) -> list[Cell]:
@@ -107,24 +122,68 @@ def _clash_near(position: Position, centre: list[Cell], reach: int, budget: Budg
         return shrink(prover.core(hints) or [], prover.core)
 
 
-def _clashing_with_total(position: Position, budget: Budget) -> list[Cell]:
-    def core(hints: list[Cell]) -> list[Cell] | None:
-        return hints if clash_with_total(position, hints, (), budget) else None
-
-    return shrink(position.live_hints(), core)
-
-
 def _clashing_marks(
-    unmarked: Position, board: Board, hints: list[Cell], uses_total: bool, budget: Budget
+    unmarked: Position, hints: list[Cell], marks: list[Fact], budget: Budget
 ) -> list[Fact]:
-    """A minimal set of the board's marks that still clashes with these hints."""
-    marks = marks_of(board)
-    if uses_total:
-        return shrink(marks, lambda m: m if clash_with_total(unmarked, hints, m, budget) else None)
+    """A minimal set of the marks that still clashes with these hints."""
     with new_solver() as solver:
         prover = Prover(solver, unmarked, hints, budget)
         nearby = [mark for mark in marks if mark[0] in prover.variables]
-        return shrink(nearby, lambda m: m if prover.core(hints, m) else None)
+        return shrink(nearby, lambda kept: kept if prover.core(hints, kept) else None)
+
+
+class _Trimmer:
+    """Makes clashes with the total minimal, for as long as its patience lasts."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.patience = Allowance(budget, PATIENCE_SECONDS)
+        self.gave_up = False
+
+    def hints(self, position: Position) -> list[Cell]:
+        left, live = position.left or 0, position.live_hints()
+        empty_cells = {hint: len(position.around[hint]) - position.need[hint] for hint in live}
+        for needs, supply in ((position.need, left), (empty_cells, len(position.open) - left)):
+            if (apart := _too_greedy(position, needs, supply)) is not None:
+                return apart
+        return self._trim(live, lambda kept: clash_with_total(position, kept, (), self.patience))
+
+    def marks(self, unmarked: Position, hints: list[Cell], marks: list[Fact]) -> list[Fact]:
+        return self._trim(
+            marks, lambda kept: clash_with_total(unmarked, hints, kept, self.patience)
+        )
+
+    def _trim(self, items: list[T], clashes: Callable[[list[T]], bool]) -> list[T]:
+        fewest = list(items)
+
+        def core(kept: list[T]) -> list[T] | None:
+            self.patience.report(STAGE)
+            if not clashes(kept):
+                return None
+            fewest[:] = kept
+            return kept
+
+        try:
+            return shrink(items, core)
+        except LimitReached:
+            self.budget.check()
+            self.gave_up = True
+            return fewest
+
+
+def _too_greedy(position: Position, needs: Mapping[Cell, int], supply: int) -> list[Cell] | None:
+    """Hints that share no cell and need more than the supply, if a quick look finds some.
+
+    The neediest come first, so the set is minimal: without any one, the supply would do.
+    """
+    chosen: list[Cell] = []
+    taken: set[Cell] = set()
+    for hint in sorted(needs, key=lambda hint: -needs[hint]):
+        if supply >= 0 and needs[hint] and taken.isdisjoint(position.around[hint]):
+            chosen.append(hint)
+            taken |= position.around[hint]
+            supply -= needs[hint]
+    return chosen if supply < 0 else None
 
 
 def _describe(position: Position, hints: list[Cell], marks: list[Fact], uses_total: bool) -> str:

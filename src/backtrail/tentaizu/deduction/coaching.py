@@ -1,14 +1,13 @@
 """One next step for a player, told a little at a time."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
-from backtrail import tentaizu
 from backtrail.budget import Budget
+from backtrail.checks import whole_number
 from backtrail.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.checking import check
-from backtrail.tentaizu.deduction.driver import Solver
+from backtrail.tentaizu.deduction.driver import Solver, two_solutions
 from backtrail.tentaizu.deduction.narration import narrate
 from backtrail.tentaizu.deduction.sentences import many_hints
 from backtrail.tentaizu.deduction.steps import Step, cells_json
@@ -54,20 +53,16 @@ def hint(board: Board, level: int = WHERE, *, budget: Budget | None = None) -> A
     The 1 at r1c2 already has its star.
     The 1 at r1c2 already has its star, so r1c3 is empty.
     """
-    if isinstance(level, bool) or not isinstance(level, Integral) or level not in LEVELS:
-        raise InputError(
-            f"The level is 1 (where to look), 2 (why) or 3 (the answer), not {level!r}."
-        )
-    board, level, budget = as_board(board), int(level), budget or Budget()
+    board, level, budget = as_board(board), whole_number(level, "The level"), budget or Budget()
+    if level not in LEVELS:
+        raise InputError("The level must be 1 (where to look), 2 (why) or 3 (the answer).")
     verdict = check(board, budget=budget)
     if verdict.status == "wrong":
         return Advice("wrong", level, f"{verdict.text} Mend that first.", verdict.wrong)
     if verdict.status != "right":
         return Advice(verdict.status, level, verdict.text, verdict.hints)
 
-    analysis = tentaizu.analyze(board, budget=budget)
-    solver = Solver(board, frozenset(analysis.stars), analysis.status == "unique", budget)
-    step = next(narrate(solver), None)
+    step = next(narrate(Solver(board, two_solutions(board, budget), budget)), None)
     if step is None:
         text = "Nothing more is forced: the puzzle has more than one solution, so you may choose."
         return Advice("ambiguous", level, text)

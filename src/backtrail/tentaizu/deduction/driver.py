@@ -1,6 +1,6 @@
 """Runs the rules, easiest first, and grades a board by the hardest that it needs."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
 from backtrail import tentaizu
@@ -8,11 +8,10 @@ from backtrail.budget import Budget
 from backtrail.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.bounds import Bound, LocalRules
-from backtrail.tentaizu.deduction.cases import Proof, shortest_proof
+from backtrail.tentaizu.deduction.cases import Proof, by_cases
 from backtrail.tentaizu.deduction.chains import Chain, Chains
 from backtrail.tentaizu.deduction.forced import forced_cells
 from backtrail.tentaizu.deduction.position import Fact, Position
-from backtrail.tentaizu.deduction.prover import is_minimal
 from backtrail.tentaizu.deduction.steps import GRADES
 from backtrail.tentaizu.deduction.totals import by_the_total, within_reach
 from backtrail.words import listed
@@ -26,11 +25,11 @@ class Solver:
     Knowing one solution tells the rules where to look. No argument rests on it.
     """
 
-    def __init__(self, board: Board, solution: Set[Cell], unique: bool, budget: Budget) -> None:
+    def __init__(self, board: Board, solutions: Sequence[Set[Cell]], budget: Budget) -> None:
         self.position = Position(board)
-        self.solution, self.unique, self.budget = solution, unique, budget
+        self.solution, self.unique, self.budget = solutions[0], len(solutions) == 1, budget
         self._local = LocalRules(self.position)
-        self._chains = Chains(self.position, solution, budget)
+        self._chains = Chains(self.position, self.solution, budget)
 
     def easiest(self) -> Argument | None:
         """The next argument, or None once all that is forced has been decided."""
@@ -41,10 +40,7 @@ class Solver:
             return bound
         if not (cells := self._forced & position.open):
             return None
-        for chain in self._chains.shortest_first(cells):
-            if is_minimal(position, chain.hints, chain.uses_total, chain.supposed, self.budget):
-                return chain
-        return shortest_proof(position, self.solution, cells, self.budget)
+        return self._chains.shortest(cells) or by_cases(position, self.solution, cells, self.budget)
 
     def apply(self, facts: Iterable[Fact]) -> None:
         self._chains.notice(self._local.apply(facts))
@@ -54,6 +50,22 @@ class Solver:
         if self.unique:
             return set(self.position.open)
         return forced_cells(self.position, self.solution, self.budget)
+
+
+def two_solutions(board: Board, budget: Budget) -> list[frozenset[Cell]]:
+    """Up to two solutions. Rules 1 and 2 go first, so few boards have to load the tuned solver."""
+    position = Position(board)
+    local = LocalRules(position)
+    local.exhaust(local.next_bound, budget)
+    return _finish(position, budget)
+
+
+def _finish(position: Position, budget: Budget) -> list[frozenset[Cell]]:
+    if any(map(position.is_broken, position.need)) or (position.left or 0) < 0:
+        return []
+    rest = tentaizu.analyze(position.as_board(position.live_hints()), budget=budget)
+    found = {"none": [], "unique": [rest.stars], "multiple": [rest.stars, rest.other or []]}
+    return [frozenset(position.stars.union(stars)) for stars in found[rest.status]]
 
 
 def grade(board: Board, budget: Budget | None = None) -> str | None:
@@ -88,10 +100,10 @@ def _grade(board: Board, hardest: str, budget: Budget) -> str | None:
     if hardest == "hard" and not within_reach(position):
         return None
 
-    analysis = tentaizu.analyze(board, budget=budget)
-    if analysis.status != "unique":
+    solutions = _finish(position, budget)
+    if len(solutions) != 1:
         return None
-    solution = frozenset(analysis.stars)
+    solution = solutions[0]
     while position.open and (bound := by_the_total(position, solution, budget)):
         local.apply(bound.expects)
         local.exhaust(local.next_bound, budget)

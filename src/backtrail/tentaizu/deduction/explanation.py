@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import overload
 
-from backtrail import tentaizu
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
-from backtrail.tentaizu.deduction.driver import Solver
+from backtrail.tentaizu.deduction.driver import Solver, two_solutions
 from backtrail.tentaizu.deduction.narration import narrate
 from backtrail.tentaizu.deduction.sentences import amount, some_cells
 from backtrail.tentaizu.deduction.steps import Rule, Step, cells_json
@@ -99,10 +98,11 @@ def explain(board: Board, *, budget: Budget | None = None) -> Explanation:
     Solved in two steps. The grade is hard.
     """
     board, budget = as_board(board), budget or Budget()
-    analysis = tentaizu.analyze(board, budget=budget)
-    if analysis.status == "none":
+    solutions = two_solutions(board, budget)
+    if not solutions:
         return Explanation(board, (), "none", clash=find_clash(board, budget))
-    unique = analysis.status == "unique"
-    steps = tuple(narrate(Solver(board, frozenset(analysis.stars), unique, budget)))
-    other = None if analysis.other is None else tuple(analysis.other)
-    return Explanation(board, steps, analysis.status, tuple(analysis.stars), other)
+    steps = tuple(narrate(Solver(board, solutions, budget)))
+    stars, *other = (tuple(sorted(solution)) for solution in solutions)
+    if other:
+        return Explanation(board, steps, "multiple", stars, other[0])
+    return Explanation(board, steps, "unique", stars)

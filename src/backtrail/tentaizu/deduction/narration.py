@@ -1,13 +1,12 @@
 """Arguments turned into steps that a person can read."""
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 
-from backtrail.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction import sentences
 from backtrail.tentaizu.deduction.bounds import Bound, Kind
-from backtrail.tentaizu.deduction.cases import Branch, Proof, branches
+from backtrail.tentaizu.deduction.cases import Branch, Proof
 from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.driver import Solver
 from backtrail.tentaizu.deduction.position import Fact, Position, split
@@ -42,7 +41,7 @@ def narrate(solver: Solver) -> Iterator[Step]:
             case Chain():
                 step = _chain_step(position, argument)
             case Proof():
-                step = _cases_step(position, solver.solution, argument, budget)
+                step = _cases_step(position, argument)
         yield step
         solver.apply((cell, cell in step.stars) for cell in step.stars + step.empty)
         budget.report("Explaining", cells - len(position.open), cells)
@@ -99,10 +98,10 @@ def _links(position: Position, chain: Chain, opening: str) -> list[Link]:
     return [*links, Link((), (), broken.hints, broken.uses_total, text)]
 
 
-def _cases_step(position: Position, solution: Set[Cell], proof: Proof, budget: Budget) -> Step:
+def _cases_step(position: Position, proof: Proof) -> Step:
     cell, star = proof.fact
     facts, outcome = _outcome(position, proof.fact, proof.hints)
-    cases = tuple(_case(position, proof, b) for b in branches(position, solution, proof, budget))
+    cases = tuple(_case(position, proof, branch) for branch in proof.branches)
     hints = many_hints(position.board, proof.hints)
     total = " with the stars that are left" if proof.uses_total else ""
     fail = {1: "", 2: ": both cases fail"}.get(len(cases), f": all {number(len(cases))} cases fail")

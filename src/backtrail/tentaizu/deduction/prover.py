@@ -1,8 +1,9 @@
 """Exact answers to "can these hints all be met?", and minimal sets that cannot."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from backtrail import sat, tentaizu
@@ -71,19 +72,19 @@ def clash_with_total(
     return tentaizu.analyze(position.as_board(hints, facts), budget=budget).status == "none"
 
 
-def is_minimal(
-    position: Position, hints: Set[Cell], uses_total: bool, facts: Sequence[Fact], budget: Budget
-) -> bool:
-    """Whether a clash with these facts needs every one of the hints, and the total if cited."""
-    ordered = sorted(hints)
-    fewer = [[other for other in ordered if other != hint] for hint in ordered]
+def fewest_hints(
+    position: Position, hints: Sequence[Cell], facts: Sequence[Fact], budget: Budget
+) -> tuple[list[Cell], bool]:
+    """A minimal part of some hints that clash with the facts, and whether it takes the total."""
     with new_solver() as solver:
-        prover = Prover(solver, position, ordered, budget)
-        if not uses_total:
-            return not any(prover.core(others, facts) for others in fewer)
-        if prover.core(ordered, facts):
-            return False
-    return not any(clash_with_total(position, others, facts, budget) for others in fewer)
+        core = partial(Prover(solver, position, hints, budget).core, facts=facts)
+        if clashing := core(hints):
+            return shrink(clashing, core), False
+
+    def core_with_total(hints: list[Cell]) -> list[Cell] | None:
+        return hints if clash_with_total(position, hints, facts, budget) else None
+
+    return shrink(hints, core_with_total), True
 
 
 def shrink(items: Sequence[T], core: Callable[[list[T]], Collection[T] | None]) -> list[T]:
@@ -93,15 +94,16 @@ def shrink(items: Sequence[T], core: Callable[[list[T]], Collection[T] | None]) 
     to be left out, in runs that grow for as long as leaving them out works.
     """
     needed: list[T] = []
-    rest, run = list(items), 1
+    rest, streak = list(items), 0
     while rest:
-        run = min(run, len(rest))
+        run = min(max(1, streak // 2), len(rest))
         found = core(rest[:-run] + needed)
         if found is not None:
             kept = set(found)
-            rest, run = [item for item in rest[:-run] if item in kept], run * 2
+            rest, streak = [item for item in rest[:-run] if item in kept], streak + run
         elif run > 1:
-            run //= 2
+            streak = run
         else:
             needed.insert(0, rest.pop())
+            streak = 0
     return needed

@@ -20,6 +20,7 @@ from backtrail.tentaizu.deduction.position import Position
 
 MAX_HINTS = 20  # A longer sum is no longer an easy step.
 MAX_BRANCHES = 5000  # Nor is one that takes longer than this to find.
+MOST_NEAR_MISSES = 60
 MOST_NEIGHBOURS = 8
 
 
@@ -75,7 +76,8 @@ def near_misses(
     """The bounds by the total that have little slack, so that a supposition may use it up."""
     if not within_reach(position, most_hints, slack):
         return []
-    return list(_Covers(position, solution, hints, budget).bounds(most_hints, slack))
+    bounds = _Covers(position, solution, hints, budget).bounds(most_hints, slack)
+    return sorted(bounds, key=lambda bound: (bound.slack, len(bound.hints)))[:MOST_NEAR_MISSES]
 
 
 def _sharing(position: Position, bound: Bound) -> int:
