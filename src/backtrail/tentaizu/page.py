@@ -4,6 +4,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from matplotlib.figure import Figure
@@ -44,7 +45,8 @@ class Page:
 
     def __init__(self, paper: str) -> None:
         self.width, self.height = PAPERS[paper]
-        self.figure = Figure((self.width / 72, self.height / 72), facecolor=PAPER, layout="none")
+        self.figure = Figure((self.width / 72, self.height / 72), facecolor=PAPER)
+        self.figure.set_layout_engine("none")
         self.body = Box(MARGIN, MARGIN + 22, self.width - 2 * MARGIN, self.height - 2 * MARGIN - 22)
         self._ruler = TextToPath()
 
@@ -103,11 +105,8 @@ class Page:
         lines = []
         for rest in text.splitlines():
             while rest:
-                fits = bisect_right(
-                    range(1, len(rest) + 1),
-                    width,
-                    key=lambda length, rest=rest: self.width_of(rest[:length], size, weight),  # type: ignore[misc]
-                )
+                starts = list(accumulate(rest))
+                fits = bisect_right(starts, width, key=lambda s: self.width_of(s, size, weight))
                 space = rest.rfind(" ", 1, fits + 1)
                 end = space if fits < len(rest) and space > 0 else max(fits, 1)
                 lines.append(rest[:end])

@@ -73,6 +73,7 @@ def test_a_slow_clash_does_not_hold_up_the_answer(run, monkeypatch):
     result = run("4.\n..", "--json")
     (record,) = records(result)
     assert (result.exit_code, record["status"], record["clash"]) == (1, "none", None)
+    assert records(run("4.\n..", "--json", "--clash"))[0]["clash"]["hints"] == [[0, 0]]
 
 
 def test_a_slow_grade_does_not_lose_the_answer(run, monkeypatch):

@@ -1,6 +1,5 @@
 """`backtrail tentaizu solve`."""
 
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from backtrail import tentaizu
-from backtrail.budget import Budget
+from backtrail.budget import Allowance, Budget
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
@@ -20,7 +19,7 @@ from backtrail.words import cell_name, listed, plural
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-CLASH_SECONDS = 3.0
+CLASH_SECONDS = 3.0  # How long the verdict may wait for its reason.
 MOST_CELLS_NAMED = 8
 TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solution"}
 
@@ -28,11 +27,17 @@ TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solu
 @click.command("solve")
 @board_options
 @click.option("--grade", "wants_grade", is_flag=True, help="Rate each board, easy to expert.")
+@click.option("--clash", "waits", is_flag=True, help="Name the hints that clash, however slowly.")
 @json_option
 @output_option("a picture of every board", "svg", "png", "pdf")
 @timeout_option
 def command(
-    source: Source, wants_grade: bool, as_json: bool, output: Path | None, timeout: float | None
+    source: Source,
+    wants_grade: bool,
+    waits: bool,
+    as_json: bool,
+    output: Path | None,
+    timeout: float | None,
 ) -> None:
     """Solve each board, and say whether its solution is unique.
 
@@ -51,7 +56,7 @@ def command(
     def work(board: Board, budget: Budget) -> Answer:
         report = Report.of(board, budget)
         if report.verdict == "none":
-            report.add_clash(budget)
+            report.add_clash(budget if waits else Allowance(budget, CLASH_SECONDS))
         if wants_grade:
             report.add_grade(budget)
         text = "" if as_json else report.text()
@@ -85,7 +90,7 @@ class Report:
         from backtrail.tentaizu.deduction import find_clash
 
         try:
-            clash = find_clash(self.board, Allowance(budget, CLASH_SECONDS))
+            clash = find_clash(self.board, budget)
         except LimitReached:
             clash = None
         self.record["clash"] = clash.to_json() if clash else None
@@ -93,7 +98,7 @@ class Report:
             self.clashing = [*clash.hints, *clash.stars, *clash.empty]
             self.remarks.append(clash.text)
         else:
-            self.remarks.append("The hints that clash take longer to find: `explain` names them.")
+            self.remarks.append("The hints that clash are slow to find: --clash waits for them.")
 
     def add_grade(self, budget: Budget) -> None:
         from backtrail.tentaizu.deduction import grade
@@ -115,7 +120,8 @@ class Report:
             board_text(self.board, stars=self.stars, fresh=self.differences, wrong=self.clashing)
         ]
         if self.verdict == "unique":
-            lines.append(_status("unique", "green", f"one solution, with {_count(self.stars)}"))
+            stars = plural(len(self.stars), "star")
+            lines.append(_status("unique", "green", f"one solution, with {stars}"))
         elif self.other is None:
             lines.append(_status("none", "red", "the board has no solution"))
         else:
@@ -128,34 +134,21 @@ class Report:
         from backtrail.tentaizu.draw import draw_board, set_title
 
         instead = set(self.other or ()) - set(self.stars)
-        marks = {"fresh": self.differences, "supposed": instead, "wrong": self.clashing}
-        draw_board(axes, self.board, stars=self.stars, **marks)  # type: ignore[arg-type]
+        draw_board(
+            axes,
+            self.board,
+            stars=self.stars,
+            fresh=self.differences,
+            supposed=instead,
+            wrong=self.clashing,
+        )
         verdict = ", ".join(filter(None, [TITLES[self.verdict], self.grade]))
         legend = " (two differ where shaded)" if self.differences else ""
         set_title(axes, f"{self.board.summary}\n{verdict}{legend}")
 
 
-class Allowance(Budget):
-    """A few seconds out of a larger budget. They are processor time, so that a busy machine gives
-    the same output as an idle one."""
-
-    def __init__(self, outer: Budget, seconds: float) -> None:
-        super().__init__(on_progress=lambda at: outer.report(at.stage, at.done, at.total))
-        self.outer = outer
-        self.end = time.process_time() + seconds
-
-    def check(self) -> None:
-        self.outer.check()
-        if time.process_time() > self.end:
-            raise LimitReached("The allowance is spent.")
-
-
 def _status(name: str, colour: str, meaning: str) -> str:
     return f"Status: {click.style(name, fg=colour, bold=True)} ({meaning})."
-
-
-def _count(stars: list[Cell]) -> str:
-    return plural(len(stars), "star")
 
 
 def _some(cells: list[Cell]) -> str:

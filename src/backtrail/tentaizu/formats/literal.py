@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from backtrail.errors import InputError
 from backtrail.tentaizu.board import (
@@ -184,8 +184,9 @@ class LiteralReader:
 
     def _board(self, node: Node, total: Total) -> Board:
         rows = _items(node)
+        values: Any = [[cell.value for cell in _items(row)] or row.value for row in rows]
         try:
-            return Board([[c.value for c in _items(row)] or row.value for row in rows], total)  # type: ignore[misc]
+            return Board(values, total)
         except CellError as error:
             row = rows[error.row]
             cells = _items(row)
