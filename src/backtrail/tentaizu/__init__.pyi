@@ -1,6 +1,7 @@
 from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
 from .board import Board as Board
+from .book import make_book as make_book
 from .deduction.checking import check as check
 from .deduction.coaching import hint as hint
 from .deduction.explanation import explain as explain
