@@ -1,0 +1,163 @@
+"""Making puzzles until a request is met, or until it is plain that it cannot be."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from backtrail.budget import Budget
+from backtrail.checks import at_least, check_seed
+from backtrail.errors import InputError
+from backtrail.tentaizu.board import Board, Cell, Total
+from backtrail.tentaizu.formats import to_address
+from backtrail.tentaizu.generator.graded import grade_of, thin_at
+from backtrail.tentaizu.generator.request import Request, checked_request
+from backtrail.tentaizu.generator.sky import scatter
+from backtrail.tentaizu.generator.thinning import thin
+from backtrail.tentaizu.generator.tiers import tiers
+from backtrail.words import plural
+
+# Giving up is measured in work, not time, so that a seed has the same outcome on every machine.
+PATIENCE_IN_CELLS = 40_000
+MOST_TRIES = 3000
+FEWEST_TRIES = 5
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """A new board, with its one solution. `grade` is the one that was asked for, if any."""
+
+    board: Board
+    stars: tuple[Cell, ...]
+    needs_total: bool
+    grade: str | None
+
+    @property
+    def address(self) -> str | None:
+        """The puzzle at puzz.link, unless it needs its total, which an address cannot hold."""
+        return None if self.needs_total else to_address(self.board)
+
+    def to_json(self, budget: Budget | None = None) -> dict[str, object]:
+        """The puzzle as plain data. One that has no grade yet is rated for it."""
+        board = self.board
+        return {
+            "rows": list(board.rows),
+            "total": board.total,
+            "size": [board.height, board.width],
+            "grade": self.grade or grade_of(board, frozenset(self.stars), budget or Budget()),
+            "hints": len(board.hints),
+            "stars": [list(star) for star in self.stars],
+            "address": self.address,
+        }
+
+
+def generate(
+    rows: int = 7,
+    columns: int = 7,
+    total: Total = ...,
+    grade: str | None = None,
+    seed: int | None = None,
+    *,
+    budget: Budget | None = None,
+) -> Board:
+    """A new puzzle with exactly one solution, and no hint that could be dropped.
+
+    `total` is the number of stars; left out, it is a fifth of the cells. With None a fifth are
+    stars too, but the puzzle does not say so. With a `grade` (`"easy"`, `"medium"`, `"hard"` or
+    `"expert"`), the puzzle has just that grade, and keeps the hints that its rules need.
+
+    >>> print(generate(3, 6, total=4, grade="medium", seed=1))
+    stars: 4
+    .2....
+    23..1.
+    1..2.0
+    """
+    return next(generate_many(1, rows, columns, total, grade, seed, budget=budget))
+
+
+def generate_many(
+    count: int,
+    rows: int = 7,
+    columns: int = 7,
+    total: Total = ...,
+    grade: str | None = None,
+    seed: int | None = None,
+    *,
+    budget: Budget | None = None,
+) -> Iterator[Board]:
+    """So many puzzles as from `generate`, of which no two are equal when turned or mirrored.
+
+    If the board is too small to have so many, `InputError` follows the last that was found.
+    """
+    puzzles = generate_puzzles(count, rows, columns, total, grade, seed, budget=budget)
+    return (puzzle.board for puzzle in puzzles)
+
+
+def generate_puzzles(
+    count: int,
+    rows: int = 7,
+    columns: int = 7,
+    total: Total = ...,
+    grade: str | None = None,
+    seed: int | None = None,
+    *,
+    budget: Budget | None = None,
+) -> Iterator[Puzzle]:
+    """The boards of `generate_many`, each with what else is known about it."""
+    count = at_least(0, count, "The number of puzzles")
+    request = checked_request(rows, columns, total, grade)
+    return _different_puzzles(count, request, Random(check_seed(seed)), budget or Budget())
+
+
+def _different_puzzles(
+    count: int, request: Request, random: Random, budget: Budget
+) -> Iterator[Puzzle]:
+    tries = PATIENCE_IN_CELLS // (request.height * request.width)
+    tries = max(FEWEST_TRIES, min(tries, MOST_TRIES))
+    seen: set[tuple[str, ...]] = set()
+    for made in range(count):
+        for _ in range(tries):
+            budget.report("Making puzzles", made, count)
+            puzzle = _attempt(request, random, budget)
+            if puzzle and not (seen and _standard_view(puzzle.board) in seen):
+                break
+        else:
+            raise InputError(_why_no_more(request, made, tries))
+        yield puzzle
+        seen.add(_standard_view(puzzle.board))
+
+
+def _attempt(request: Request, random: Random, budget: Budget) -> Puzzle | None:
+    """A puzzle from one random sky, unless it turns out too easy."""
+    height, width, grade = request.height, request.width, request.grade
+    sky = scatter(height, width, request.stars, random, all_seen=not request.may_use_total)
+    if grade is None or grade == "expert":  # An expert solves whatever has one solution.
+        needs_total = thin(sky, tiers.search(sky, budget), request.may_use_total, budget)
+    else:
+        thin_at(sky, grade, budget)
+        needs_total = grade == "hard"
+    board, stars = sky.board(request.total), tuple(map(sky.place, sorted(sky.stars)))
+    if grade and grade_of(board, frozenset(stars), budget) != grade:
+        return None
+    return Puzzle(board, stars, needs_total, grade)
+
+
+def _standard_view(board: Board) -> tuple[str, ...]:
+    """The same rows for a board however it is turned or mirrored."""
+    views = [board.rows, tuple(map("".join, zip(*board.rows, strict=True)))]
+    views += [rows[::-1] for rows in views]
+    views += [tuple(row[::-1] for row in rows) for rows in views]
+    return min(views)
+
+
+def _why_no_more(request: Request, made: int, tries: int) -> str:
+    if made:
+        found = request.describe("puzzle" if made == 1 else "puzzles")
+        return (
+            f"Found only {made:,} {found}, not counting turns and mirror images: "
+            f"{plural(tries, 'more try', 'more tries')} gave no other. "
+            "Ask for fewer puzzles or a larger board."
+        )
+    return (
+        f"There seems to be no {request.describe('puzzle')}: {plural(tries, 'try', 'tries')} all "
+        "gave easier ones. Ask for a larger board, another number of stars or another grade."
+    )
