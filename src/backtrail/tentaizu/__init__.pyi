@@ -6,6 +6,8 @@ from .deduction.checking import check as check
 from .deduction.coaching import hint as hint
 from .deduction.explanation import explain as explain
 from .formats import parse as parse
+from .generator import generate as generate
+from .generator import generate_many as generate_many
 from .odds import Odds as Odds
 from .odds import count as count
 from .odds import count_with_odds as count_with_odds
