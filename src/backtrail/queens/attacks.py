@@ -7,10 +7,11 @@ queens share at most one line, so a line of k queens holds k(k − 1)/2 pairs of
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import merge
 
-from backtrail.queens.rows import RowArray, Rows, Square, count_columns, row_array, row_list
+from backtrail.queens.rows import Rows, Square, length, row_list
+from backtrail.words import cell_name
 
 VECTORISED_FROM = 20_000
 
@@ -31,10 +32,11 @@ def attacking_pairs(rows: Rows) -> int:
     >>> attacking_pairs("13432"), attacking_pairs([1, 3, 0, 2])
     (5, 0)
     """
-    board = row_list(rows) if isinstance(rows, str) else rows
-    if count_columns(board) >= VECTORISED_FROM:
-        return _count_vectorised(row_array(board))
-    return _pairs_on(_queens_by_line(row_list(board)))
+    if length(rows) >= VECTORISED_FROM:
+        from backtrail.queens import arrays
+
+        return arrays.attacking_pairs(arrays.row_array(rows))
+    return _pairs_on(_queens_by_line(row_list(rows)))
 
 
 def attacking_columns(rows: Rows) -> Iterator[tuple[int, int]]:
@@ -43,6 +45,11 @@ def attacking_columns(rows: Rows) -> Iterator[tuple[int, int]]:
     >>> list(attacking_columns("13432"))
     [(1, 2), (1, 3), (2, 3), (2, 4), (3, 4)]
     """
+    if length(rows) >= VECTORISED_FROM:
+        from backtrail.queens import arrays
+
+        yield from arrays.attacking_columns(arrays.row_array(rows))
+        return
     board = row_list(rows)
     columns_on: defaultdict[Line, list[int]] = defaultdict(list)
     for column, row in enumerate(board):
@@ -52,6 +59,28 @@ def attacking_columns(rows: Rows) -> Iterator[tuple[int, int]]:
         lines = (columns_on[line] for line in lines_through(row, column))
         for other in merge(*(line[bisect_right(line, column) :] for line in lines)):
             yield column, other
+
+
+def attack_links(queens: Iterable[Square]) -> list[tuple[Square, Square]]:
+    """Each queen with her nearest attacker on a line, for queens that may also share a column."""
+    latest: dict[Line, Square] = {}
+    links = []
+    for queen in sorted(queens, key=lambda square: square[::-1]):
+        for line in (*lines_through(*queen), ("column", queen[1])):
+            if line in latest:
+                links.append((latest[line], queen))
+            latest[line] = queen
+    return links
+
+
+def name_pair(one: Square, other: Square) -> str:
+    """Two attacking queens as people read them.
+
+    >>> name_pair((2, 1), (3, 2))
+    'r3c2 and r4c3, on a diagonal'
+    """
+    line = "in a row" if one[0] == other[0] else "in a column" if one[1] == other[1] else None
+    return f"{cell_name(one)} and {cell_name(other)}, {line or 'on a diagonal'}"
 
 
 def move_table(rows: Rows) -> MoveTable:
@@ -98,14 +127,3 @@ def _queens_by_line(board: list[int]) -> Counter[Line]:
 
 def _pairs_on(queens_on: Counter[Line]) -> int:
     return sum(queens * (queens - 1) // 2 for queens in queens_on.values())
-
-
-def _count_vectorised(board: RowArray) -> int:
-    import numpy as np
-
-    n = len(board)
-    pairs = 0
-    for lines in (board, board + np.arange(n), board + np.arange(n)[::-1]):
-        queens = np.bincount(lines)
-        pairs += (int(queens @ queens) - n) // 2
-    return pairs

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
@@ -19,15 +19,17 @@ from numpy.typing import NDArray
 
 from backtrail import figures
 from backtrail.figures import BLUE, GOLD, INK, LINE, MUTED, PALE_BLUE, PALE_GOLD, PAPER, RED
-from backtrail.queens.attacks import best_moves, lines_through, move_table
+from backtrail.queens.attacks import attack_links, best_moves, move_table
 from backtrail.queens.rows import Square
+from backtrail.queens.state import parse_state
 
 LARGEST_CHESSBOARD = 64  # Past this, queens are dots.
 LARGEST_SCATTER = 20_000  # Past this, a picture shows how densely they stand.
 LARGEST_WITH_ATTACKS = 500
 LARGEST_FULLY_LABELLED = 20
-DENSITY_CELLS = 200
+DENSITY_CELLS = 100
 CHUNK = 2**20
+DENSITY = LinearSegmentedColormap.from_list("density", [PAPER, PALE_BLUE, BLUE, INK])
 
 Drawable: TypeAlias = Sequence[int | None] | NDArray[np.integer[Any]]
 Numbers: TypeAlias = NDArray[np.integer[Any]]
@@ -39,15 +41,17 @@ def _queen_shape() -> Path:
     dips = [(-0.17, -0.03), (-0.06, 0), (0.06, 0), (0.17, -0.03), (0.22, -0.21)]
     crown = [(-0.22, -0.21), *(point for pair in zip(tips, dips, strict=True) for point in pair)]
     base = [(-0.24, -0.25), (0.24, -0.25), (0.27, -0.34), (-0.27, -0.34)]
-    outlines = [Path([*points, points[0]], closed=True) for points in (crown, base)]
+    outlines = [Path([points[0], *points[::-1]], closed=True) for points in (crown, base)]
     return Path.make_compound_path(*outlines, *(Path.circle(tip, 0.045) for tip in tips))
 
 
 QUEEN = _queen_shape()
 
 
-def board_figure(rows: Drawable, title: str | None = None, **settings: Any) -> Figure:
-    """A figure of one board. `settings` go to `draw_board`."""
+def board_figure(rows: str | Drawable, title: str | None = None, **settings: Any) -> Figure:
+    """A figure of a state or of zero-based rows. `settings` go to `draw_board`."""
+    if isinstance(rows, str):
+        rows = parse_state(rows)
     side = float(np.clip(1.2 + 0.42 * len(rows), 3.6, 7.5))
     if settings.get("moves"):
         side = max(side, 0.36 * len(rows))
@@ -85,7 +89,7 @@ def draw_board(
         _fill(axes, [(r, c) for r in range(n) for c in range(n) if (r + c) % 2 == 0], PALE_BLUE)
     _draw_blocked(axes, blocked, n)
     _fill(axes, highlight, PALE_GOLD, edge=GOLD)
-    links = _attack_links(queens) if attacks and n <= LARGEST_WITH_ATTACKS else []
+    links = attack_links(queens) if attacks and n <= LARGEST_WITH_ATTACKS else []
     if moves:
         _write_moves(axes, [row for row, _ in queens])
     elif links:
@@ -110,7 +114,7 @@ def _draw_frame(axes: Axes, n: int) -> None:
 
 def _centres(squares: Collection[Square]) -> NDArray[np.float64]:
     """The (x, y) of each square."""
-    return np.array(list(squares), dtype=float).reshape(-1, 2)[:, ::-1] + 1
+    return np.array([(column + 1.0, row + 1.0) for row, column in squares]).reshape(-1, 2)
 
 
 def _fill(axes: Axes, squares: Collection[Square], colour: str, edge: str = "none") -> None:
@@ -136,18 +140,6 @@ def _show_grid(axes: Axes, grid: NDArray[Any], n: int, **style: Any) -> None:
     axes.imshow(grid, origin="lower", extent=extent, interpolation="nearest", vmin=0, **style)
 
 
-def _attack_links(queens: list[Square]) -> list[tuple[Square, Square]]:
-    """Each queen with the one before her on a line. These cover every attacking pair."""
-    latest: dict[tuple[str, int], Square] = {}
-    links = []
-    for queen in queens:
-        for line in lines_through(*queen):
-            if line in latest:
-                links.append((latest[line], queen))
-            latest[line] = queen
-    return links
-
-
 def _draw_queens(axes: Axes, queens: list[Square], colours: list[str], n: int) -> None:
     centres = _centres(queens)
     if n <= LARGEST_CHESSBOARD:
@@ -155,7 +147,8 @@ def _draw_queens(axes: Axes, queens: list[Square], colours: list[str], n: int) -
         axes.add_collection(PathCollection(shapes, facecolors=colours, linewidths=0, zorder=3))
     else:
         area = max(1.2, (420 / n) ** 2, min(9, 4000 / n))
-        axes.scatter(*centres.T, s=area, c=colours, linewidths=0, rasterized=n > 2000, zorder=3)
+        x, y = centres.T
+        axes.scatter(x, y, s=area, c=colours, linewidths=0, rasterized=n > 2000, zorder=3)
 
 
 def _draw_density(axes: Axes, rows: Numbers) -> None:
@@ -165,7 +158,7 @@ def _draw_density(axes: Axes, rows: Numbers) -> None:
         chunk = rows[start : start + CHUNK].astype(np.int64)
         columns = np.arange(start, start + len(chunk))
         queens += np.bincount(chunk * cells // n * cells + columns * cells // n, None, cells**2)
-    _show_grid(axes, queens.reshape(cells, cells), n, cmap=figures.RAMP)
+    _show_grid(axes, queens.reshape(cells, cells), n, cmap=DENSITY)
     axes.set_xlabel("The darker a patch, the more queens stand in it.", color=MUTED, fontsize=9)
 
 

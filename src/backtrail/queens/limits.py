@@ -8,6 +8,7 @@ from backtrail.words import quoted
 MAX_PLACED = 10**8
 MAX_COUNTED = 32
 MAX_COMPLETED = 500
+MAX_TABULATED = 50
 
 
 def whole_number(value: object, name: str) -> int:

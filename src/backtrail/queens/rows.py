@@ -12,12 +12,11 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Square: TypeAlias = tuple[int, int]  # Zero-based (row, column).
-RowArray: TypeAlias = "NDArray[np.int32]"
 Rows: TypeAlias = "str | Sequence[int] | NDArray[np.integer[Any]]"  # Whatever a caller may give.
 
 
-def count_columns(rows: Rows) -> int:
-    """N, for rows that are no state string."""
+def length(rows: Rows) -> int:
+    """The length of a state or of a sequence. Anything else is refused."""
     if not isinstance(rows, Set | Mapping | bytes):
         try:
             return len(rows)
@@ -33,31 +32,19 @@ def row_list(rows: Rows) -> list[int]:
     """A state string or a sequence of zero-based rows as a list, with every row checked."""
     if isinstance(rows, str):
         return parse_state(rows)
-    n = count_columns(rows)
+    n = length(rows)
     checked = [
         row if type(row) is int else whole_number(row, f"rows[{column}]")
         for column, row in enumerate(rows)
     ]
     for column, row in enumerate(checked):
         if not 0 <= row < n:
-            raise _off_the_board(column, n)
+            raise off_the_board(column, n)
     return checked
 
 
-def row_array(rows: Rows) -> RowArray:
-    """The same as an array, checked without a Python loop wherever that is possible."""
-    import numpy as np
-
-    array = rows if isinstance(rows, np.ndarray) else None
-    if array is None or array.ndim != 1 or array.dtype.kind not in "iu":
-        return np.array(row_list(rows), dtype=np.int32)
-    n = len(array)
-    if n and (array.min() < 0 or array.max() >= n):
-        raise _off_the_board(int(np.argmax((array < 0) | (array >= n))), n)
-    return array.astype(np.int32, copy=False)
-
-
-def _off_the_board(column: int, n: int) -> InputError:
+def off_the_board(column: int, n: int) -> InputError:
+    """The error for a row that is out of range."""
     return InputError(
         f"rows[{column}] is off the board. Rows in a sequence are zero-based, from 0 to {n - 1:,}."
     )

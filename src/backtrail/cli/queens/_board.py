@@ -5,8 +5,11 @@ from collections.abc import Callable, Collection, Sequence
 
 import click
 
+from backtrail.cli.output import note
 from backtrail.queens.attacks import MoveTable, best_moves, lines_through
 from backtrail.queens.rows import Square
+from backtrail.queens.state import format_state
+from backtrail.words import listed
 
 LARGEST_DRAWN = 60
 LARGEST_FULLY_LABELLED = 25
@@ -35,7 +38,8 @@ def board_text(
 def move_table_text(rows: Sequence[int], table: MoveTable) -> str:
     """The board with the attacking pairs after each move, the fewest of them in brackets."""
     best = set(best_moves(table))
-    width = max(len(str(number or 0)) for line in (*table, [len(rows)]) for number in line) + 2
+    largest = max(len(rows), *(pairs or 0 for line in table for pairs in line))
+    width = len(f"[{largest}]")
     queens = _styled_queens(rows, (), width - 1)
 
     def cell(square: Square) -> str:
@@ -45,6 +49,22 @@ def move_table_text(rows: Sequence[int], table: MoveTable) -> str:
         return f"{queens.get(square, pairs):>{width - 1}} "
 
     return _grid(len(rows), width - 1, cell, gap="", step=width)
+
+
+def solution_text(
+    rows: Sequence[int], fixed: Collection[Square] = (), blocked: Collection[Square] = ()
+) -> str:
+    """A solution's state and, if it fits a terminal, its board. `queens attacks` reads this."""
+    if len(rows) > LARGEST_DRAWN:
+        return format_state(rows)
+    return f"{format_state(rows)}\n\n{board_text(rows, fixed, blocked)}"
+
+
+def note_skipped(lines: Sequence[int], name: str) -> None:
+    """Say which lines of a file were taken for a title or a remark."""
+    if lines:
+        numbers = [*map(str, lines[:5]), *(["more"] if lines[5:] else [])]
+        note(f"Skipped the text on line{'s' * (len(lines) > 1)} {listed(numbers)} of {name}.")
 
 
 def _styled_queens(

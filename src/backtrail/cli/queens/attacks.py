@@ -1,0 +1,97 @@
+"""`backtrail queens attacks`"""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from backtrail.cli.options import json_option, output_option
+from backtrail.cli.output import say, say_json
+from backtrail.cli.queens._board import LARGEST_DRAWN, board_text, move_table_text, note_skipped
+from backtrail.files import source_name
+from backtrail.queens.attacks import best_moves, name_pair
+from backtrail.queens.report import AttackReport, attack_report
+from backtrail.queens.state import parse_state
+from backtrail.words import cell_name, listed, plural
+
+MOST_LISTED = 50
+FILE_NAME = re.compile(r"^-$|[/\\]|\.[^\W\d]")
+
+
+@click.command("attacks")
+@click.argument("words", metavar="STATE|FILE", nargs=-1, required=True)
+@click.option("--moves", is_flag=True, help="Show the attacking pairs after each single move.")
+@json_option
+@output_option("the board", "svg", "png", "pdf")
+def command(words: tuple[str, ...], moves: bool, as_json: bool, output: Path | None) -> None:
+    """Count and name the pairs of queens that attack each other.
+
+    A STATE gives the row of each column's queen, counted from 1 at the bottom. A FILE (or - for
+    standard input) holds a state, a drawn board, or what `queens place` wrote.
+
+    \b
+    Examples:
+      backtrail queens attacks 13432
+      backtrail queens attacks 43254323 --moves
+      backtrail queens place 1000000 | backtrail queens attacks -
+    """
+    rows = _read(" ".join(words))
+    report = attack_report(rows, moves=moves)
+    if as_json:
+        say_json(report.to_json())
+    else:
+        say(_text(report, rows))
+    if output:
+        from backtrail import figures
+        from backtrail.queens.draw import board_figure
+
+        figures.save(board_figure(rows, _summary(report), moves=moves), output)
+
+
+def _read(argument: str) -> Any:
+    """The rows of the state or the file that the argument names."""
+    is_numbers = re.fullmatch(r"[0-9\s,;\[\]]+", argument)
+    is_file = not is_numbers and (FILE_NAME.search(argument) or os.path.lexists(argument))
+    if not is_file and (argument.isdigit() or not is_numbers):
+        return parse_state(argument)
+
+    from backtrail.queens.formats.placements import parse_rows, read_rows
+
+    rows, skipped = read_rows(argument) if is_file else parse_rows(argument, "The state")
+    note_skipped(skipped, source_name(argument))
+    return rows
+
+
+def _summary(report: AttackReport) -> str:
+    return f"{plural(report.n, 'queen')}, {plural(report.pairs, 'attacking pair')}"
+
+
+def _text(report: AttackReport, rows: Any) -> str:
+    lines = [f"{_summary(report)}{'.' if report.pairs else ': a solution.'}"]
+    if report.moves is not None:
+        return "\n".join([*lines, "", move_table_text(rows, report.moves), *_advice(report)])
+    lines += [f"  {name_pair(*pair)}" for pair in report.attacks[:MOST_LISTED]]
+    if report.pairs > MOST_LISTED:
+        lines.append(f"  and {report.pairs - MOST_LISTED:,} more")
+    if report.n <= LARGEST_DRAWN:
+        lines += ["", board_text(rows)]
+    return "\n".join(lines)
+
+
+def _advice(report: AttackReport) -> list[str]:
+    """What the table of moves comes to."""
+    best = best_moves(report.moves or [])
+    if not best:
+        return []
+    fewest = report.to_json()["best_pairs"]
+    squares = listed(map(cell_name, best), "or")
+    lines = [
+        "",
+        "Each number is the attacking pairs after that column's queen moves to that square.",
+        f"The best move gives {fewest:,}: to {squares}.",
+    ]
+    if 0 < report.pairs <= fewest:
+        lines.append("No move does better than the board as it stands: this is a local optimum.")
+    return lines

@@ -1,0 +1,200 @@
+"""`backtrail queens complete`"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from backtrail.budget import Budget
+from backtrail.cli.options import json_option, timeout_option
+from backtrail.cli.output import Status, complain, finish, say, say_json
+from backtrail.cli.progress import working
+from backtrail.cli.queens._board import note_skipped, solution_text
+from backtrail.cli.queens._solution_file import solution_option, write_solution
+from backtrail.errors import InputError, LimitReached
+from backtrail.files import read_text, source_name
+from backtrail.queens.formats.positions import Reading, parse_positions
+from backtrail.queens.position import Position
+from backtrail.queens.rows import Square
+from backtrail.queens.state import format_state
+from backtrail.words import cell_name, plural, quoted
+
+SQUARE = re.compile(r"r([0-9]{1,9})c([0-9]{1,9})|([0-9]{1,9}) *, *([0-9]{1,9})", re.IGNORECASE)
+
+
+def _squares(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[Square]:
+    squares = []
+    for text in texts:
+        if not SQUARE.search(text) or SQUARE.sub("", text).strip(" ,;"):
+            raise click.BadParameter(f"{quoted(text)} is no square. Write it like r4c2 or 4,2.")
+        for match in SQUARE.finditer(text):
+            row, column = (int(number) - 1 for number in match.groups() if number)
+            squares.append((row, column))
+    return squares
+
+
+@click.command("complete")
+@click.argument("source", metavar="N|FILE")
+@click.option(
+    "--placed",
+    "--queen",
+    multiple=True,
+    metavar="SQUARES",
+    callback=_squares,
+    help="Put queens here, such as r4c2,r5c4. Repeatable.",
+)
+@click.option(
+    "--blocked",
+    "--block",
+    multiple=True,
+    metavar="SQUARES",
+    callback=_squares,
+    help="Keep queens off these squares. Repeatable.",
+)
+@click.option(
+    "--diagonals",
+    type=click.IntRange(min=0),
+    metavar="D",
+    help="Exclude only the first D diagonals of a CSPLib file.",
+)
+@click.option("--all", "every", is_flag=True, help="List every solution, one state a line.")
+@timeout_option
+@json_option
+@solution_option
+def command(
+    source: str,
+    placed: list[Square],
+    blocked: list[Square],
+    diagonals: int | None,
+    every: bool,
+    timeout: float | None,
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Complete a position of up to 500 queens, or prove that it cannot be done.
+
+    Start from an empty board of size N, or from a FILE (- for standard input): a drawn board with
+    Q for a queen, x for a blocked square and a dot for a free one; a CSPLib parameter file; or
+    JSON. Rows count from 1 at the bottom. In a file of many positions, --timeout is for each.
+
+    \b
+    Examples:
+      backtrail queens complete 8 --placed r4c2,r5c4 --all
+      backtrail queens complete examples/nauck.txt -o solution.svg
+    """
+    readings = _read(source, diagonals)
+    if output and (every or len(readings) > 1):
+        raise InputError(
+            "-o writes one solution. To keep several, send the output to a file with >."
+        )
+    status = Status.ANSWERED
+    for number, reading in enumerate(readings, start=1):
+        title = reading.title or (f"Position {number}" if len(readings) > 1 else None)
+        printer = _Printer(as_json, title, reading)
+        if title and not as_json:
+            say(("\n" if number > 1 else "") + click.style(title, bold=True))
+        try:
+            position = _position(reading, placed, blocked)
+            answer = (
+                _list_all(position, timeout, printer)
+                if every
+                else _find_one(position, timeout, printer, output)
+            )
+        except InputError as error:
+            if len(readings) == 1:
+                raise
+            answer = printer.failure("error", error, Status.BAD_INPUT)
+        except LimitReached as error:
+            answer = printer.failure("timeout", error, Status.LIMIT_REACHED)
+        status = max(status, answer)
+    finish(status)
+
+
+def _read(source: str, diagonals: int | None) -> list[Reading]:
+    if re.fullmatch(r"[0-9]{1,30}", source):
+        if diagonals is not None:
+            raise InputError("--diagonals needs a CSPLib file that lists some.")
+        return [Reading(int(source))]
+    readings = parse_positions(read_text(source), source_name(source), diagonals)
+    note_skipped(readings[0].skipped, source_name(source))
+    return readings
+
+
+def _position(reading: Reading, placed: list[Square], blocked: list[Square]) -> Position:
+    """The file's position, with the squares of the flags added."""
+    given = Position.checked(reading.n, reading.placed, reading.blocked)
+    for square in (*placed, *blocked):
+        if not 0 <= min(square) <= max(square) < given.n:
+            raise InputError(
+                f"{cell_name(square)} is off the board. Rows and columns run from 1 to {given.n}."
+            )
+    if not placed and not blocked:
+        return given
+    return Position.checked(given.n, given.placed.union(placed), given.blocked.union(blocked))
+
+
+@dataclass(frozen=True)
+class _Printer:
+    """Prints one position's results, as text or as JSON."""
+
+    as_json: bool
+    title: str | None
+    reading: Reading
+
+    def result(self, text: str, status: str, rows: list[int] | None = None, **more: Any) -> None:
+        if not self.as_json:
+            say(text)
+            return
+        record = {"id": self.title} if self.title else {}
+        state = format_state(rows) if rows else None
+        say_json(
+            record | {"n": self.reading.n, "status": status, "rows": rows, "state": state} | more
+        )
+
+    def failure(self, name: str, error: Exception, status: Status) -> Status:
+        complain(f"{self.title}: {error}" if self.title else str(error))
+        if self.as_json:
+            self.result("", name, message=str(error))
+        return status
+
+
+def _summary(position: Position) -> str:
+    placed, blocked = plural(len(position.placed), "queen"), plural(len(position.blocked), "square")
+    return f"N={position.n}, {placed} placed, {blocked} blocked"
+
+
+def _find_one(
+    position: Position, timeout: float | None, printer: _Printer, output: Path | None
+) -> Status:
+    from backtrail.queens.completion import complete
+
+    with working("Completing", timeout) as budget:
+        rows = complete(position.n, position.placed, position.blocked, budget=budget)
+    if rows is None:
+        printer.result(f"{_summary(position)}: no solution.", "none")
+        return Status.ANSWERED_NO
+    board = solution_text(rows.tolist(), position.placed, position.blocked)
+    printer.result(f"{_summary(position)}: solved.\n{board}", "solved", rows.tolist())
+    if output:
+        write_solution(
+            rows, output, _summary(position), fixed=position.placed, blocked=position.blocked
+        )
+    return Status.ANSWERED
+
+
+def _list_all(position: Position, timeout: float | None, printer: _Printer) -> Status:
+    """Solutions are printed as they are found, so there is no progress bar to get in their way."""
+    from backtrail.queens.completion import completions
+
+    count = 0
+    for rows in completions(position.n, position.placed, position.blocked, budget=Budget(timeout)):
+        printer.result(format_state(rows.tolist()), "solved", rows.tolist())
+        count += 1
+    if count == 0:
+        printer.result(f"{_summary(position)}: no solution.", "none")
+        return Status.ANSWERED_NO
+    if not printer.as_json:
+        say(f"{_summary(position)}: {plural(count, 'solution')}.")
+    return Status.ANSWERED

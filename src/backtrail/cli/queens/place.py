@@ -1,0 +1,80 @@
+"""`backtrail queens place`"""
+
+import json
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from backtrail.cli.options import json_option, seed_option, timeout_option
+from backtrail.cli.output import Status, finish, say, say_json
+from backtrail.cli.progress import working
+from backtrail.cli.queens._board import LARGEST_DRAWN, solution_text
+from backtrail.cli.queens._solution_file import solution_option, write_solution
+from backtrail.words import plural
+
+if TYPE_CHECKING:
+    from backtrail.queens.arrays import RowArray
+
+
+@click.command("place")
+@click.argument("n", type=int)
+@seed_option
+@click.option("--closed-form", is_flag=True, help="Give the formula's solution, not a random one.")
+@timeout_option
+@json_option
+@solution_option
+def command(
+    n: int,
+    seed: int | None,
+    closed_form: bool,
+    timeout: float | None,
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Place N queens, up to 100,000,000, so that none attacks another.
+
+    Text gives the row of each column's queen, counted from 1. A .npy file and JSON count from 0.
+    With -o, the rows go to the file alone.
+
+    \b
+    Examples:
+      backtrail queens place 8 --seed 1
+      backtrail queens place 10000000 -o queens.npy
+    """
+    from backtrail.queens.placement import place
+
+    if seed is None and not closed_form:
+        seed = secrets.randbelow(2**32)  # Drawn here, so that JSON can report it.
+    with working("Placing queens", timeout) as budget:
+        rows = place(n, seed, closed_form=closed_form, budget=budget)
+    record = {"n": n, "solved": rows is not None, "seed": seed}
+    if rows is None:
+        if as_json:
+            say_json(record | {"rows": None})
+        else:
+            say(f"There is no solution for N={n}.")
+        finish(Status.ANSWERED_NO)
+    elif output:
+        write_solution(rows, output, plural(n, "queen"))
+        if as_json:
+            say_json(record | {"file": str(output)})
+        else:
+            say(f"Wrote {plural(n, 'queen')} to {output}.")
+    elif as_json:
+        _stream(rows, json.dumps(record)[:-1] + ', "rows": [', b",", "]}", first=0)
+    elif n > LARGEST_DRAWN:
+        _stream(rows, "", b" ", "", first=1)
+    else:
+        say(solution_text(rows.tolist()))
+
+
+def _stream(rows: "RowArray", opening: str, separator: bytes, ending: str, *, first: int) -> None:
+    """Print the rows on one line, without ever holding all its text."""
+    from backtrail.queens.formats.placements import number_chunks
+
+    click.echo(opening, nl=False)
+    for chunk in number_chunks(rows, separator, first=first):
+        click.echo(chunk, nl=False)
+    say(ending)

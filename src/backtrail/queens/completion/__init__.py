@@ -1,0 +1,15 @@
+"""Complete a position, or prove that it cannot be done.
+
+The problem is NP-complete (Gent, Jefferson and Nightingale, 2017), and each known method has
+positions that it settles at once and others that it never would. So three take turns:
+
+- `walk`, a local search, fills a large board that has room to spare. It proves nothing.
+- `exact_cover` tries everything, very quickly. It is the best on small, tight boards.
+- `formula`, a SAT solver, learns from dead ends, and finds a local flaw in a large board.
+
+`board` is what they all work on, and `race` runs them.
+"""
+
+from backtrail.queens.completion.race import complete, completions
+
+__all__ = ["complete", "completions"]
