@@ -1,0 +1,94 @@
+"""`backtrail tentaizu generate`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from backtrail.cli.options import json_option, output_option, timeout_option
+from backtrail.cli.output import note, say, say_json
+from backtrail.cli.progress import working
+from backtrail.cli.tentaizu._making import Order, order_options
+from backtrail.errors import InputError, LimitReached
+from backtrail.files import atomic_write
+from backtrail.tentaizu.formats import to_text
+from backtrail.words import plural
+
+if TYPE_CHECKING:
+    from backtrail.tentaizu.generator import Puzzle
+
+
+@click.command("generate")
+@order_options(usual_count=1)
+@json_option
+@timeout_option
+@output_option("the puzzles", "txt")
+def command(order: Order, as_json: bool, timeout: float | None, output: Path | None) -> None:
+    """Make puzzles with exactly one solution and no hint to spare.
+
+    They are printed as a puzzle file, which every other command reads. No two are equal when
+    turned or mirrored. For a puzzle that needs no total, a puzz.link address goes to standard
+    error. --json adds each one's grade and solution. To print puzzles on paper, see `book`.
+
+    \b
+    Examples:
+      backtrail tentaizu generate --grade hard --seed 1 | backtrail tentaizu explain -
+      backtrail tentaizu generate --size 10x14 --stars any --count 20 -o puzzles.txt
+    """
+    printer = Printer(as_json)
+    # On a terminal, puzzles wait until the progress bar has gone. A pipe gets each at once.
+    at_once = not sys.stdout.isatty() and (as_json or output is None)
+    try:
+        with working("Making puzzles", timeout) as budget:
+            for puzzle in order.puzzles(budget):
+                printer.add(puzzle, puzzle.to_json(budget) if as_json else {})
+                if at_once:
+                    printer.flush()
+    except (InputError, LimitReached, KeyboardInterrupt):
+        if printer.puzzles:
+            # A run that fails keeps what it has made, but never at the cost of an older file.
+            _deliver(printer, None if output and output.exists() else output, order.count)
+            note(f"Stopped after {len(printer.puzzles):,} of {plural(order.count, 'puzzle')}.")
+        raise
+    _deliver(printer, output, order.count)
+
+
+class Printer:
+    """The puzzles made so far, each printed once."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.puzzles: list[Puzzle] = []
+        self.waiting: list[tuple[Puzzle, dict[str, object]]] = []
+
+    def add(self, puzzle: "Puzzle", record: dict[str, object]) -> None:
+        self.puzzles.append(puzzle)
+        self.waiting.append((puzzle, record))
+
+    def flush(self) -> None:
+        waiting, self.waiting = self.waiting, []
+        for puzzle, record in waiting:
+            if self.as_json:
+                say_json(record)
+            else:
+                gap = "" if puzzle is self.puzzles[0] else "\n"
+                say(f"{gap}{puzzle.board}")
+
+
+def _deliver(printer: Printer, output: Path | None, count: int) -> None:
+    if printer.as_json or output is None:
+        printer.flush()
+    if output:
+        try:
+            with atomic_write(output) as stream:
+                stream.write(to_text(puzzle.board for puzzle in printer.puzzles).encode())
+        except InputError:
+            printer.flush()
+            raise
+        note(f"Wrote {output}: {plural(len(printer.puzzles), 'puzzle')}.")
+    if not printer.as_json:
+        for number, puzzle in enumerate(printer.puzzles, 1):
+            if address := puzzle.address:
+                name = "The puzzle" if count == 1 else f"Puzzle {number}"
+                note(f"{name} needs no total. Play it at {address}")
