@@ -8,7 +8,8 @@ from backtrail.cli.progress import working
 from backtrail.errors import LimitReached
 
 
-@click.command("count")
+# With unknown options let through, -4 is refused as a size and not as an option.
+@click.command("count", context_settings={"ignore_unknown_options": True})
 @click.argument("n", type=int)
 @click.option("--distinct", is_flag=True, help="Count turned and flipped solutions as one.")
 @click.option(

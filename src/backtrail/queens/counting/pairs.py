@@ -10,7 +10,8 @@ a group. Both lists are sorted by key, so a batch's placements have central diag
 and the many keys that use one of those are passed over.
 
 Partners are sparse and irregular. So the bitsets' words wait in a queue, to be taken apart later
-without branches. A word's tag is `16 * the first placement's slot + the word's number`.
+without branches. A word's tag is 512 × the first placement's slot, plus the position of
+the word's first bit.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned
 
-from backtrail.jit import inline, kernel
+from backtrail.jit import kernel, routine
 from backtrail.queens.counting.placements import KEYS, key_at, key_of
 from backtrail.queens.counting.vectors import (
     BITS,
@@ -37,7 +38,8 @@ from backtrail.queens.counting.vectors import (
 _GROUP = 6
 _PATTERNS = 1 << _GROUP
 _MOST_GROUPS = 11  # For the 64 diagonals of one colour on the largest board.
-_QUEUE = 1024
+_QUEUE = 512  # Words that gather before they are visited.
+_RUN = 256  # Placements that are matched between two looks at the queue.
 
 TABLE_ROWS = _MOST_GROUPS * _PATTERNS
 
@@ -64,8 +66,8 @@ def pair_up(
     add it to the total that is returned. Raising `stop` ends the work early, with no meaning.
     """
     groups = (2 * n + _GROUP - 1) // _GROUP
-    diagonals, slots, starts = first
-    words, tags = np.empty(_QUEUE + WORDS, np.uint32), np.empty(_QUEUE + WORDS, np.uint32)
+    room = _QUEUE + _RUN * WORDS
+    words, tags = np.empty(room, np.uint32), np.empty(room, np.uint32)
     total = 0
     for start in range(0, len(second.diagonals), BITS):
         if is_raised(stop):
@@ -76,9 +78,9 @@ def pair_up(
         for rank in range(KEYS):
             if key_at(rank) & common:
                 continue
-            for i in range(unsigned(starts[rank]), unsigned(starts[rank + 1])):
-                partners = _partners(diagonals[i], groups, avoiding)
-                queued = append_words(partners, slots[i] * WORDS, words, tags, queued)
+            for run in range(first.starts[rank], first.starts[rank + 1], _RUN):
+                end = min(run + _RUN, first.starts[rank + 1])
+                queued = _queue_partners(first, run, end, groups, avoiding, words, tags, queued)
                 while queued >= _QUEUE:
                     found, queued = _visit(words, tags, queued, batch_slots, tally, reading)
                     total += found
@@ -88,7 +90,7 @@ def pair_up(
     return total
 
 
-@kernel
+@routine
 def _fill_table(batch: Numbers, groups: int, avoiding: Words) -> int:
     """Fill the table for a batch, and return the diagonals that all its placements use."""
     for word in range(WORDS):
@@ -97,7 +99,7 @@ def _fill_table(batch: Numbers, groups: int, avoiding: Words) -> int:
         for group in range(groups):
             avoiding[group * _PATTERNS, word] = everyone
             for bit in range(_GROUP):
-                diagonal = min(group * _GROUP + bit, 63)  # As `_partners` shifts the sign in.
+                diagonal = min(group * _GROUP + bit, 63)  # Shifting repeats the sign bit.
                 users = 0
                 for member in range(members):
                     users |= (batch[unsigned(32 * word + member)] >> diagonal & 1) << member
@@ -113,19 +115,31 @@ def _fill_table(batch: Numbers, groups: int, avoiding: Words) -> int:
     return common
 
 
-@inline
-def _partners(diagonals: int, groups: int, avoiding: Words) -> object:
-    """The bitset of the batch's placements that use none of these diagonals."""
-    partners = load(avoiding, diagonals & (_PATTERNS - 1))
-    for group in range(1, _MOST_GROUPS):  # A fixed bound lets the compiler unroll the loop.
-        if group == groups:
-            break
-        pattern = diagonals >> (_GROUP * group) & (_PATTERNS - 1)
-        partners = both(partners, load(avoiding, group * _PATTERNS + pattern))
-    return partners
+@routine
+def _queue_partners(
+    first: Placements,
+    start: int,
+    end: int,
+    groups: int,
+    avoiding: Words,
+    words: Words,
+    tags: Words,
+    queued: int,
+) -> int:
+    """Queue the partners in the batch for a run of placements. Returns the queue's new length."""
+    for i in range(unsigned(start), unsigned(end)):
+        diagonals = first.diagonals[i]
+        partners = load(avoiding, diagonals & (_PATTERNS - 1))
+        for group in range(1, _MOST_GROUPS):  # A fixed bound lets the compiler unroll the loop.
+            if group == groups:
+                break
+            pattern = diagonals >> (_GROUP * group) & (_PATTERNS - 1)
+            partners = both(partners, load(avoiding, group * _PATTERNS + pattern))
+        queued = append_words(partners, first.slots[i] * BITS, words, tags, queued)
+    return queued
 
 
-@kernel
+@routine
 def _visit(
     words: Words, tags: Words, queued: int, batch_slots: Words, tally: Words, reading: bool
 ) -> tuple[int, int]:
@@ -133,8 +147,8 @@ def _visit(
     total = kept = 0
     for i in range(queued):
         word, tag = np.int64(words[i]), np.int64(tags[i])
-        member = tag % WORDS * 32 + lowest_bit(word)
-        slot = unsigned(tag // WORDS + batch_slots[unsigned(member)])
+        member = tag % BITS + lowest_bit(word)
+        slot = unsigned(tag // BITS + batch_slots[unsigned(member)])
         if reading:
             total += tally[slot]
         else:

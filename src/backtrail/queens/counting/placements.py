@@ -16,7 +16,7 @@ Indices in hot loops are unsigned, which spares Numba's test for negative ones.
 import numpy as np
 from numpy import uint64 as unsigned
 
-from backtrail.jit import inline, kernel
+from backtrail.jit import inline, kernel, routine
 from backtrail.queens.counting.vectors import Numbers, Words, lowest_bit
 
 OUT_OF_ROOM = -1
@@ -83,14 +83,14 @@ def _index_column_sets(n: int, column_sets: Numbers) -> tuple[Numbers, Numbers]:
     return next_columns, number
 
 
-@inline
+@routine
 def _first_square(n: int, parities: tuple[int, int], rows: int) -> tuple[int, int]:
     """The two diagonals' bits for column 0 of the lowest row. Column j has both j bits higher."""
     row, column = 2 * lowest_bit(rows) + parities[0], parities[1]
     return (row + column) >> 1, n + ((column - row + n - 1) >> 1)
 
 
-@inline
+@routine
 def _add_queen(
     boards: Numbers,
     first: int,
@@ -125,14 +125,14 @@ def _add_queen(
     return end
 
 
-@inline
+@routine
 def key_of(n: int, diagonals: int) -> int:
     """Which of the central diagonals, where queens clash most often, are in use."""
     start, mask = max(n - KEY_BITS, 0) >> 1, (1 << KEY_BITS) - 1
     return (diagonals >> start & mask) | (diagonals >> (n + start) & mask) << KEY_BITS
 
 
-@inline
+@routine
 def key_at(rank: int) -> int:
     """Keys are sorted in Gray code order, in which neighbours differ by a single diagonal."""
     return rank ^ (rank >> 1)

@@ -81,9 +81,10 @@ def _boxes_per_part(n: int) -> int:
     return 8 if n <= 18 else 32 if n <= 21 else 128
 
 
-def _block_size(queens: int) -> int:
-    """Choices to a block. More queens have more placements, which must all fit in memory."""
-    return 26 if queens <= 7 else {8: 12, 9: 6, 10: 2}.get(queens, 1)
+def _block_size(n: int, queens: int) -> int:
+    """Choices to a block, with so many queens on a grid. Their placements must fit in memory."""
+    crowded = {8: 20, 9: 12, 10: 6} if n <= 24 else {8: 12, 9: 6, 10: 2}
+    return 26 if queens <= 7 else crowded.get(queens, 1)
 
 
 def _fits(n: int, colour: int, queens: int) -> bool:
@@ -107,7 +108,7 @@ class _Family:
 
     def __init__(self, n: int, odd_queens: int) -> None:
         half, even_queens = n // 2, odd_queens + n % 2
-        size = _block_size(max(even_queens, half - odd_queens))
+        size = _block_size(n, max(even_queens, half - odd_queens))
         self._odd_board = n % 2 == 1
         self._balanced = 4 * odd_queens == n
 

@@ -5,13 +5,14 @@ import os
 from contextlib import AbstractContextManager, ExitStack
 
 from backtrail.budget import Budget, wait_for
+from backtrail.checks import at_least
 from backtrail.errors import InputError
 from backtrail.files import PathLike
 from backtrail.queens.counting import recursive, split
 from backtrail.queens.counting.checkpoint import open_checkpoint
 from backtrail.queens.counting.cluster import check_address, cluster
 from backtrail.queens.counting.workers import Workers, available_cores, run_parts, threads
-from backtrail.queens.limits import MAX_COUNTED, check_size, whole_number
+from backtrail.queens.limits import MAX_COUNTED, check_size
 
 LARGEST_RECURSIVE = 12  # Up to here, plain Python is done sooner than Numba has loaded.
 
@@ -36,8 +37,8 @@ def count(
     (92, 12)
     """
     n = check_size(n, MAX_COUNTED, "counting")
-    if workers is not None and (workers := whole_number(workers, "The number of workers")) < 1:
-        raise InputError("The number of workers must be 1 or more. Leave it out to use every core.")
+    if workers is not None:
+        workers = at_least(1, workers, "The number of workers")
     if distinct not in (False, True):
         raise InputError(f"`distinct` is True or False, not {distinct!r:.30}.")
     if checkpoint is not None and not (isinstance(checkpoint, str | os.PathLike) and checkpoint):

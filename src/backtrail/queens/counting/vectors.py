@@ -117,39 +117,48 @@ def is_raised(builder: Any, flag: Any) -> Any:
 def append_words(builder: Any, bitset: Any, tag: Any, words: Any, tags: Any, size: Any) -> Any:
     """`append_words(bitset, tag, words, tags, size)`: queue the words of a bitset that are not 0.
 
-    Word i goes to the end of `words[:size]`, and `tag + i` to the end of `tags[:size]`. Returns
-    the new size. Both arrays need room for `WORDS` more, however few are kept.
+    Word i goes to the end of `words[:size]`, and `tag + 32 * i` to the end of `tags[:size]`.
+    Returns the new size. Both arrays need room for `WORDS` more, however few are kept.
     """
     width, compress = _PATHS[vector_path()]
-    first = builder.insert_element(_VECTOR(None), builder.trunc(tag, _I32), _I32(0))
-    numbered = builder.add(_pick(builder, first, [0] * WORDS), _VECTOR(list(range(WORDS))))
+    step = ir.VectorType(_I32, width)
+    tag = builder.insert_element(step(None), builder.trunc(tag, _I32), _I32(0))
+    tag = _pick(builder, tag, [0] * width)
     for start in range(0, WORDS, width):
-        lanes = list(range(start, start + width))
-        some_words, some_tags = _pick(builder, bitset, lanes), _pick(builder, numbered, lanes)
-        keep = builder.icmp_unsigned("!=", some_words, some_words.type(None))
-        _write(builder, words, size, compress(builder, some_words, keep))
-        _write(builder, tags, size, compress(builder, some_tags, keep))
+        some = _pick(builder, bitset, list(range(start, start + width)))
+        keep = builder.icmp_unsigned("!=", some, step(None))
+        kept, positions = compress(builder, some, keep)
+        _write(builder, words, size, kept)
+        positions = builder.add(positions, step([32 * start] * width))
+        _write(builder, tags, size, builder.add(tag, positions))
         size = builder.add(size, builder.ctpop(_as_number(builder, keep)))
     return size
 
 
-def _compress_avx512(builder: Any, vector: Any, keep: Any) -> Any:
-    # Compressing straight into memory is very slow on AMD Zen 4, so this stays in a register.
-    return _call(builder, "llvm.x86.avx512.mask.compress.v16i32", vector, vector, keep)
+# Each path moves the words to keep to the front, and returns them with 32 × the lanes they were in.
 
 
-def _compress_avx2(builder: Any, vector: Any, keep: Any) -> Any:
+def _compress_avx512(builder: Any, words: Any, keep: Any) -> tuple[Any, Any]:
+    # Compressing straight into memory is very slow on AMD Zen 4, so this stays in registers.
+    name = "llvm.x86.avx512.mask.compress.v16i32"
+    positions = _VECTOR([32 * lane for lane in range(WORDS)])
+    return _call(builder, name, words, words, keep), _call(builder, name, positions, words, keep)
+
+
+def _compress_avx2(builder: Any, words: Any, keep: Any) -> tuple[Any, Any]:
     name = "backtrail_kept_lanes_first"
     if name not in builder.module.globals:
         orders = [sorted(range(8), key=lambda lane: not kept >> lane & 1) for kept in range(256)]
-        constant = ir.ArrayType(vector.type, 256)([vector.type(order) for order in orders])
-        cgutils.global_constant(builder.module, name, constant)
+        table = ir.ArrayType(words.type, 256)([words.type(order) for order in orders])
+        cgutils.global_constant(builder.module, name, table)
     entry = builder.gep(builder.module.globals[name], [_I64(0), _as_number(builder, keep)])
-    return _call(builder, "llvm.x86.avx2.permd", vector, builder.load(entry))
+    order = builder.load(entry)
+    positions = builder.mul(order, words.type([32] * 8))
+    return _call(builder, "llvm.x86.avx2.permd", words, order), positions
 
 
-def _compress_portable(builder: Any, vector: Any, keep: Any) -> Any:
-    return vector  # A single word that is not kept is overwritten by the next.
+def _compress_portable(builder: Any, words: Any, keep: Any) -> tuple[Any, Any]:
+    return words, words.type([0])  # A single word that is not kept is overwritten by the next.
 
 
 _PATHS = {
