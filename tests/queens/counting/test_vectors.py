@@ -25,6 +25,9 @@ if vectors.vector_path() == "portable":  # It cannot run on ARM from here, but i
     arm = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()
     module = binding.parse_assembly(pairs.pair_up.inspect_llvm(pairs.pair_up.signatures[0]))
     module.triple, module.data_layout = arm.triple, str(arm.target_data)
+    for function in module.functions:
+        if function.name.startswith("NRT_") and not function.is_declaration:
+            function.linkage = "available_externally"  # Numba's runtime, lowered for this CPU.
     assert ".16b" in arm.emit_assembly(module), "no NEON instructions"
 """
 
