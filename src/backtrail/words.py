@@ -1,5 +1,6 @@
 """Numbers and lists as people read them."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -37,6 +38,19 @@ def cell_name(cell: tuple[int, int]) -> str:
     'r1c2'
     """
     return f"r{cell[0] + 1}c{cell[1] + 1}"
+
+
+def read_size(text: str) -> tuple[int, int] | None:
+    """Two numbers from 1 up, rows first, or None. One number means a square.
+
+    >>> read_size("7x9"), read_size("28"), read_size("0x3")
+    ((7, 9), (28, 28), None)
+    """
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[xX×,]\s*([0-9]{1,9})\s*)?", text)
+    if match is None:
+        return None
+    size = int(match[1]), int(match[2] or match[1])
+    return None if 0 in size else size
 
 
 def quoted(text: str, longest: int = 30) -> str:

@@ -1,7 +1,6 @@
 """The options that mean the same in every command."""
 
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +9,7 @@ import click
 
 from backtrail.errors import InputError
 from backtrail.files import output_format
-from backtrail.words import listed, quoted
+from backtrail.words import listed, quoted, read_size
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,8 +24,7 @@ class Size(click.ParamType):  # type: ignore[type-arg]  # Generic only in the ne
     ) -> tuple[int, int]:
         if isinstance(value, tuple):
             return value
-        match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[xX×,]\s*([0-9]{1,9})\s*)?", value)
-        if match is None or 0 in (size := (int(match[1]), int(match[2] or match[1]))):
+        if (size := read_size(value)) is None:
             self.fail(f"{quoted(value)} is no size. Write it like 7x9, from 1x1 up.", param, ctx)
         return size
 
