@@ -72,6 +72,12 @@ def test_an_impossible_total_is_refuted_without_thrashing():
     assert [len(solve(pairs, total=total)) for total in (23, 24, 37, 48, 49)] == [0, 24, 37, 48, 0]
 
 
+def test_a_total_far_out_of_reach_is_refuted_without_a_guess():
+    lattice = ["." * 25, ".2" * 12 + "."] * 12 + ["." * 25]
+    for total in (40, 300):
+        assert list(trail(Board(lattice, total))) == [recursive.Backtrack(0, "total")]
+
+
 def test_published_boards_are_solved_from_a_deep_stack():
     def from_depth(frames, board):
         return from_depth(frames - 1, board) if frames else solve(board.rows, total=board.total)

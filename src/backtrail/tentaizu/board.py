@@ -235,6 +235,8 @@ def _is_sequence(value: object) -> bool:
 def _shown(value: object) -> str:
     if isinstance(value, str):
         return quoted(str(value))
-    if value is None or (isinstance(value, Real) and value < MAX_TOTAL and -value < MAX_TOTAL):
+    if isinstance(value, int) and abs(value) > MAX_TOTAL:
+        return "so large a number"
+    if value is None or isinstance(value, Real):
         return str(value)
     return f"a value of type {type(value).__name__}"

@@ -22,7 +22,7 @@ from backtrail.errors import InputError, LimitReached
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
 
 MAX_CELLS = 625  # A guess takes a stack frame, and Python allows a thousand.
-MAX_REGIONS = 150_000  # As many as fit in a few hundred megabytes.
+MAX_REGIONS = 50_000  # Bounds the search's memory, and with it its time.
 
 
 def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
@@ -240,15 +240,22 @@ def best_guess(region: Region) -> Cell:
 
 
 def estimate(region: Region) -> Counts:
-    """Counts that are sure to include the region's true ones: each cell is charged to one hint."""
-    fewest = most = 0
-    charged: set[Cell] = set()
-    for hint in region:
-        own = len(hint.open - charged)
-        fewest += max(0, hint.need - (len(hint.open) - own))
-        most += min(hint.need, own)
-        charged |= hint.open
-    return between(fewest, most)
+    """Counts that are sure to include the region's true ones."""
+    size = len(frozenset().union(*(hint.open for hint in region)))
+    stars = at_least([(hint.need, hint.open) for hint in region])
+    empty = at_least([(len(hint.open) - hint.need, hint.open) for hint in region])
+    return between(stars, max(stars, size - empty))
+
+
+def at_least(demands: list[tuple[int, frozenset[Cell]]]) -> int:
+    """How many cells, at least, it takes to supply so many from each of these sets."""
+    sure = 0
+    counted: set[Cell] = set()
+    for number, cells in sorted(demands, key=lambda demand: -demand[0]):
+        if (more := number - len(cells & counted)) > 0:
+            sure += more
+            counted |= cells
+    return sure
 
 
 def between(fewest: int, most: int) -> Counts:
