@@ -1,12 +1,11 @@
 """Decide whether a board has one solution, several or none."""
 
-import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
-from backtrail.budget import Budget
+from backtrail.budget import Allowance, Budget
+from backtrail.errors import LimitReached
 from backtrail.tentaizu import recursive
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
 from backtrail.tentaizu.engine import loading
@@ -27,6 +26,11 @@ class Analysis:
     stars: list[Cell]
     other: list[Cell] | None
 
+    @property
+    def differences(self) -> list[Cell]:
+        """The cells, sorted, that are a star in just one of the two solutions."""
+        return [] if self.other is None else sorted(set(self.stars) ^ set(self.other))
+
     def to_json(self) -> dict[str, object]:
         return {
             "status": self.status,
@@ -39,10 +43,10 @@ class Analysis:
         from backtrail.tentaizu.draw import board_svg
 
         verdict = {"unique": "one solution", "multiple": "several solutions", "none": "no solution"}
-        first, second = set(self.stars), set(self.stars if self.other is None else self.other)
         title = f"{self.board.summary}: {verdict[self.status]}"
+        instead = set(self.other or ()) - set(self.stars)
         return board_svg(
-            self.board, title, stars=first, fresh=first ^ second, supposed=second - first
+            self.board, title, stars=self.stars, fresh=self.differences, supposed=instead
         )
 
 
@@ -58,10 +62,7 @@ def analyze(board: Board | Rows, *, budget: Budget | None = None) -> Analysis:
     budget = budget or Budget()
     found = None if loading.is_loaded() else _head_start.two_solutions(board, budget)
     if found is None:
-        loading.load(budget)
-        from backtrail.tentaizu.engine.solver import two_solutions
-
-        found = two_solutions(board, budget)
+        found = loading.load(budget).two_solutions(board, budget)
     if len(found) == 2:
         return Analysis(board, "multiple", *found)
     return Analysis(board, "unique", found[0], None) if found else Analysis(board, "none", [], None)
@@ -80,37 +81,17 @@ class _HeadStart:
 
     def two_solutions(self, board: Board, budget: Budget) -> list[list[Cell]] | None:
         """Up to two solutions, or None if this is work for the tuned solver."""
-        if self.boards <= 0 or board.height * board.width > recursive.MAX_CELLS:
+        if min(self.boards, self.seconds) <= 0 or board.height * board.width > recursive.MAX_CELLS:
             return None
         self.boards -= 1
-        trial = _Trial(budget, self.seconds)
+        trial = Allowance(budget, self.seconds)
         try:
-            with suppress(_TooSlow, RecursionError):  # The caller's own stack may be deep.
-                return list(islice(recursive.solutions(board, trial), 2))
+            return list(islice(recursive.solutions(board, trial), 2))
+        except (LimitReached, RecursionError):  # The caller's own stack may be deep.
+            budget.check()
             return None
         finally:
             self.seconds = trial.seconds_left()
-
-
-class _TooSlow(Exception):
-    pass
-
-
-class _Trial(Budget):
-    """Another budget, and also a limit on this thread's processor time."""
-
-    def __init__(self, budget: Budget, seconds: float) -> None:
-        super().__init__()
-        self.budget = budget
-        self.end = time.thread_time() + seconds
-
-    def seconds_left(self) -> float:
-        return self.end - time.thread_time()
-
-    def check(self) -> None:
-        self.budget.check()
-        if self.seconds_left() < 0:
-            raise _TooSlow
 
 
 _head_start = _HeadStart()

@@ -60,10 +60,7 @@ def take_census(board: Board, budget: Budget) -> Census | None:
     with suppress(TooWide):
         return count_regions(board, SMALL_BOARD_ARCS if small else LARGE_BOARD_ARCS, budget)
     # The solver proves cells that propagation cannot, and a wide region often falls apart there.
-    loading.load(budget)
-    from backtrail.tentaizu.engine.solver import with_cells_proved
-
-    if (proved := with_cells_proved(board, budget)) is None:
+    if (proved := loading.load(budget).with_cells_proved(board, budget)) is None:
         return None
     with suppress(TooWide):  # As a cause, its traceback would keep the sweep's memory alive.
         return count_regions(proved, math.inf, budget)

@@ -5,7 +5,7 @@ constraints. `state` describes the memory. Invariant: once `propagate` finds no 
 with an open neighbour could take that neighbour either way.
 """
 
-from backtrail.jit import kernel
+from backtrail.jit import kernel, routine
 from backtrail.tentaizu.engine.state import (
     EMPTY,
     FIRST_NOGOOD,
@@ -19,7 +19,6 @@ from backtrail.tentaizu.engine.state import (
     STAR,
     TOTAL,
     State,
-    routine,
 )
 
 SHORT_NOGOOD = 6
@@ -52,9 +51,10 @@ def flip_guess(s: State, index: int) -> None:
 @routine
 def count_value(s: State, index: int, change: int) -> None:
     """Add a cell's value to the counters around it (`change` is 1), or take it off (-1)."""
-    now = s.counters[0]
-    stars = change * s.cells[index].value
-    now.stars += stars
+    now, cell = s.counters[0], s.cells[index]
+    stars = change * cell.value
+    now.floor += stars * cell.weight - change * min(cell.weight, 0)
+    now.ceiling += stars * cell.weight - change * max(cell.weight, 0)
     now.open -= change
     for side in range(8):
         neighbour = s.cells[index + s.steps[side]]
@@ -117,8 +117,8 @@ def propagate(s: State) -> int:
         nogood = visit_watchers(s, 2 * index + value)
         if nogood != 0:
             return -nogood
-    if now.obey_total and (now.stars > now.most or now.stars + now.open < now.fewest):
-        now.culprit = STAR if now.stars > now.most else EMPTY
+    if now.obey_total and (now.floor > now.most or now.ceiling < now.fewest):
+        now.culprit = STAR if now.floor > now.most else EMPTY
         return TOTAL
     return NO_REASON
 
@@ -179,13 +179,16 @@ def find_causes(s: State, reason: int, value: int, before: int) -> int:
     found = 0
     for number in range(candidates):
         if reason > 0:
-            index = reason + s.steps[number]
+            index, guilty = reason + s.steps[number], value
         elif reason == TOTAL:
             index = s.trail[number]
+            weight = s.cells[index].weight
+            guilty = value if weight > 0 else 1 - value if weight < 0 else OPEN
         else:
-            index, value = divmod(s.nogoods[LITERALS - reason + number], 2)
+            literal = s.nogoods[LITERALS - reason + number]
+            index, guilty = literal >> 1, literal & 1
         cell = s.cells[index]
-        if cell.value == value and cell.level > 0 and cell.place < before:
+        if cell.value == guilty and cell.level > 0 and cell.place < before:
             s.causes[found] = index
             found += 1
     s.counters[0].fuel -= candidates

@@ -5,6 +5,7 @@ guesses already give every cell a value, so the search decides only cells around
 ends when none is broken. Its cost depends on the size of the repair, not on the size of the board.
 """
 
+from backtrail.jit import routine
 from backtrail.tentaizu.engine.learning import (
     assign,
     backjump,
@@ -22,7 +23,6 @@ from backtrail.tentaizu.engine.state import (
     SOLVED,
     UNDECIDED,
     State,
-    routine,
 )
 
 RESTART_CONFLICTS = 30
@@ -123,13 +123,17 @@ def gentlest_flip(s: State, hint: int) -> int:
 
 @routine
 def flip_for_total(s: State) -> int:
+    """The literal that brings the number of stars nearer the total by the most."""
     now = s.counters[0]
-    value = 1 if now.guessed_stars < now.fewest else 0
-    index = 0
-    while s.cells[index].value != OPEN or s.cells[index].guess == value:
-        index += 1
-    now.fuel -= index
-    return 2 * index + value
+    wanted = 1 if now.guessed_stars < now.fewest else -1
+    best = most_gain = 0
+    for index in range(len(s.cells)):
+        cell = s.cells[index]
+        gain = wanted * cell.weight * (1 - 2 * cell.guess)
+        if cell.value == OPEN and gain > most_gain:
+            best, most_gain = 2 * index + 1 - cell.guess, gain
+    now.fuel -= len(s.cells)
+    return best
 
 
 @routine

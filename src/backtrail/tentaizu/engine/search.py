@@ -1,32 +1,45 @@
 """The Python face of the kernels: it feeds them fuel and memory, and reads their answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.budget import Budget
-from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.engine import learning, probing, state
-from backtrail.tentaizu.engine.regions import cells_where
+from backtrail.tentaizu.board import BLANK, EMPTY, STAR, Board, Cell
+from backtrail.tentaizu.engine import learning, probing, quick, state, transfer
+
+Solutions = list[list[Cell]]
 
 FUEL = 3_000_000  # Some hundredths of a second.
 ENDLESS = 1 << 62
 
 
-class Search:
-    """One search of one board. It looks at the total, but obeys it only after `obey_total`."""
+def encoded(board: Board) -> tuple[bytes, int]:
+    """The board's rows and total, as the kernels take them."""
+    return "\n".join(
+        board.rows
+    ).encode(), transfer.ANY_TOTAL if board.total is None else board.total
 
-    def __init__(self, board: Board, budget: Budget) -> None:
+
+def solve_quickly(board: Board) -> Solutions | None:
+    """Up to two solutions, or None if a few milliseconds are not enough."""
+    text, total = encoded(board)
+    found, *solutions = quick.solve_quickly(text, board.height, board.width, total)
+    return None if found == quick.GAVE_UP else solutions[:found]
+
+
+class Search:
+    """One search of one board, for so many solutions. The total guides it, but does not bind it."""
+
+    def __init__(self, board: Board, budget: Budget, wanted: int = 2) -> None:
         self.board = board
         self.budget = budget
         self.state = state.new_state(board.height, board.width)
         self.now = self.state.counters[0]
         self.last_forgetting = 0
-        text = np.frombuffer("\n".join(board.rows).encode(), np.uint8)
-        total = probing.ANY_TOTAL if board.total is None else board.total
-        self.loaded = probing.load(self.state, text, total)
+        transfer.load(self.state, *encoded(board), wanted)
 
     @property
     def open_cells(self) -> int:
@@ -51,20 +64,18 @@ class Search:
 
     def settle(self, patience: int = ENDLESS) -> bool | None:
         """Find a solution, or say False. Say None if one repair takes over `patience` conflicts."""
-        if not self.loaded:
-            return False
         self.now["cursor"] = 0
         outcome = self.run(probing.settle, patience)
         return None if outcome == state.UNDECIDED else outcome == state.SOLVED
 
-    def probe(self, patience: int) -> Iterator[None]:
-        """Flip each cell in turn. Yield whenever a new solution makes the total."""
+    def probe(self, patience: int) -> bool:
+        """Flip each cell in turn. Say whether that ended early, with two solutions."""
         self.now["cursor"] = self.now["loose"] = self.now["undecided"] = 0
-        while self.run(probing.probe, patience) == state.SOLVED:
-            yield
+        return self.run(probing.probe, patience) == state.SOLVED
 
-    def obey_total(self) -> None:
-        self.now["obey_total"] = True
+    def solutions(self) -> Solutions:
+        """Those found so far that make the total."""
+        return [transfer.stars_of(self.state, number) for number in range(self.now["found"])]
 
     def suggest(self, stars: NDArray[np.bool_]) -> None:
         """Give the next `settle` a picture to start from."""
@@ -97,23 +108,13 @@ class Search:
         """An array with an item for each of the state's cells, as rows without the border."""
         return bordered[1:].reshape(-1, self.board.width + 1)[1:-1, :-1]
 
-    def stars(self) -> list[Cell]:
-        """The solution's stars, without any on spare cells."""
-        return cells_where(self.on_board(self.state.cells["kept_guess"]))
-
-    def spare(self) -> list[Cell]:
-        """The blanks that no hint touches."""
-        if not self.now["spare"]:
-            return []
-        return cells_where(self.on_board(self.state.cells["kind"] == state.SPARE))
-
     def marked_board(self) -> Board:
         """The board with a mark on every cell that has been proved."""
         cells = self.on_board(self.state.cells)
         symbols = np.array([list(row) for row in self.board.rows])
-        touched = (symbols == ".") & (cells["kind"] != state.SPARE)
-        symbols[touched & (cells["value"] == state.STAR)] = "*"
-        symbols[touched & (cells["value"] == state.EMPTY)] = "x"
+        touched = (symbols == BLANK) & (cells["kind"] != state.SPARE)
+        symbols[touched & (cells["value"] == state.STAR)] = STAR
+        symbols[touched & (cells["value"] == state.EMPTY)] = EMPTY
         return Board(["".join(row) for row in symbols.tolist()], self.board.total)
 
 
@@ -122,5 +123,7 @@ def compile_kernels() -> None:
     search = Search(Board([".1."]), Budget())
     search.suggest(np.zeros((1, 3), bool))
     search.settle()
-    next(search.probe(ENDLESS))
+    search.probe(ENDLESS)
+    search.solutions()
     search.make_room()
+    solve_quickly(search.board)

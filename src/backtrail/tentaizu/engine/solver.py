@@ -1,55 +1,49 @@
-"""The tuned solver's plan. Each stage is cheaper than the next, and most boards end in the second.
+"""The tuned solver's plan. Each stage costs more than the last, and few boards reach the third.
 
 1. Settle on any solution of the hints.
 2. Probe: flip each cell and repair around it. That proves the cells that cannot flip, finds a
    second solution if there is one, and steers the number of stars towards the total.
-3. If the total is still in doubt and few cells are open, make it a constraint and probe again.
-4. Otherwise split the open cells into regions, and reason about their counts exactly.
+3. If the total is still in doubt, split the open cells into regions and add up their counts.
 """
 
 from itertools import islice
 
 from backtrail.budget import Budget
-from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.board import Board
 from backtrail.tentaizu.engine import program
 from backtrail.tentaizu.engine.bounds import Equations
 from backtrail.tentaizu.engine.regions import Flags, cells_where, lay_out
-from backtrail.tentaizu.engine.search import Search
+from backtrail.tentaizu.engine.search import Search, Solutions, solve_quickly
 from backtrail.tentaizu.engine.totals import MOST_GROUPS, Totals, first_cells
 
-Solutions = list[list[Cell]]
+SMALL_CELLS = 1000
 
 # Patience is the number of conflicts after which a repair is given up.
 SETTLING_PATIENCE = 2000
-FIRST_PATIENCE = 8
-LAST_PATIENCE = 5000
-TOTAL_PATIENCE = 100
-FEW_CELLS = 80
+FIRST_PATIENCE, PATIENCE_GROWTH, LAST_PATIENCE = 8, 8, 4096
 
 
 def two_solutions(board: Board, budget: Budget) -> Solutions:
     """Two of the board's solutions, or all that it has if they are fewer. Each is sorted."""
+    budget.check()
+    if board.height * board.width <= SMALL_CELLS and (found := solve_quickly(board)) is not None:
+        return found
     search = Search(board, budget)
     if not settle(search):
         return []
-    found = explore(search)
-    if len(found) == 2 or search.open_cells == 0:
-        return found
-    sign = 1 if search.excess >= 0 else -1
-    if search.open_cells <= FEW_CELLS and (answer := obey_total(search)) is not None:
-        return answer
-    return add_up_regions(search.marked_board(), sign, budget)
+    if explore(search):
+        return search.solutions()
+    return add_up_regions(search.marked_board(), 1 if search.excess >= 0 else -1, budget)
 
 
 def with_cells_proved(board: Board, budget: Budget) -> Board | None:
     """The board with marks on the cells that probing proves, or None if its hints clash."""
-    search = Search(Board(board.rows, None), budget)
+    search = Search(Board(board.rows, None), budget, wanted=0)
     if not settle(search):
         return None
-    for _ in search.probe(FIRST_PATIENCE):
-        pass
-    for _ in search.probe(TOTAL_PATIENCE if search.undecided < search.loose else LAST_PATIENCE):
-        pass
+    search.probe(FIRST_PATIENCE)
+    if search.undecided:
+        search.probe(FIRST_PATIENCE * PATIENCE_GROWTH)
     return Board(search.marked_board().rows, board.total)
 
 
@@ -86,52 +80,19 @@ def solve_wide_regions(board: Board, seconds: float, budget: Budget) -> Flags | 
     return layout.stars
 
 
-def explore(search: Search) -> Solutions:
-    """Probe from a solution of the hints, for as long as that pays. Return up to two solutions."""
-    found = completed(search)
+def explore(search: Search) -> bool:
+    """Probe for as long as that pays. Say whether it found two solutions, or all that there are."""
     patience = FIRST_PATIENCE
-    while len(found) < 2 and search.open_cells > 0:
+    while True:
         distance = abs(search.excess)
-        for _ in search.probe(patience):
-            found += completed(search)
-            if len(found) >= 2:
-                return found[:2]
+        if search.probe(patience) or search.open_cells == 0:
+            return True
         if abs(search.excess) < 4 * (distance - abs(search.excess)):
             continue  # At this rate, a few more passes reach the total.
-        if search.board.total is not None and (
-            search.undecided <= search.loose or patience > LAST_PATIENCE
-        ):
-            break
-        patience *= 8
-    return found
-
-
-def completed(search: Search) -> Solutions:
-    """Up to two ways to make the total by adding stars on spare cells to the search's solution."""
-    if search.excess:
-        return []
-    stars, spare = search.stars(), search.spare()
-    if not spare:
-        return [stars]
-    if search.board.total is None:
-        return [stars, sorted(stars + spare[:1])]
-    lacking = search.board.total - len(stars)
-    choices = [spare[:lacking], spare[-lacking:]] if 0 < lacking < len(spare) else [spare[:lacking]]
-    return [sorted(stars + extra) for extra in choices]
-
-
-def obey_total(search: Search) -> Solutions | None:
-    """Search again with the total as a constraint. Return None if that proves hard."""
-    search.obey_total()
-    settled = search.settle(TOTAL_PATIENCE)
-    if not settled:
-        return None if settled is None else []
-    found = completed(search)
-    if len(found) == 2:
-        return found
-    for _ in search.probe(TOTAL_PATIENCE):
-        return found + completed(search)[:1]
-    return None if search.open_cells else found
+        seems_tight = search.undecided > search.loose and patience < LAST_PATIENCE
+        if search.board.total is not None and not seems_tight:
+            return False
+        patience *= PATIENCE_GROWTH
 
 
 def add_up_regions(board: Board, sign: int, budget: Budget) -> Solutions:
@@ -148,6 +109,6 @@ def add_up_regions(board: Board, sign: int, budget: Budget) -> Solutions:
             return []
         search = Search(board, budget)
         search.suggest(extreme)
-        if search.settle() and len(found := explore(search)) == 2:
-            return found
+        if search.settle() and explore(search):
+            return search.solutions()
     return [cells_where(stars) for stars in islice(totals.solutions(), 2)]

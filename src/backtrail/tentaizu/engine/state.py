@@ -15,14 +15,12 @@ assigned each value, and its `surplus` is its guessed stars less its number. Oth
 same counters, far from zero, so that updating them needs no branch.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-F = TypeVar("F", bound=Callable[..., Any])
+from backtrail.jit import kernel
 
 EMPTY, STAR, OPEN = 0, 1, 2
 
@@ -50,6 +48,8 @@ CELL = np.dtype(
         ("stars_left", "i1"),
         ("empties_left", "i1"),
         ("surplus", "i1"),
+        ("weight", "i1"),  # What a star here adds to the total, once that is obeyed.
+        ("found", "i1"),  # Bit n says that it is a star in the nth solution found.
         ("in_broken", "?"),
         ("in_changed", "?"),
         ("seen", "?"),  # Scratch for conflict analysis.
@@ -69,13 +69,18 @@ COUNTERS = np.dtype(
             "assigned",  # The length of `trail`,
             "propagated",  # and how much of it has been propagated.
             "culprit",  # The value of which the last conflict had too many.
+            "clash",  # Whether a hint could not be met as the board was loaded.
+            "found",  # The solutions that have been found,
+            "wanted",  # and how many are looked for.
             "open",
             "spare",
-            "stars",  # Assigned stars.
+            "floor",  # The fewest stars that the assigned cells and the weights allow,
+            "ceiling",  # and the most.
             "guessed_stars",
             "kept_stars",
             "fewest",  # With the spare cells, these many stars
             "most",  # up to these many make the total.
+            "any_total",
             "obey_total",  # Whether the total is a constraint, or only a wish.
             "broken_first",  # `broken` is a ring: these count what has left it
             "broken_last",  # and what has entered it.
@@ -116,18 +121,23 @@ class State(NamedTuple):
     nogoods: Ints
 
 
+@kernel
 def new_state(height: int, width: int) -> State:
     """Zeroed memory for a board. One border cell serves the end of a row and the next's start."""
     stride = width + 1
     size = (height + 2) * stride + 1
+    steps = np.empty(8, np.int64)
+    for side, place in enumerate((0, 1, 2, 3, 5, 6, 7, 8)):  # Places in a 3×3 square.
+        steps[side] = (place // 3 - 1) * stride + place % 3 - 1
+    ring = 1
+    while ring < size:
+        ring *= 2
     return State(
         counters=np.zeros(1, COUNTERS),
         cells=np.zeros(size, CELL),
-        steps=np.array(
-            (-stride - 1, -stride, -stride + 1, -1, 1, stride - 1, stride, stride + 1), np.int64
-        ),
+        steps=steps,
         trail=np.empty(size, np.int64),
-        broken=np.empty(1 << size.bit_length(), np.int64),
+        broken=np.empty(ring, np.int64),
         changed=np.empty(size, np.int64),
         hot=np.empty(4 * size, np.int64),
         causes=np.empty(size, np.int64),
@@ -135,8 +145,3 @@ def new_state(height: int, width: int) -> State:
         watchers=np.zeros(2 * size, np.int64),
         nogoods=np.empty(NOGOOD_ROOM + 4 * size, np.int64),
     )
-
-
-def routine(function: F) -> F:
-    """A function that only kernels call. It allocates nothing, so it counts no references."""
-    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))

@@ -1,0 +1,102 @@
+"""`tentaizu.probabilities` beside ms-toollib, a Minesweeper library in Rust.
+
+    python -m benchmarks.tentaizu_count [--cpu]
+
+ms-toollib is in the `bench` dependency group. It cannot be stopped, so it works in a child
+process. Both start from the rows as strings, and their odds must agree.
+"""
+
+import argparse
+import multiprocessing
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+import ms_toollib
+import numpy as np
+
+from backtrail import tentaizu
+from benchmarks import harness
+from benchmarks.tentaizu_boards import Case, minesweeper
+
+Clock = Callable[[], float]
+
+HIDDEN = 10  # ms-toollib's code for a cell that is not open.
+GAMES = 20
+SECONDS_OF_REPEATS = 0.5
+
+
+def backtrail(case: Case) -> object:
+    return tentaizu.probabilities(tentaizu.Board(case.rows, case.total))
+
+
+def toollib(case: Case) -> object:
+    grid = [[HIDDEN if symbol == "." else int(symbol) for symbol in row] for row in case.rows]
+    return ms_toollib.cal_probability_onboard(grid, case.total or 0)[0]
+
+
+def timed(odds: Callable[[Case], object], case: Case, clock: Clock) -> tuple[float, object]:
+    """The best of up to 20 runs. The first may pay for imports, so a quick job has at least two."""
+    first, result = harness.best_time(lambda: odds(case), 1, clock)
+    repeats = min(19, int(SECONDS_OF_REPEATS / first) + (first < 2))
+    return min(
+        [first, *(harness.best_time(lambda: odds(case), 1, clock)[0] for _ in range(repeats))]
+    ), result
+
+
+def compare(case: Case, clock: Clock, limit: float) -> tuple[float, float | None]:
+    """Our time and the peer's, which is None if it ran past the limit."""
+    ours, odds = timed(backtrail, case, clock)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(int)  # The limit starts once the child has.
+        try:
+            theirs, their_odds = pool.apply_async(timed, (toollib, case, clock)).get(limit)
+        except multiprocessing.TimeoutError:
+            return ours, None
+    if not np.allclose(np.asarray(odds), np.asarray(their_odds), rtol=0, atol=1e-9):
+        sys.exit(f"The odds of {case.name} differ.")
+    return ours, theirs
+
+
+def reference_rows(clock: Clock, limit: float) -> Iterator[list[str]]:
+    for record in harness.read_records(harness.data_path("tentaizu/counts.jsonl")):
+        case = Case.of(record)
+        if tentaizu.count(tentaizu.Board(case.rows, case.total)) != int(record["solutions"]):
+            sys.exit(f"The count of {case.name} is wrong.")
+        if case.total is not None:  # ms-toollib needs a total.
+            yield row(case.name, *compare(case, clock, limit), limit)
+
+
+def game_rows(clock: Clock, limit: float) -> Iterator[list[str]]:
+    for opened in (0.2, 0.5, 0.8):
+        cases = [minesweeper(seed, opened) for seed in range(GAMES)]
+        times = [compare(case, clock, limit) for case in cases]
+        ours, theirs = [ours for ours, _ in times], [theirs or limit for _, theirs in times]
+        for name, summary in (("median", statistics.median), ("worst", max)):
+            yield row(f"{cases[0].name}, {name} of {GAMES}", summary(ours), summary(theirs), limit)
+
+
+def row(name: str, ours: float, theirs: float | None, limit: float) -> list[str]:
+    if theirs is None or theirs == limit:
+        return [name, f"{ours * 1000:,.2f} ms", f"over {limit:g} s", f"over {limit / ours:.0f}×"]
+    return [name, f"{ours * 1000:,.2f} ms", f"{theirs * 1000:,.2f} ms", f"{theirs / ours:.1f}×"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--limit", type=float, default=10, help="seconds that the peer gets")
+    parser.add_argument("--games", action="store_true", help="also time generated expert games")
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    options = parser.parse_args()
+    clock = time.process_time if options.cpu else time.perf_counter
+    harness.print_machine()
+    header = ["Board", "Backtrail", "ms-toollib", "Ratio"]
+    print("## Odds of every cell, with every reference count right\n")
+    harness.print_table(header, reference_rows(clock, options.limit))
+    if options.games:
+        harness.print_table(header, game_rows(clock, options.limit))
+
+
+if __name__ == "__main__":
+    main()
