@@ -12,9 +12,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from backtrail.budget import Budget
+from backtrail.checks import at_least, check_seed
 from backtrail.errors import InputError
 from backtrail.files import PathLike, output_format
-from backtrail.jigsaw.limits import MAX_SIDE, at_least, check_seed
+from backtrail.jigsaw.limits import MAX_SIDE
 from backtrail.jigsaw.trail import Trail, order_of_joining
 from backtrail.words import plural
 

@@ -14,7 +14,8 @@ from backtrail.files import PathLike
 from backtrail.jigsaw.limits import check_pixel_count, check_tile_count
 from backtrail.jigsaw.picture.pixels import Pixels, widened
 from backtrail.jigsaw.picture.reading import Photo, picture_size, read_picture
-from backtrail.jigsaw.picture.tiles import Size, as_size, describe
+from backtrail.jigsaw.picture.tiles import Size, as_size
+from backtrail.jigsaw.picture.wording import describe
 from backtrail.jigsaw.picture.writing import encode_png
 from backtrail.words import listed, plural
 
@@ -59,9 +60,14 @@ def read_folder(
     for done, file in enumerate(files):
         budget.report("Reading tiles", done, len(files))
         try:
-            photos[file.name] = read_picture(file, file.name)
+            photo = read_picture(file, file.name)
         except InputError:
             skipped[file.name] = "it is truncated or damaged"
+            continue
+        if photo.pixels.shape[:2] == commonest:
+            photos[file.name] = photo
+        else:  # A PNG may name its rotation only after its pixels.
+            skipped[file.name] = "its EXIF rotation gives it another size than the tiles"
     if not photos:
         raise InputError(f"Every tile in {path} is truncated or damaged. Copy them again.")
     tiles = np.stack(widened([photo.pixels for photo in photos.values()]))

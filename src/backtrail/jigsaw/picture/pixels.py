@@ -77,7 +77,7 @@ def on_white(pixels: Pixels) -> Pixels:
     if not has_alpha(pixels):
         return pixels
     ink = (255 - colours(pixels)) * pixels[..., -1:].astype(np.uint16)
-    return (255 - ink // 255).astype(np.uint8)
+    return np.asarray(255 - ink // 255, np.uint8)
 
 
 def widened(pictures: Sequence[Pixels]) -> list[Pixels]:
@@ -97,3 +97,13 @@ def widened(pictures: Sequence[Pixels]) -> list[Pixels]:
         return pixels
 
     return [widen(picture) for picture in pictures]
+
+
+def narrowed(first: Pixels, second: Pixels) -> list[Pixels]:
+    """The two pictures at one depth and with the same channels, losing what only one could hold."""
+    pair = [first, second]
+    if first.dtype != second.dtype:
+        pair = [eight_bit(pixels) for pixels in pair]
+    if has_alpha(first) != has_alpha(second):
+        pair = [on_white(pixels) for pixels in pair]
+    return widened(pair)

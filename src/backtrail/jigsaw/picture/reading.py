@@ -1,6 +1,7 @@
 """Read a picture file, the right way up and at its full depth."""
 
 import io
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -51,13 +52,8 @@ class Photo:
 
 def read_picture(source: PathLike | bytes, name: str | None = None) -> Photo:
     """Read a file, standard input for `-`, or a file's bytes. Messages call it `name`."""
-    if isinstance(source, bytes | bytearray):
-        return _decode(io.BytesIO(source), name or "The file")
-    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
-        raise InputError(f"Give a file's name or its bytes, not {type(source).__name__}.")
-    with open_source(source) as stream:
-        seekable = stream if stream.seekable() else io.BytesIO(stream.read())
-        return _decode(seekable, name or source_name(source))
+    with _opened(source, name) as (stream, label):
+        return _decode(stream, label)
 
 
 def sample_picture() -> Photo:
@@ -67,11 +63,12 @@ def sample_picture() -> Photo:
     return read_picture(str(get_sample_data("grace_hopper.jpg", asfileobj=False)))
 
 
-def picture_size(path: PathLike) -> tuple[int, int]:
-    """A file's height and width the right way up, mostly without decoding it."""
-    name = source_name(path)
-    with open_source(path) as stream, _plain_errors(name):
-        image = _open(stream, name)
+def picture_size(source: PathLike | bytes, name: str | None = None) -> tuple[int, int]:
+    """A file's height and width the right way up, from its header alone."""
+    with _opened(source, name) as (stream, label), _plain_errors(label):
+        image = _open(stream, label)
+        if image.format == "PNG" and "exif" not in image.info:
+            return image.height, image.width  # To look further, Pillow would decode it all.
         # A TIFF reports its upright size already.
         sideways = image.format != "TIFF" and _orientation(image) in (5, 6, 7, 8)
         return image.size if sideways else (image.height, image.width)
@@ -93,6 +90,19 @@ def from_image(image: Image.Image, name: str) -> Photo:
     mode += "A" if image.has_transparency_data else ""
     pixels = np.array(image if image.mode == mode else image.convert(mode))
     return Photo(np.atleast_3d(pixels), profile)
+
+
+@contextmanager
+def _opened(source: PathLike | bytes, name: str | None) -> Iterator[tuple[BinaryIO, str]]:
+    """A stream that can be read twice, and what to call it."""
+    if isinstance(source, bytes | bytearray):
+        yield io.BytesIO(source), name or "The file"
+    elif isinstance(source, str | os.PathLike):
+        with open_source(source) as stream:
+            seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+            yield seekable, name or source_name(source)
+    else:
+        raise InputError(f"Give a file's name or its bytes, not {type(source).__name__}.")
 
 
 def _decode(stream: BinaryIO, name: str) -> Photo:

@@ -1,16 +1,18 @@
 """Split a picture into tiles, scramble them, and join them again."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.budget import Budget
+from backtrail.checks import at_least, check_seed
 from backtrail.errors import InputError
-from backtrail.jigsaw.limits import at_least, check_seed, check_tile_count
+from backtrail.jigsaw.limits import check_tile_count
 from backtrail.jigsaw.picture.pixels import Pixels, as_array
-from backtrail.words import listed, plural
+from backtrail.jigsaw.picture.wording import describe
 
 Numbers = NDArray[np.intp]
 Size = tuple[int, int]  # Height first, or rows first.
@@ -36,18 +38,6 @@ def as_size(size: object, what: str) -> Size:
     return first, second
 
 
-def describe(size: Size) -> str:
-    """A height and a width, in words that cannot be read the wrong way round.
-
-    >>> describe((28, 28)), describe((20, 30))
-    ('28×28 pixels', '20 pixels high and 30 wide')
-    """
-    height, width = size
-    if height == width:
-        return f"{height}×{width} pixels"
-    return f"{plural(height, 'pixel')} high and {width:,} wide"
-
-
 def check_square(tile: Size) -> None:
     """Refuse to turn tiles that would not fit their places afterwards."""
     if tile[0] != tile[1]:
@@ -57,10 +47,19 @@ def check_square(tile: Size) -> None:
         )
 
 
-def tile_for_grid(picture: Pixels, grid: Size) -> Size:
-    """The largest tile of which the picture holds so many rows and columns."""
-    check_tile_count(grid[0] * grid[1])
-    return max(picture.shape[0] // grid[0], 1), max(picture.shape[1] // grid[1], 1)
+def tiling(
+    picture: Pixels, tile: object, grid: object, otherwise: Callable[[], Size]
+) -> tuple[Size, Size]:
+    """The tile size and the grid shape, from whichever a caller gave, or else from `otherwise`."""
+    shape = None if grid is None else as_size(grid, "grid")
+    if tile is not None:
+        size = as_size(tile, "tile size")
+    elif shape is not None:
+        check_tile_count(shape[0] * shape[1])
+        size = max(picture.shape[0] // shape[0], 1), max(picture.shape[1] // shape[1], 1)
+    else:
+        size = otherwise()
+    return size, grid_shape(picture, size, shape)
 
 
 def grid_shape(picture: Pixels, tile: Size, grid: Size | None = None) -> Size:
@@ -139,19 +138,6 @@ def remainder(picture: Pixels, tile: Size, shape: Size) -> Size:
     return picture.shape[0] - shape[0] * tile[0], picture.shape[1] - shape[1] * tile[1]
 
 
-def describe_remainder(strips: Size, fate: str) -> str:
-    """A sentence on the remainder, or nothing if there is none.
-
-    >>> describe_remainder((12, 0), "kept in place")
-    'A remainder strip of 12 pixels at the bottom was kept in place.'
-    """
-    places = zip(strips, ("bottom", "right"), strict=True)
-    parts = [f"{plural(pixels, 'pixel')} at the {side}" for pixels, side in places if pixels]
-    if len(parts) == 2:
-        return f"Remainder strips of {listed(parts)} were {fate}."
-    return f"A remainder strip of {parts[0]} was {fate}." if parts else ""
-
-
 @dataclass(frozen=True, eq=False)
 class Scramble:
     """A puzzle and its answer: `tiles[i]` is the original's tile `origins[i]`, after `turns[i]`."""
@@ -172,6 +158,15 @@ class Scramble:
         """How many pixels thick the strips at the bottom and at the right are."""
         return remainder(self.picture, self.tile, self.shape)
 
+    def to_json(self) -> dict[str, object]:
+        """The puzzle's measurements, without its answer."""
+        return {
+            "tile": list(self.tile),
+            "rows": self.shape[0],
+            "columns": self.shape[1],
+            "remainder": dict(zip(("bottom", "right"), self.remainder, strict=True)),
+        }
+
     def _repr_png_(self) -> bytes:
         from backtrail.jigsaw.picture.writing import preview_png
 
@@ -191,14 +186,9 @@ def scramble(
     Give the size of a `tile` as height and width, or the `grid` as rows and columns.
     """
     source = as_array(picture)
-    wanted = None if grid is None else as_size(grid, "grid")
-    if tile is not None:
-        size = as_size(tile, "tile size")
-    else:
-        size = tile_for_grid(source, wanted) if wanted else STANDARD_TILE
+    size, shape = tiling(source, tile, grid, lambda: STANDARD_TILE)
     if rotate:
         check_square(size)
-    shape = grid_shape(source, size, wanted)
     count = shape[0] * shape[1]
 
     random = np.random.default_rng(check_seed(seed))

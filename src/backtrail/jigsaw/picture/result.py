@@ -1,0 +1,191 @@
+"""A rebuilt picture: where each tile went, in what order, and how sure each seam is."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backtrail.budget import Budget
+from backtrail.files import PathLike
+from backtrail.jigsaw.picture.assembly.layout import CONFIDENT, Layout
+from backtrail.jigsaw.picture.pixels import Pixels
+from backtrail.jigsaw.picture.tiles import HOLE, Size, remainder
+from backtrail.jigsaw.picture.wording import describe, describe_remainder, percent
+from backtrail.words import plural
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Cell = tuple[int, int]
+
+# With a smaller share of confident seams, a result is doubtful.
+TRUSTED_SHARE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """One step of the assembly: the `order`th tile goes to `cell`, after `turns` anticlockwise.
+
+    `tile` numbers the tiles as they were given, row by row from 0. `source` is its cell in the
+    scrambled picture, or for a loose tile its name, if it has one.
+    """
+
+    order: int
+    tile: int
+    source: Cell | str | None
+    cell: Cell
+    turns: int
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "order": self.order,
+            "tile": self.tile,
+            "source": list(self.source) if isinstance(self.source, tuple) else self.source,
+            "cell": list(self.cell),
+            "turns": self.turns,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reassembly:
+    """The rebuilt `picture`, the size of a `tile`, and the `layout` of tiles, order and seams."""
+
+    picture: Pixels
+    tile: Size
+    layout: Layout
+    rotated: bool = False
+    tile_found: bool = False
+    loose: bool = False
+    names: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> Size:
+        """The rows and columns of tiles."""
+        rows, columns = self.layout.grid.shape
+        return rows, columns
+
+    @property
+    def remainder(self) -> Size:
+        """How many pixels thick the strips are that were kept at the bottom and at the right."""
+        return remainder(self.picture, self.tile, self.shape)
+
+    @property
+    def holes(self) -> list[Cell]:
+        """The cells that no tile fills."""
+        return _cells(self.layout.grid == HOLE)
+
+    @property
+    def placements(self) -> list[Placement]:
+        """Where each tile went, in the order of assembly."""
+        grid, turns, order = self.layout.grid, self.layout.turns, self.layout.order
+        placements = []
+        for cell in _cells(grid != HOLE):
+            tile = int(grid[cell])
+            source = self._source(tile)
+            placements.append(Placement(int(order[cell]), tile, source, cell, int(turns[cell])))
+        return sorted(placements, key=lambda placement: placement.order)
+
+    @property
+    def doubtful_seams(self) -> list[tuple[Cell, Cell]]:
+        """The pairs of neighbouring cells whose seam is not confident."""
+        across = [((r, c), (r, c + 1)) for r, c in _cells(self.layout.across < CONFIDENT)]
+        down = [((r, c), (r + 1, c)) for r, c in _cells(self.layout.down < CONFIDENT)]
+        return across + down
+
+    @property
+    def confident_share(self) -> float:
+        """The share of seams that are confident, from 0 to 1."""
+        seams = np.concatenate([self.layout.across.ravel(), self.layout.down.ravel()])
+        seams = seams[~np.isnan(seams)]
+        if len(seams) == 0:  # One tile is a whole picture. Several that never touch are not.
+            return float(self.layout.order.max() == 1)
+        return float((seams >= CONFIDENT).mean())
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether too few seams are confident for the picture to be trusted."""
+        return self.confident_share < TRUSTED_SHARE
+
+    @property
+    def summary(self) -> str:
+        """The result in a few sentences, one a line."""
+        rows, columns = self.shape
+        holes = len(self.holes)
+        found = " (size found from the seams)" if self.tile_found else ""
+        sentences = [
+            f"Placed {plural(rows * columns - holes, 'tile')} of {describe(self.tile)}{found} "
+            f"in {plural(rows, 'row')} and {plural(columns, 'column')}.",
+            f"That leaves {plural(holes, 'hole')}." if holes else "",
+            describe_remainder(self.remainder, "kept in place"),
+            "The picture as a whole may be turned." if self.rotated else "",
+            self._verdict(),
+        ]
+        return "\n".join(filter(None, sentences))
+
+    def to_json(self) -> dict[str, object]:
+        """Everything but the pixels, as plain data."""
+        rows, columns = self.shape
+        return {
+            "doubtful": self.doubtful,
+            "confident_share": self.confident_share,
+            "summary": self.summary,
+            "tile": list(self.tile),
+            "rows": rows,
+            "columns": columns,
+            "rotated": self.rotated,
+            "remainder": dict(zip(("bottom", "right"), self.remainder, strict=True)),
+            "holes": [list(cell) for cell in self.holes],
+            "placements": [placement.to_json() for placement in self.placements],
+            "seams": {"across": _listed(self.layout.across), "down": _listed(self.layout.down)},
+        }
+
+    def order_figure(self) -> Figure:
+        """The order of assembly as `p_solve_table` draws it, with the doubtful seams marked."""
+        from backtrail.jigsaw.draw import order_figure
+
+        title = "The order in which the tiles were placed"
+        return order_figure(self.layout.order, title, self.doubtful_seams)
+
+    def save_gif(self, path: PathLike, *, budget: Budget | None = None) -> None:
+        """Write an animation of the picture growing in the order of assembly."""
+        from backtrail.figures import save_gif
+        from backtrail.jigsaw.picture.views import FRAME_MILLISECONDS, growth
+
+        frames = growth(self.picture, self.tile, self.layout.order, budget or Budget())
+        save_gif(frames, path, FRAME_MILLISECONDS)
+
+    def __repr__(self) -> str:
+        return f"<Reassembly: {' '.join(self.summary.splitlines())}>"
+
+    def _repr_png_(self) -> bytes:
+        from backtrail.figures import render
+        from backtrail.jigsaw.picture.views import captioned
+
+        return render(captioned(self.picture, self.summary), "png")
+
+    def _source(self, tile: int) -> Cell | str | None:
+        if not self.loose:
+            return divmod(tile, self.shape[1])
+        return self.names[tile] if self.names else None
+
+    def _verdict(self) -> str:
+        if self.layout.order.max() == 1:
+            return "One tile has no seams to judge."
+        share = f"{percent(self.confident_share)} of the seams are confident"
+        if self.doubtful:
+            return f"The result is doubtful: only {share}."
+        return f"{share}."
+
+
+def _cells(chosen: NDArray[np.bool_]) -> list[Cell]:
+    return [(row, column) for row, column in np.argwhere(chosen).tolist()]
+
+
+def _listed(seams: NDArray[np.float64]) -> list[list[float | None]]:
+    """Rounded down, so that no doubtful seam becomes confident. JSON has no NaN."""
+    rows = (np.floor(seams * 1000) / 1000).tolist()
+    return [[None if math.isnan(seam) else seam for seam in row] for row in rows]
