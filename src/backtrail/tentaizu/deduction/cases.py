@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import partial
 
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.chains import SHORT_CHAIN, Chain, Network, Trial
 from backtrail.tentaizu.deduction.position import Fact, Position
-from backtrail.tentaizu.deduction.prover import Prover, fewest_hints, new_solver, shrink
+from backtrail.tentaizu.deduction.prover import Prover, fewest_hints, new_solver
 from backtrail.tentaizu.deduction.totals import MAX_HINTS, near_misses
 
 REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
@@ -51,7 +50,7 @@ def by_cases(
     Now and then the fewest hints reveal a short chain that the search for rule 4 passed by.
     """
     facts = [(cell, cell in solution) for cell in sorted(forced)]
-    reasons = _by_hints(position, facts, budget) or _with_total(position, facts, budget)
+    reasons = list(_by_hints(position, facts, budget)) or _with_total(position, facts, budget)
     reason = min(reasons, key=lambda reason: len(reason.hints))
     branches = _branches(position, solution, reason, budget)
     chain = branches[0].chain
@@ -64,27 +63,33 @@ def _nearby(position: Position, cell: Cell, reach: int | None) -> list[Cell]:
     return position.nearby(position.hints_at[cell], reach)
 
 
-def _by_hints(position: Position, facts: Sequence[Fact], budget: Budget) -> list[Reason]:
+def _by_hints(position: Position, facts: Sequence[Fact], budget: Budget) -> Iterator[Reason]:
+    for reach in REACHES:
+        if cores := _cores(position, facts, reach, budget):
+            break
+    for cell, star in sorted(cores, key=lambda fact: len(cores[fact]))[:FINALISTS]:
+        hints, _ = fewest_hints(position, cores[cell, star], [(cell, not star)], budget)
+        yield Reason((cell, star), tuple(sorted(hints)), uses_total=False)
+
+
+def _cores(
+    position: Position, facts: Sequence[Fact], reach: int | None, budget: Budget
+) -> dict[Fact, list[Cell]]:
+    """For each fact that the hints within reach of it prove, some of them that do."""
+    hints = position.nearby(position.hints_touching(cell for cell, _ in facts), reach)
     with new_solver() as solver:
-        prover = Prover(solver, position, position.live_hints(), budget)
-        for reach in REACHES:
-            cores = {
-                (cell, star): core
-                for cell, star in facts
-                if (core := prover.core(_nearby(position, cell, reach), [(cell, not star)]))
-            }
-            if cores:
-                break
-        reasons = []
-        for cell, star in sorted(cores, key=lambda fact: len(cores[fact]))[:FINALISTS]:
-            hints = shrink(cores[cell, star], partial(prover.core, facts=[(cell, not star)]))
-            reasons.append(Reason((cell, star), tuple(sorted(hints)), uses_total=False))
-        return reasons
+        prover = Prover(solver, position, hints, budget)
+        return {
+            (cell, star): core
+            for cell, star in facts
+            if (core := prover.core(_nearby(position, cell, reach), [(cell, not star)]))
+        }
 
 
 def _with_total(position: Position, facts: Sequence[Fact], budget: Budget) -> Iterator[Reason]:
+    finalists = FINALISTS if len(position.live_hints()) <= MAX_HINTS else 1
     # Cells that many hints touch are the quickest to go wrong.
-    for cell, star in sorted(facts, key=lambda f: -len(position.hints_at[f[0]]))[:FINALISTS]:
+    for cell, star in sorted(facts, key=lambda f: -len(position.hints_at[f[0]]))[:finalists]:
         nearest_first = list(dict.fromkeys(_nearby(position, cell, None) + position.live_hints()))
         hints, uses_total = fewest_hints(position, nearest_first, [(cell, not star)], budget)
         yield Reason((cell, star), tuple(sorted(hints)), uses_total)

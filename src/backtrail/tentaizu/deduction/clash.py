@@ -9,13 +9,13 @@ from backtrail.budget import Allowance, Budget
 from backtrail.errors import LimitReached
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction import sentences
-from backtrail.tentaizu.deduction.bounds import Bound, Kind, LocalRules, hint_bound, pair_bound
+from backtrail.tentaizu.deduction.bounds import Bound, LocalRules, hint_bound, pair_bound
 from backtrail.tentaizu.deduction.driver import two_solutions
 from backtrail.tentaizu.deduction.position import Fact, Position, marks_of, split
 from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, new_solver, shrink
 from backtrail.tentaizu.deduction.sentences import amount, many_hints, sentence, some_cells
 from backtrail.tentaizu.deduction.steps import cells_json
-from backtrail.tentaizu.deduction.totals import MAX_HINTS, total_bound
+from backtrail.tentaizu.deduction.totals import KINDS, total_bound
 from backtrail.words import listed
 
 T = TypeVar("T")
@@ -218,8 +218,7 @@ def _broken_bound(position: Position, hints: Sequence[Cell], uses_total: bool) -
     """One of rules 1 to 3 that shows the clash, if it is so simple."""
     bounds = []
     if uses_total:
-        if len(hints) <= MAX_HINTS:
-            bounds = [total_bound(position, hints, kind) for kind in (Kind.AT_LEAST, Kind.AT_MOST)]
+        bounds = [total_bound(position, hints, kind) for kind in KINDS]
     elif len(hints) == 1:
         bounds = [hint_bound(position, hints[0], star) for star in (False, True)]
     elif len(hints) == 2:

@@ -13,7 +13,7 @@ from backtrail.tentaizu.deduction.chains import Chain, Chains
 from backtrail.tentaizu.deduction.forced import forced_cells
 from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.deduction.steps import GRADES
-from backtrail.tentaizu.deduction.totals import by_the_total, within_reach
+from backtrail.tentaizu.deduction.totals import by_the_total
 from backtrail.words import listed
 
 Argument = Bound | Chain | Proof
@@ -97,7 +97,7 @@ def _grade(board: Board, hardest: str, budget: Budget) -> str | None:
             return name if position.is_solved() else None
         if name == hardest:
             return None
-    if hardest == "hard" and not within_reach(position):
+    if hardest == "hard" and position.left is None:
         return None
 
     solutions = _finish(position, budget)

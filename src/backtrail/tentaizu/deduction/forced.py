@@ -25,7 +25,7 @@ def forced_cells(
 ) -> set[Cell]:
     """The open cells, or those `among` them, on which every solution agrees with this one."""
     forced = set(position.open if among is None else among)
-    swaps = [frozenset([cell]) for cell in sorted(position.open) if not position.hints_at[cell]]
+    swaps = [frozenset([cell]) for cell in sorted(position.spare & position.open)]
     for region in position.regions():
         for swap in _swaps(position, region, solution, forced, budget):
             swaps.append(swap)
@@ -91,7 +91,6 @@ def _forced_by_total(
     position: Position, solution: Set[Cell], in_doubt: Collection[Cell], budget: Budget
 ) -> set[Cell]:
     hints, stars = position.live_hints(), position.open & solution
-    untouched = {cell for cell in position.open if not position.hints_at[cell]}
     forced: set[Cell] = set()
     free: set[Cell] = set()
     for done, cell in enumerate(sorted(in_doubt)):
@@ -100,7 +99,7 @@ def _forced_by_total(
         budget.report(STAGE, done, len(in_doubt))
         flipped = position.as_board(hints, [(cell, cell not in solution)])
         other = tentaizu.analyze(flipped, budget=budget)
-        alike = untouched if cell in untouched else {cell}  # No hint tells those apart.
+        alike = position.spare if cell in position.spare else {cell}  # No hint tells those apart.
         if other.status == "none":
             forced |= alike
         else:

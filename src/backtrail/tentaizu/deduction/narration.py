@@ -11,11 +11,11 @@ from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.driver import Solver
 from backtrail.tentaizu.deduction.position import Fact, Position, split
 from backtrail.tentaizu.deduction.sentences import (
-    cell_names,
     hint_names,
     many_hints,
     number,
     sentence,
+    some_cells,
     verdict,
 )
 from backtrail.tentaizu.deduction.steps import Case, Link, Rule, Step
@@ -79,7 +79,7 @@ def _outcome(position: Position, fact: Fact, hints: Collection[Cell]) -> tuple[l
     """What hints prove of one cell, they prove of every cell that they cannot tell from it."""
     cell, star = fact
     twins = sorted(position.twins(cell, hints) - {cell})
-    same = f", and the same goes for {cell_names(twins)}" if twins else ""
+    same = f", and the same goes for {some_cells(twins)}" if twins else ""
     return [fact, *((twin, star) for twin in twins)], f"So {verdict([fact])}{same}."
 
 

@@ -12,7 +12,8 @@ Fact = tuple[Cell, bool]
 class Position:
     """The open cells of a board, and what each hint and the total still need.
 
-    A hint is named by its cell. The board's marks count as decided.
+    A hint is named by its cell. The board's marks count as decided. `spare` cells, open or
+    not, are the blanks that no hint touches.
     """
 
     def __init__(self, board: Board) -> None:
@@ -28,6 +29,7 @@ class Position:
             self.around[hint] = self.open.intersection(neighbours)
             for cell in self.around[hint]:
                 self.hints_at[cell].append(hint)
+        self.spare = {cell for cell, hints in self.hints_at.items() if not hints}
 
     @property
     def left(self) -> int | None:

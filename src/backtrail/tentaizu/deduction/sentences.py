@@ -135,21 +135,19 @@ def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> st
     clauses = []
     if bound.kind is Kind.PAIR and empty:
         greater, lesser = bound.hints
-        if position.around[greater] <= position.around[lesser]:
+        if position.around[greater] <= position.around[lesser] or not position.need[lesser]:
             return verdict(facts)
         clauses += [_holds(stars, True)] if stars else []
         filled = _short_name(position.board, greater, lesser)
         clauses += [f"the shared cells fill {filled}, which leaves {cell_names(empty)} empty"]
-    elif bound.kind is Kind.AT_LEAST:
-        clauses += (
-            [f"the shared cell{'s' * (len(stars) > 1)} {_holds(stars, True)}"] if stars else []
-        )
-        clauses += [_outside_cells(position, bound, empty, False)] if empty else []
-    elif bound.kind is Kind.AT_MOST:
-        clauses += [_outside_cells(position, bound, stars, True)] if stars else []
-        clauses += (
-            [f"{_holds(empty, False)}, since a star there would count twice"] if empty else []
-        )
+    elif bound.uses_total:
+        at_least = bound.kind is Kind.AT_LEAST
+        shared, outside = (stars, empty) if at_least else (empty, stars)
+        if shared:
+            cells = "cell" if len(shared) == 1 else "cells"
+            clauses.append(f"the shared {cells} {_holds(shared, at_least)}")
+        if outside:
+            clauses.append(_outside_cells(position, bound, outside, not at_least))
     return ", and ".join(clauses) or verdict(facts)
 
 
@@ -173,6 +171,9 @@ def _full(position: Position, hint: Cell) -> str:
 def _pair(position: Position, greater: Cell, lesser: Cell) -> str:
     other, shared = hint_names(position.board, [lesser]), position.need[lesser]
     own = position.around[greater] - position.around[lesser]
+    if not shared:  # Only in a chain, where this saves a link.
+        rest = f", so {hint_names(position.board, [greater])} needs all its other open cells"
+        return f"{other} is full{rest if own else ''}"
     if not own:
         return (
             f"{_needs(position, greater)}, and all its open cells also touch {other}, "
@@ -221,7 +222,7 @@ def _too_few_left(position: Position, hints: tuple[Cell, ...]) -> str:
 
 
 def _need_together(position: Position, hints: tuple[Cell, ...]) -> str:
-    names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
+    names, needs = many_hints(position.board, hints), [position.need[hint] for hint in hints]
     shared = [times - 1 for times in coverage(position, hints).values() if times > 1]
     need = f"{'still ' * _any_started(position, hints)}need {_sum(needs)} stars"
     if not shared:
@@ -261,10 +262,12 @@ def _too_many_left(position: Position, hints: tuple[Cell, ...]) -> str:
 
 
 def _take(position: Position, hints: tuple[Cell, ...]) -> str:
-    names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
+    names, needs = many_hints(position.board, hints), [position.need[hint] for hint in hints]
     if len(hints) == 1:
         return f"{names} takes {number(needs[0]) if needs[0] else 'none'} of them"
-    return f"{names} can take at most {_sum(needs)} of them"
+    shared = max(coverage(position, hints).values(), default=0) > 1
+    how = " (fewer, if they share a star)" if shared else ""
+    return f"{names} {'can take at most' if shared else 'take'} {_sum(needs)} of them{how}"
 
 
 def _needs(position: Position, hint: Cell) -> str:
@@ -285,6 +288,8 @@ def _left(position: Position) -> str:
 
 
 def _sum(terms: list[int]) -> str:
+    if len(terms) > LONGEST_LIST:
+        return number(sum(terms))
     return f"{' + '.join(map(str, terms))} = {sum(terms)}"
 
 

@@ -12,14 +12,20 @@ cell and share no star. The solution only guides the search: the bound rests on 
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Set
+from functools import partial
+from itertools import chain
 
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.bounds import Bound, Kind
 from backtrail.tentaizu.deduction.position import Position
 
-MAX_HINTS = 20  # A longer sum is no longer an easy step.
-MAX_BRANCHES = 5000  # Nor is one that takes longer than this to find.
+Cover = tuple[Cell, ...]
+
+KINDS = (Kind.AT_LEAST, Kind.AT_MOST)
+
+MAX_HINTS = 20  # More hints than this from one region are no longer an easy step,
+MAX_BRANCHES = 5000  # and nor are hints that take longer than this to find.
 MOST_NEAR_MISSES = 60
 MOST_NEIGHBOURS = 8
 
@@ -44,25 +50,12 @@ def total_bound(position: Position, hints: Collection[Cell], kind: Kind) -> Boun
     return Bound(kind, tuple(sorted(hints)), shared | outside, slack)
 
 
-def within_reach(position: Position, most_hints: int = MAX_HINTS, slack: int = 0) -> bool:
-    """Whether so few hints could cover all the stars that are left, or all the empty cells."""
-    if position.left is None:
-        return False
-    fewer = min(position.left, len(position.open) - position.left)
-    return fewer <= most_hints * MOST_NEIGHBOURS + slack
-
-
 def by_the_total(position: Position, solution: Set[Cell], budget: Budget) -> Bound | None:
-    """The step by rule 3 on the fewest hints; of those, the one with the least sharing."""
-    if not within_reach(position):
+    """The step by rule 3 on the fewest hints."""
+    if position.left is None:
         return None
-    covers = _Covers(position, solution, position.live_hints(), budget)
-    for most_hints in range(MAX_HINTS + 1):
-        if bounds := [bound for bound in covers.bounds(most_hints, slack=0) if bound.expects]:
-            return min(bounds, key=lambda bound: (_sharing(position, bound), -len(bound.expects)))
-        if not covers.cut_short:
-            break
-    return None
+    bounds = [_exact_bound(position, solution, kind, budget) for kind in KINDS]
+    return min(filter(None, bounds), key=lambda bound: _ease(position, bound.hints), default=None)
 
 
 def near_misses(
@@ -74,14 +67,47 @@ def near_misses(
     budget: Budget,
 ) -> list[Bound]:
     """The bounds by the total that have little slack, so that a supposition may use it up."""
-    if not within_reach(position, most_hints, slack):
-        return []
-    bounds = _Covers(position, solution, hints, budget).bounds(most_hints, slack)
+    bounds = []
+    for kind in KINDS if position.left is not None else ():
+        wanted = _wanted(position.open, solution, kind)
+        if len(wanted) <= most_hints * MOST_NEIGHBOURS + slack:
+            covers = _Covers(position, hints, wanted, budget).find(most_hints, slack)
+            bounds += [total_bound(position, cover, kind) for cover in covers]
     return sorted(bounds, key=lambda bound: (bound.slack, len(bound.hints)))[:MOST_NEAR_MISSES]
 
 
-def _sharing(position: Position, bound: Bound) -> int:
-    return sum(times - 1 for times in coverage(position, bound.hints).values())
+def _wanted(cells: Set[Cell], solution: Set[Cell], kind: Kind) -> frozenset[Cell]:
+    return frozenset(cells & solution if kind is Kind.AT_LEAST else cells - solution)
+
+
+def _exact_bound(
+    position: Position, solution: Set[Cell], kind: Kind, budget: Budget
+) -> Bound | None:
+    """Each region is covered on its own. One of the covers, at least, must decide a cell."""
+    spare = position.spare & position.open
+    if _wanted(spare, solution, kind):
+        return None
+    choices: list[tuple[Cover, Cover | None]] = []
+    for region in position.regions():
+        cells = coverage(position, region).keys()
+        covers = _Covers(position, region, _wanted(cells, solution, kind), budget).fewest_first()
+        if (first := next(covers, None)) is None:
+            return None
+        telling = (c for c in chain([first], covers) if coverage(position, c) != Counter(cells))
+        choices.append((first, first if spare else next(telling, None)))
+
+    changes = [(first, telling) for first, telling in choices if telling is not None]
+    if not changes and not spare:
+        return None
+    old, new = min(changes, key=lambda change: len(change[1]) - len(change[0]), default=((), ()))
+    hints = {hint for first, _ in choices for hint in first}.difference(old).union(new)
+    return total_bound(position, hints, kind)
+
+
+def _ease(position: Position, hints: Collection[Cell]) -> tuple[int, int, int]:
+    """Few hints are best, then little sharing, then many cells left outside."""
+    covered = coverage(position, hints)
+    return len(hints), covered.total() - len(covered), len(covered)
 
 
 class _Covers:
@@ -91,22 +117,24 @@ class _Covers:
     """
 
     def __init__(
-        self, position: Position, solution: Set[Cell], hints: Collection[Cell], budget: Budget
+        self, position: Position, hints: Collection[Cell], wanted: frozenset[Cell], budget: Budget
     ) -> None:
-        self.position, self.hints, self.budget = position, frozenset(hints), budget
-        self.wanted = {
-            Kind.AT_LEAST: frozenset(position.open & solution),
-            Kind.AT_MOST: frozenset(position.open - solution),
-        }
+        self.position, self.wanted, self.budget = position, wanted, budget
+        self.unwanted = {hint: position.around[hint] - wanted for hint in hints}
         self.branches = 0
         self.cut_short = False  # Whether more hints might have given more covers.
 
-    def bounds(self, most_hints: int, slack: int) -> Iterator[Bound]:
+    def find(self, most_hints: int, slack: int) -> Iterator[Cover]:
         self.cut_short = False
-        for kind, wanted in self.wanted.items():
-            others = {hint: self.position.around[hint] - wanted for hint in self.hints}
-            for cover in self._extend(wanted, others, frozenset(), most_hints, slack):
-                yield total_bound(self.position, cover, kind)
+        return self._extend(self.wanted, self.unwanted, frozenset(), most_hints, slack)
+
+    def fewest_first(self) -> Iterator[Cover]:
+        """The covers with no slack."""
+        for size in range(len(self.wanted) // MOST_NEIGHBOURS, MAX_HINTS + 1):
+            covers = [cover for cover in self.find(size, slack=0) if len(cover) == size]
+            yield from sorted(covers, key=partial(_ease, self.position))
+            if not self.cut_short:
+                return
 
     def _extend(
         self,
@@ -115,7 +143,7 @@ class _Covers:
         taken: frozenset[Cell],
         most_hints: int,
         slack: int,
-    ) -> Iterator[tuple[Cell, ...]]:
+    ) -> Iterator[Cover]:
         """`candidates` maps each hint to its unwanted cells; `taken` are those covered so far."""
         if not missing:
             yield ()
