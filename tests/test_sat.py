@@ -1,3 +1,9 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
 import pytest
 from pysat.examples.genhard import PHP
 from pysat.solvers import Cadical195
@@ -20,3 +26,31 @@ def test_assumptions_hold_for_one_call():
 def test_a_hopeless_search_ends_with_its_budget():
     with Cadical195(bootstrap_with=PHP(16).clauses) as solver, pytest.raises(LimitReached):
         sat.solve(solver, Budget(seconds=0.2))
+
+
+CTRL_C_TWICE = """
+import signal
+from pysat.examples.genhard import PHP
+from pysat.solvers import Cadical195
+from backtrail import Budget, sat
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+for _ in range(2):
+    with Cadical195(bootstrap_with=PHP(16).clauses) as solver:
+        try:
+            print("solving", flush=True)
+            sat.solve(solver, Budget(seconds=20))
+        except KeyboardInterrupt:
+            print("interrupted", flush=True)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_works_more_than_once():
+    command = [sys.executable, "-c", CTRL_C_TWICE]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        for _ in range(2):
+            assert process.stdout.readline() == "solving\n"
+            time.sleep(0.3)
+            process.send_signal(signal.SIGINT)
+            assert process.stdout.readline() == "interrupted\n"

@@ -16,8 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.budget import Budget, wait_for
+from backtrail.checks import check_seed
 from backtrail.queens.arrays import RowArray
-from backtrail.queens.limits import MAX_PLACED, check_seed, check_size
+from backtrail.queens.limits import MAX_PLACED, check_size
 
 BATCH = 8192  # Enough to hide the cost of a NumPy call, and little enough to stay in the cache.
 CLAIM_SLOTS = 2**16
@@ -25,7 +26,7 @@ PARTNERS_AT_ONCE = 512
 
 # N alone decides whether the kernel helps, so a seed's solution never depends on what is cached.
 COMPILED_FROM = 5_000_000
-KERNEL_BATCH = 256
+KERNEL_BATCH = 1024
 KERNEL_STRIDE = 2**20  # Columns between looks at the budget.
 
 Indices = NDArray[np.signedinteger[Any]]

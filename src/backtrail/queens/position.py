@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from backtrail.checks import whole_number
 from backtrail.errors import InputError
 from backtrail.queens.attacks import attack_links, name_pair
-from backtrail.queens.limits import MAX_COMPLETED, check_size, whole_number
+from backtrail.queens.limits import MAX_COMPLETED, check_size
 from backtrail.queens.rows import Square
 from backtrail.words import cell_name
 

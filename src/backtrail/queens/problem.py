@@ -3,9 +3,10 @@
 from random import Random
 from typing import Self
 
+from backtrail.checks import check_seed
 from backtrail.errors import InputError
 from backtrail.queens.attacks import attacking_pairs
-from backtrail.queens.limits import MAX_PLACED, check_seed, check_size
+from backtrail.queens.limits import MAX_PLACED, check_size
 from backtrail.queens.state import SEPARATED_FROM, format_state, parse_state
 from backtrail.words import plural, quoted
 

@@ -9,7 +9,7 @@ import click
 
 from backtrail.budget import Budget
 from backtrail.cli.options import json_option, timeout_option
-from backtrail.cli.output import Status, complain, finish, say, say_json
+from backtrail.cli.output import Status, complain, finish, note, say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.queens._board import note_skipped, solution_text
 from backtrail.cli.queens._solution_file import solution_option, write_solution
@@ -195,6 +195,5 @@ def _list_all(position: Position, timeout: float | None, printer: _Printer) -> S
     if count == 0:
         printer.result(f"{_summary(position)}: no solution.", "none")
         return Status.ANSWERED_NO
-    if not printer.as_json:
-        say(f"{_summary(position)}: {plural(count, 'solution')}.")
+    note(f"{_summary(position)}: {plural(count, 'solution')}.")
     return Status.ANSWERED

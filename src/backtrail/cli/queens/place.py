@@ -49,7 +49,7 @@ def command(
         seed = secrets.randbelow(2**32)  # Drawn here, so that JSON can report it.
     with working("Placing queens", timeout) as budget:
         rows = place(n, seed, closed_form=closed_form, budget=budget)
-    record = {"n": n, "solved": rows is not None, "seed": seed}
+    record = {"n": n, "status": "none" if rows is None else "solved", "seed": seed}
     if rows is None:
         if as_json:
             say_json(record | {"rows": None})

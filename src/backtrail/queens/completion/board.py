@@ -23,6 +23,8 @@ Numbers: TypeAlias = Any
 
 
 class OpenBoard:
+    """`given` is each column's placed row, or -1. `missing` queens are still to be placed."""
+
     def __init__(self, position: Position) -> None:
         n = position.n
         self.given = np.full(n, -1, dtype=np.int32)
@@ -78,7 +80,7 @@ class OpenBoard:
             (row, falling),
         ]
         for pairing in pairings:
-            graph = coo_array((np.ones(len(self)), pairing)).tocsr()
+            graph = coo_array((np.ones(len(self)), pairing), (len(self.sizes),) * 2).tocsr()
             if np.sum(csgraph.maximum_bipartite_matching(graph) >= 0) < self.missing:
                 return True
         return False

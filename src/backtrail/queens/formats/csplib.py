@@ -16,7 +16,7 @@ from backtrail.words import plural, quoted
 
 PARAMETERS = ("n", "init", "blocks", "diags", "numdiags")
 
-_COMMENT = re.compile(r"^[ \t]*(?:language\b|[#%]).*|\$.*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:language\b|[#%`]).*|\$.*", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"(?:\bletting\s+)?\b([a-z_]\w*)\s*(?:=|\bbe\b)", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*([0-9]{1,9})[\s;]*")
 _PAIR = re.compile(r"[\s,]*\[\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*(?:,\s*)?\]")

@@ -14,14 +14,17 @@ import numpy as np
 from backtrail.errors import InputError
 from backtrail.queens.arrays import RowArray, row_array
 from backtrail.queens.limits import MAX_PLACED, check_size
+from backtrail.queens.rows import Rows
 from backtrail.words import quoted
 
-SEPARATORS = " \t\n,;[]()\"'\xa0\u200b\ufeff\x1a"
+SEPARATORS = " \t\n,;[]()\"'`\xa0\u200b\ufeff\x1a"
 
-_TO_SPACES = bytes.maketrans(b"\t,;[]()\"'\x1a", b" " * 10)
+_TO_SPACES = bytes.maketrans(b"\t,;[]()\"'`\x1a", b" " * 11)
 _WORDS = re.compile(r"\s*#|.*[^\W\d_]{3}|[\W_]*[^\W\d_]+[\W_]*$|\W*[Nn]\s*[=:]\s*[0-9]+\W*$")
+_FAILED_CELL = re.compile(r"\W*(?:nan\b|inf\b|#[A-Z/0]+[!?]|#N/A)", re.IGNORECASE)
 _STATE_LINE = re.compile(r"^.*\bstate\s*[:=](?=\s*[0-9])", re.IGNORECASE)
-_WHOLE_NUMBER = r"[0-9]+(?:\.0{1,2}|\.0{4,})?|[0-9]\.[0-9]+[eE]\+?[0-9]{1,2}"  # 1.000 is ambiguous.
+# Spreadsheets and `np.savetxt` write 7.0 and 7.0e+00. But 7.000 might mean seven thousand.
+_WHOLE_NUMBER = re.compile(r"[0-9]+(?:\.0{1,2}|\.0{4,})?|[0-9](?:\.[0-9]+)?[eE]\+?[0-9]{1,2}")
 _TOKEN = re.compile(f"[^{re.escape(SEPARATORS)}]+")
 _EMPTY_CELL = re.compile(r"[0-9][\"' ]*(?:[,;\t][\"' ]*){2,}(?=[0-9])")
 
@@ -47,7 +50,7 @@ class NumberReader:
             check_size(len(numbers) or 1, MAX_PLACED, "a placement")
             self._line, self._column = self._place(block, len(block))
         if len(numbers) == 1 and first.isdigit():
-            return row_array(first)
+            return named_rows(first, self.name)
         return self._checked(np.frombuffer(numbers, dtype=np.int32))
 
     def _without_title(self, block: str) -> str:
@@ -56,7 +59,7 @@ class NumberReader:
             if label := _STATE_LINE.match(line[:200]):
                 self._column += label.end()
                 return block[label.end() :]
-            if _WORDS.match(line[:200]):
+            if _WORDS.match(line[:200]) and not _FAILED_CELL.match(line):
                 self.skipped.append(self._line)
             elif _TOKEN.search(line):
                 break
@@ -68,7 +71,7 @@ class NumberReader:
         is_plain = not text.translate(None, b"0123456789 \n")
         if not is_plain:
             for token in _TOKEN.finditer(block):
-                if not re.fullmatch(_WHOLE_NUMBER, token[0]) or float(token[0]) % 1:
+                if not _WHOLE_NUMBER.fullmatch(token[0]) or float(token[0]) % 1:
                     problem = f"{quoted(token[0])} is not a row. Give whole numbers, from 1 up."
                     raise self._error(block, token.start(), problem)
             text = block.encode("ascii", "replace").translate(_TO_SPACES).replace(b"?", b" ")
@@ -88,8 +91,9 @@ class NumberReader:
 
     def _checked(self, numbers: RowArray) -> RowArray:
         n = len(numbers)
+        aside = f" (Line {self.skipped[-1]} was taken for a title.)" if self.skipped else ""
         if n == 0:
-            raise InputError(f"{self.name} holds no rows. Give the row of each column's queen.")
+            raise InputError(f"{self.name} holds no rows. Give one for each column.{aside}")
         if self._filled_lines not in (1, n):
             raise InputError(
                 f"{self.name} has {n:,} numbers on {self._filled_lines:,} lines. Give only the "
@@ -100,7 +104,7 @@ class NumberReader:
             found = f"{numbers[column]}" if numbers[column] <= MAX_PLACED else "too large"
             raise InputError(
                 f"{self.name}: the row for column {column + 1:,} is {found}, but there are {n:,} "
-                f"columns, so rows in text run from 1 to {n:,}."
+                f"columns, so rows in text run from 1 to {n:,}.{aside}"
             )
         numbers -= 1
         return numbers
@@ -114,6 +118,14 @@ class NumberReader:
     def _error(self, block: str, index: int, problem: str) -> InputError:
         line, column = self._place(block, index)
         return InputError(f"{self.name}, line {line}, column {column}: {problem}")
+
+
+def named_rows(rows: Rows, name: str) -> RowArray:
+    """`row_array`, with the file's name in any error."""
+    try:
+        return row_array(rows)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _blocks(texts: Iterable[str]) -> Iterator[str]:

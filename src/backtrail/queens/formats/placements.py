@@ -18,7 +18,7 @@ from backtrail import files
 from backtrail.errors import InputError
 from backtrail.queens.arrays import RowArray, row_array
 from backtrail.queens.formats.drawn import Drawn, parse_drawn
-from backtrail.queens.formats.numbers import NumberReader
+from backtrail.queens.formats.numbers import NumberReader, named_rows
 from backtrail.queens.formats.positions import json_records
 from backtrail.queens.limits import MAX_PLACED, check_size
 from backtrail.words import plural
@@ -67,7 +67,7 @@ def read_rows(source: files.PathLike) -> tuple[RowArray, list[int]]:
     with files.open_source(source) as stream:
         head = stream.read(CHUNK_BYTES)
         if head.startswith(_NPY_MAGIC):
-            return _named(_read_npy(head, stream, name), name), []
+            return named_rows(_read_npy(head, stream, name), name), []
         chunks = itertools.chain([head], iter(lambda: stream.read(CHUNK_BYTES), b""))
         if len(head) < CHUNK_BYTES:
             return parse_rows(files.decode(head, name), name)
@@ -98,7 +98,8 @@ def _from_numbers(texts: Iterable[str], name: str) -> tuple[RowArray, list[int]]
 
 def _from_drawn(board: Drawn, name: str) -> RowArray:
     queens_in = np.bincount([column for _, column in board.queens], minlength=board.n)
-    for column in np.flatnonzero(queens_in != 1):
+    if np.any(queens_in != 1):
+        column = np.argmax(queens_in != 1)
         raise InputError(
             f"{name}: column {column + 1} has {plural(queens_in[column], 'queen')}. Draw one in "
             "every column, or let `backtrail queens complete` add the rest."
@@ -111,7 +112,7 @@ def _from_json(text: str, name: str) -> RowArray:
     rows = record.get("rows") or record.get("state")
     if others or not rows:
         raise InputError(f'{name}: give one JSON object, with zero-based "rows" or a "state".')
-    return _named(rows, name)
+    return named_rows(rows, name)
 
 
 def _rest_of(texts: Iterator[str], name: str) -> str:
@@ -122,13 +123,6 @@ def _rest_of(texts: Iterator[str], name: str) -> str:
             "Save the placement as .npy or as text."
         )
     return rest
-
-
-def _named(rows: Any, name: str) -> RowArray:
-    try:
-        return row_array(rows)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _read_npy(head: bytes, stream: BinaryIO, name: str) -> NDArray[Any]:

@@ -12,6 +12,7 @@ from backtrail.queens.formats.drawn import LEGEND, parse_drawn
 
 JSON_KEYS = {"placed", "blocked"}
 
+_REMARK = re.compile(r"^(?://|#|```).*", re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
 
@@ -32,8 +33,8 @@ def parse_positions(text: str, name: str, diagonals: int | None = None) -> list[
         return [Reading(*parse_csplib(text, name, diagonals))]
     if diagonals is not None:
         raise InputError(f"{name} lists no diagonals, so leave out --diagonals.")
-    if re.match(r"\s*(?:\[\s*)?\{", text):
-        return [_from_json(record, name) for record in json_records(text, name)]
+    if re.match(r"\s*(?:\[\s*)?\{", bare := _REMARK.sub("", text)):
+        return [_from_json(record, name) for record in json_records(bare, name)]
     if boards := parse_drawn(text, name):
         return [Reading(b.n, b.queens, b.blocked, skipped=tuple(b.skipped)) for b in boards]
     raise InputError(f"{name} holds no drawn board, CSPLib parameters or JSON. {LEGEND}")

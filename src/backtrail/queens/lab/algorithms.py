@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TypedDict
 
+from backtrail.checks import whole_number
 from backtrail.errors import InputError
 from backtrail.queens.lab import backtracking, local_search, populations
 from backtrail.queens.lab.events import Events
-from backtrail.queens.limits import check_size, whole_number
+from backtrail.queens.limits import check_size
 from backtrail.words import listed, quoted
 
 MAX_SEARCHED = 10**6

@@ -7,11 +7,11 @@ from random import Random
 from typing import Unpack
 
 from backtrail.budget import Budget
+from backtrail.checks import check_seed
 from backtrail.queens.lab.algorithms import Algorithm, Options, check_options, find_algorithm
 from backtrail.queens.lab.result import SearchResult
 from backtrail.queens.lab.run import Plan, Run
 from backtrail.queens.lab.steps import SearchStep
-from backtrail.queens.limits import check_seed
 from backtrail.queens.problem import NQueens, random_rows
 from backtrail.queens.rows import Rows, row_list
 

@@ -1,0 +1,110 @@
+import contextlib
+import re
+
+import click
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from backtrail import InputError
+from backtrail.cli.queens._board import board_text
+from backtrail.files import read_text
+from backtrail.queens.formats.positions import parse_positions
+from backtrail.queens.position import Position
+from tests.support import shared, shared_records
+
+EXPECTED = Position.checked(4, [(1, 0)], [(3, 2)])
+
+
+def positions(text, diagonals=None):
+    readings = parse_positions(text, "board.txt", diagonals)
+    return [Position.checked(r.n, r.placed, r.blocked) for r in readings]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "..x.\n....\nQ...\n....",
+        "My board\n\n  . . X .\n  . . . .\n  q . . .\n  . . . .\n\n",
+        "--#-\n----\n♛---\n----",
+        ",,x,\n,,,\nQ,,,\n,,,\n",
+        '"."; "."; "x"; "."\n.;.;.;.\nQ;.;.;.\n.;.;.;.\n;;;\n',
+        "\t\tx\t\n\t\t\t\nQ\t\t\t\n\t\t\t\n",
+        "+-+-+-+-+\n| | |x| |\n| | | | |\n+-+-+-+-+\n|Q| | | |\n| | | | |\n+-+-+-+-+",
+        "  a b c d\n4 . . x . 4\n3 . . . . 3\n2 Q . . . 2\n1 . . . . 1",
+        "1 . . . .\n2 Q . . .\n3 . . . .\n4 . . x .",
+        '{"n": 4, "placed": [[1, 0]], "blocked": [[3, 2]]}',
+        "language ESSENCE' 1.0\n$ a remark\nletting n be 4\nletting init = [[0,1]]\n"
+        "letting blocks = [[3,4],\n]",
+    ],
+)
+def test_every_way_to_write_a_position(text):
+    assert positions(text) == [EXPECTED]
+
+
+def test_a_matrix_of_noughts_and_ones():
+    assert positions("0 0 0\n1 0 0\n0 0 0") == [Position.checked(3, [(1, 0)])]
+
+
+@pytest.mark.parametrize("n", [1, 2, 9, 10, 26, 60])
+def test_our_own_board_reads_back(n):
+    blocked = [(0, n - 1)] if n > 1 else []
+    text = click.unstyle(board_text([n - 1, *[None] * (n - 1)], blocked=blocked))
+    assert positions(text) == [Position.checked(n, [(n - 1, 0)], blocked)]
+
+
+def test_a_file_may_hold_several_boards():
+    assert [len(position.placed) for position in positions("Q.\n..\n\n..\n..")] == [1, 0]
+
+
+def test_excluded_diagonals():
+    text = "n = 3\nnumdiags = 2\ndiags = [[1, 1], [3, 0]]"
+    assert positions(text)[0].blocked == {(0, 1), (1, 0), (1, 2)}
+    assert positions(text, diagonals=1)[0].blocked == {(0, 1), (1, 0)}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no drawn board"),
+        ("....\n...\n....\n....", "line 2: this row has 3 squares"),
+        ("..K.\n....\n....\n....", "line 1, column 3: 'K'"),
+        ("..\n..\n..\n..", "4 rows of 2 squares"),
+        ("3 ..\n1 ..", "not numbered"),
+        ("letting n = 4\nletting blocks = [[1,1],\n[0,2]]", "line 3, column 1: .* out of range"),
+        ("letting n = 4\nletting init = [[1,1],\n[2]]", "line 3, column 1: init must be a list"),
+        ("letting n = 4\nletting block = [[1,1]]", "line 2, column 9: 'block' is unknown"),
+        ("letting init = []", "does not set n"),
+        ("n = 99999999\ndiags = [[1, 1]]", "limit of 500"),
+        ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "numdiags is 2"),
+        ('{"n": 4, "queens": []}', '"placed" or "blocked"'),
+        ('{"n": 4,', "line 1, column 9: this is not valid JSON"),
+    ],
+)
+def test_a_bad_file_is_told_the_place_and_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        positions(text)
+
+
+pieces = [*'Qx.01 ,|\n[]{}"', "n = 2", "init = ", "diags = ", "[1,1]", '"n":2', '"placed":']
+
+
+@given(st.text() | st.lists(st.sampled_from(pieces)).map("".join))
+def test_any_text_is_a_position_or_an_input_error(text):
+    with contextlib.suppress(InputError):
+        assert all(position.n >= 1 for position in positions(text))
+
+
+def test_csplib_files_give_the_reference_positions():
+    compared = 0
+    for record in shared_records("queens/completion.jsonl"):
+        if match := re.fullmatch(r"asp-(\d+)-(\d+)", record["id"]):
+            name, first = f"prob080/blockedqueens.{match[1]}.{match[2]}.param", None
+        elif match := re.fullmatch(r"(diag-.*)-first(\d+)", record["id"]):
+            name, first = f"prob079/{match[1]}.param", int(match[2])
+        else:
+            continue
+        expected = Position.checked(record["n"], record["placed"], record["blocked"])
+        assert positions(read_text(shared(f"queens/{name}")), first) == [expected]
+        compared += 1
+    assert compared == 32
