@@ -7,7 +7,7 @@ from backtrail.budget import Budget
 from backtrail.errors import LimitReached
 from backtrail.tentaizu import recursive
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.sentences import amount, hint_names, sentence, some_cells, verdict
+from backtrail.tentaizu.deduction.phrases import amount, hint_names, sentence, some_cells, verdict
 from backtrail.tentaizu.deduction.steps import cells_json
 from backtrail.words import cell_name, plural
 

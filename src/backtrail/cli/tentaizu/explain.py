@@ -52,7 +52,7 @@ def command(
       backtrail tentaizu explain examples/classic.txt -o steps.pdf
     """
     started = time.monotonic()
-    teller = Teller(as_json, boards)
+    teller = Teller(as_json, boards, keeps_stories=output is not None)
     batch = Batch(source, as_json, timeout)
     batch.run(teller.search if search else teller.deduce, "Explaining")
     if output and teller.stories:
@@ -71,6 +71,7 @@ class Teller:
 
     as_json: bool
     boards: bool
+    keeps_stories: bool
     stories: list[Iterable["Scene"]] = field(default_factory=list)
 
     def deduce(self, board: Board, budget: Budget) -> Answer:
@@ -78,7 +79,8 @@ class Teller:
         from backtrail.tentaizu.storyboard import closing_scenes, step_scenes
 
         explanation = explain(board, budget=budget)
-        self.stories.append(chain(step_scenes(explanation), closing_scenes(explanation)))
+        if self.keeps_stories:
+            self.stories.append(chain(step_scenes(explanation), closing_scenes(explanation)))
         text = "" if self.as_json else "\n".join(self._explanation_lines(explanation, budget))
         clash = explanation.clash
         status = Status.ANSWERED_NO if clash else Status.ANSWERED
@@ -89,7 +91,8 @@ class Teller:
         from backtrail.tentaizu.storyboard import search_scenes
 
         replay = replay_search(board, budget)
-        self.stories.append(search_scenes(replay))
+        if self.keeps_stories:
+            self.stories.append(search_scenes(replay))
         text = "" if self.as_json else "\n".join(self._search_lines(replay, budget))
         failed = replay.stars is None
         return Answer(

@@ -6,7 +6,8 @@ fact        a cell, and whether it holds a star
 bound       some facts, of which all hold but for so many exceptions, its slack
 
 `bounds` has rules 1 and 2, `totals` rule 3, `chains` rule 4 and `cases` rule 5. `driver` runs
-them in that order, and builds no sentences: `sentences` and `narration` do that.
+them in that order, and builds no sentences: `narration` does, from `sentences` and `phrases`.
+`explanation`, `coaching`, `checking` and `clash` are what users call.
 """
 
 from backtrail.tentaizu.deduction.clash import Clash, find_clash

@@ -12,10 +12,10 @@ from backtrail.tentaizu.deduction.totals import MAX_HINTS, near_misses
 
 REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
 FINALISTS = 6  # So many cells have their hints cut to a minimal set, and the smallest wins.
-MAX_SPLITS = 4
+MAX_SPLITS = 4  # So there are at most 16 cases.
 LONG_CHAIN = 40
-TOTAL_SLACK = 3
-ENOUGH_SUMS = 20
+TOTAL_SLACK = 3  # Ever looser sums of hints are offered to the cases, up to this slack,
+ENOUGH_SUMS = 20  # or until there are so many.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Proof(Reason):
 def by_cases(
     position: Position, solution: Set[Cell], forced: Collection[Cell], budget: Budget
 ) -> Proof | Chain:
-    """A proof for one of the forced cells, without the total if there is one.
+    """A proof for one of the forced cells, by hints alone if they suffice for any.
 
     Now and then the fewest hints reveal a short chain that the search for rule 4 passed by.
     """

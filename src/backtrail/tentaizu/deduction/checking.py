@@ -7,8 +7,9 @@ from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import find_clash
 from backtrail.tentaizu.deduction.driver import two_solutions
 from backtrail.tentaizu.deduction.forced import forced_cells
+from backtrail.tentaizu.deduction.phrases import amount, is_are, sentence, some_cells
 from backtrail.tentaizu.deduction.position import Position, marks_of, split
-from backtrail.tentaizu.deduction.sentences import amount, broken_hint, is_are, sentence, some_cells
+from backtrail.tentaizu.deduction.sentences import broken_hint
 from backtrail.tentaizu.deduction.steps import cells_json
 
 MOST_FAULTS_NAMED = 6

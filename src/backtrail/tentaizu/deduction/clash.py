@@ -11,9 +11,9 @@ from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction import sentences
 from backtrail.tentaizu.deduction.bounds import Bound, LocalRules, hint_bound, pair_bound
 from backtrail.tentaizu.deduction.driver import two_solutions
+from backtrail.tentaizu.deduction.phrases import amount, hint_names, sentence, some_cells
 from backtrail.tentaizu.deduction.position import Fact, Position, marks_of, split
 from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, new_solver, shrink
-from backtrail.tentaizu.deduction.sentences import amount, many_hints, sentence, some_cells
 from backtrail.tentaizu.deduction.steps import cells_json
 from backtrail.tentaizu.deduction.totals import KINDS, total_bound
 from backtrail.words import listed
@@ -200,7 +200,7 @@ def _describe(position: Position, hints: list[Cell], marks: list[Fact], uses_tot
         return f"The board has {cells}, too few for {amount(board.total or 0, 'star')}."
 
     stars, empty = split(marks)
-    parts = [many_hints(board, hints)] if hints else []
+    parts = [hint_names(board, hints)] if hints else []
     if stars:
         parts.append(f"the star{'s' * (len(stars) > 1)} marked at {some_cells(stars)}")
     if empty:

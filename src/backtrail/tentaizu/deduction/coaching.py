@@ -9,7 +9,7 @@ from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.checking import check
 from backtrail.tentaizu.deduction.driver import Solver, two_solutions
 from backtrail.tentaizu.deduction.narration import narrate
-from backtrail.tentaizu.deduction.sentences import many_hints
+from backtrail.tentaizu.deduction.phrases import hint_names
 from backtrail.tentaizu.deduction.steps import Step, cells_json
 
 WHERE, WHY, ANSWER = LEVELS = (1, 2, 3)
@@ -73,5 +73,5 @@ def hint(board: Board, level: int = WHERE, *, budget: Budget | None = None) -> A
 def _where(board: Board, step: Step) -> str:
     if not step.because:
         return "Count the stars that are left."
-    text = f"Look at {many_hints(board, step.because)}"
+    text = f"Look at {hint_names(board, step.because)}"
     return f"{text}, and count the stars that are left." if step.uses_total else f"{text}."

@@ -9,7 +9,7 @@ from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
 from backtrail.tentaizu.deduction.driver import Solver, two_solutions
 from backtrail.tentaizu.deduction.narration import narrate
-from backtrail.tentaizu.deduction.sentences import amount, some_cells
+from backtrail.tentaizu.deduction.phrases import amount, some_cells
 from backtrail.tentaizu.deduction.steps import Rule, Step, cells_json
 
 

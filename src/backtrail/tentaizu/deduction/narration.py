@@ -9,15 +9,14 @@ from backtrail.tentaizu.deduction.bounds import Bound, Kind
 from backtrail.tentaizu.deduction.cases import Branch, Proof
 from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.driver import Solver
-from backtrail.tentaizu.deduction.position import Fact, Position, split
-from backtrail.tentaizu.deduction.sentences import (
+from backtrail.tentaizu.deduction.phrases import (
     hint_names,
-    many_hints,
     number,
     sentence,
     some_cells,
     verdict,
 )
+from backtrail.tentaizu.deduction.position import Fact, Position, split
 from backtrail.tentaizu.deduction.steps import Case, Link, Rule, Step
 from backtrail.words import cell_name
 
@@ -102,7 +101,7 @@ def _cases_step(position: Position, proof: Proof) -> Step:
     cell, star = proof.fact
     facts, outcome = _outcome(position, proof.fact, proof.hints)
     cases = tuple(_case(position, proof, branch) for branch in proof.branches)
-    hints = many_hints(position.board, proof.hints)
+    hints = hint_names(position.board, proof.hints)
     total = " with the stars that are left" if proof.uses_total else ""
     fail = {1: "", 2: ": both cases fail"}.get(len(cases), f": all {number(len(cases))} cases fail")
     return Step(

@@ -1,80 +1,28 @@
 """Bounds put into words.
 
 A step reads "reason, so conclusion". The reason names hints but no open cell, so that it can
-serve alone as a hint to a player. Amounts are spelt out, to keep them apart from the hints' digits.
+serve alone as a hint to a player.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.bounds import Bound, Kind
+from backtrail.tentaizu.deduction.phrases import (
+    LONGEST_LIST,
+    amount,
+    capitalised,
+    cell_names,
+    hint_names,
+    holds,
+    is_are,
+    number,
+    verdict,
+)
 from backtrail.tentaizu.deduction.position import Fact, Position, split
 from backtrail.tentaizu.deduction.totals import coverage
-from backtrail.words import cell_name, listed
 
-NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 FEW_CELLS = 4  # Fewer than this are simply named, with no word on where they lie.
-LONGEST_LIST = 24  # A longer list of cells or hints is cut short,
-MOST_NAMED = 8  # after this many.
-
-
-def number(count: int) -> str:
-    return NUMBERS[count] if 0 <= count < len(NUMBERS) else f"{count:,}"
-
-
-def amount(count: int, noun: str) -> str:
-    """A count in words, with its noun.
-
-    >>> amount(1, "star"), amount(3, "open cell"), amount(40, "star")
-    ('one star', 'three open cells', '40 stars')
-    """
-    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
-
-
-def is_are(count: int) -> str:
-    return "is" if count == 1 else "are"
-
-
-def sentence(text: str) -> str:
-    """A clause as a sentence. A cell's name keeps its small r."""
-    first = text[0] if text[0] == "r" and text[1].isdigit() else text[0].upper()
-    return f"{first}{text[1:]}."
-
-
-def cell_names(cells: Iterable[Cell]) -> str:
-    return listed(map(cell_name, sorted(cells)))
-
-
-def some_cells(cells: Sequence[Cell]) -> str:
-    """Cells by name, for as long as a reader will bear."""
-    if len(cells) <= LONGEST_LIST:
-        return cell_names(cells)
-    first = ", ".join(map(cell_name, cells[:MOST_NAMED]))
-    return f"{first} and {amount(len(cells) - MOST_NAMED, 'other cell')}"
-
-
-def hint_names(board: Board, hints: Iterable[Cell]) -> str:
-    return listed(f"the {board[hint]} at {cell_name(hint)}" for hint in hints)
-
-
-def many_hints(board: Board, hints: Sequence[Cell]) -> str:
-    """Hints by name, for as long as a reader will bear."""
-    if len(hints) <= LONGEST_LIST:
-        return hint_names(board, hints)
-    first = ", ".join(hint_names(board, [hint]) for hint in hints[:MOST_NAMED])
-    return f"{first} and {amount(len(hints) - MOST_NAMED, 'other hint')}"
-
-
-def verdict(facts: Iterable[Fact]) -> str:
-    """What some cells hold.
-
-    >>> verdict([((0, 0), True), ((0, 1), False), ((1, 1), False)])
-    'r1c1 is a star, and r1c2 and r2c2 are empty'
-    """
-    stars, empty = split(facts)
-    parts = [(stars, True), (empty, False)]
-    clauses = [_holds(cells, star) for cells, star in parts if cells]
-    return (" and " if len(stars) == len(empty) == 1 else ", and ").join(clauses)
 
 
 def deduction(position: Position, bound: Bound) -> str:
@@ -137,7 +85,7 @@ def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> st
         greater, lesser = bound.hints
         if position.around[greater] <= position.around[lesser] or not position.need[lesser]:
             return verdict(facts)
-        clauses += [_holds(stars, True)] if stars else []
+        clauses += [holds(stars, True)] if stars else []
         filled = _short_name(position.board, greater, lesser)
         clauses += [f"the shared cells fill {filled}, which leaves {cell_names(empty)} empty"]
     elif bound.uses_total:
@@ -145,7 +93,7 @@ def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> st
         shared, outside = (stars, empty) if at_least else (empty, stars)
         if shared:
             cells = "cell" if len(shared) == 1 else "cells"
-            clauses.append(f"the shared {cells} {_holds(shared, at_least)}")
+            clauses.append(f"the shared {cells} {holds(shared, at_least)}")
         if outside:
             clauses.append(_outside_cells(position, bound, outside, not at_least))
     return ", and ".join(clauses) or verdict(facts)
@@ -154,7 +102,7 @@ def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> st
 def _outside_cells(position: Position, bound: Bound, cells: Sequence[Cell], star: bool) -> str:
     """What the total says of cells that none of the bound's hints touches."""
     if len(cells) < max(FEW_CELLS, _outside(position, bound.hints)):
-        return _holds(cells, star)
+        return holds(cells, star)
     away = {0: "", 1: " away from it"}.get(len(bound.hints), " away from them")
     if len(cells) > LONGEST_LIST:
         return f"all {amount(len(cells), 'open cell')}{away} are {'stars' if star else 'empty'}"
@@ -222,16 +170,12 @@ def _too_few_left(position: Position, hints: tuple[Cell, ...]) -> str:
 
 
 def _need_together(position: Position, hints: tuple[Cell, ...]) -> str:
-    names, needs = many_hints(position.board, hints), [position.need[hint] for hint in hints]
+    names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
     shared = [times - 1 for times in coverage(position, hints).values() if times > 1]
     need = f"{'still ' * _any_started(position, hints)}need {_sum(needs)} stars"
     if not shared:
         return f"{names}, which share no open cell, {need}"
-    stars = (
-        "A star in the one cell"
-        if len(shared) == 1
-        else f"Stars in the {number(len(shared))} cells"
-    )
+    stars = f"{'A star' if len(shared) == 1 else 'Stars'} in the {amount(len(shared), 'cell')}"
     count = "twice" if max(shared) == 1 else "more than once"
     return (
         f"{names} {need}. {stars} they share would count {count}, "
@@ -248,7 +192,7 @@ def _at_most(position: Position, hints: tuple[Cell, ...]) -> str:
         rest = f"just {amount(outside, 'open cell')} {'lies' if outside == 1 else 'lie'} away from"
     else:
         rest = "every open cell touches" + " one of" * (len(hints) > 1)
-    return f"{_left(position)}. {sentence(f'{_take(position, hints)}, and {rest} {them}')[:-1]}"
+    return f"{_left(position)}. {capitalised(_take(position, hints))}, and {rest} {them}"
 
 
 def _too_many_left(position: Position, hints: tuple[Cell, ...]) -> str:
@@ -262,7 +206,7 @@ def _too_many_left(position: Position, hints: tuple[Cell, ...]) -> str:
 
 
 def _take(position: Position, hints: tuple[Cell, ...]) -> str:
-    names, needs = many_hints(position.board, hints), [position.need[hint] for hint in hints]
+    names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
     if len(hints) == 1:
         return f"{names} takes {number(needs[0]) if needs[0] else 'none'} of them"
     shared = max(coverage(position, hints).values(), default=0) > 1
@@ -302,8 +246,3 @@ def _short_name(board: Board, greater: Cell, lesser: Cell) -> str:
     return (
         hint_names(board, [lesser]) if board[greater] == board[lesser] else f"the {board[lesser]}"
     )
-
-
-def _holds(cells: Collection[Cell], star: bool) -> str:
-    stars = "a star" if len(cells) == 1 else "stars"
-    return f"{cell_names(cells)} {is_are(len(cells))} {stars if star else 'empty'}"
