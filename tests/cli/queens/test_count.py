@@ -23,7 +23,7 @@ def test_none_is_an_answer(cli):
     [
         ([33], "limit of 32"),
         ([0], "1 or more"),
-        ([-4], "1 or more"),
+        (["--", -4], "1 or more"),
         ([8, "--workers=0"], "workers"),
     ],
 )

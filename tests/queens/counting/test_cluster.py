@@ -101,6 +101,14 @@ def test_an_unreachable_scheduler_is_named(closed_port, monkeypatch):
         queens.count(8, scheduler=closed_port)
 
 
+def test_a_server_that_stays_silent_is_given_up(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match="No Dask scheduler answered"):
+            queens.count(8, scheduler=address, budget=Budget(PATIENCE))
+
+
 def test_a_missing_extra_is_named(closed_port, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install 'backtrail\[cluster\]'"):

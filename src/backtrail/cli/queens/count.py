@@ -8,8 +8,7 @@ from backtrail.cli.progress import working
 from backtrail.errors import LimitReached
 
 
-# With unknown options let through, -4 is refused as a size and not as an option.
-@click.command("count", context_settings={"ignore_unknown_options": True})
+@click.command("count")
 @click.argument("n", type=int)
 @click.option("--distinct", is_flag=True, help="Count turned and flipped solutions as one.")
 @click.option(
@@ -32,7 +31,7 @@ def command(
 ) -> None:
     """Count every solution for N queens, up to N=32.
 
-    Each further queen takes about seven times as long. Give a long count a checkpoint: after any
+    Each further queen takes six to nine times as long. Give a long count a checkpoint: after any
     stop, the same command goes on from where it was.
 
     \b

@@ -1,5 +1,6 @@
 """Runs parts on a Dask cluster. Dask itself redoes the parts of a worker that dies."""
 
+import logging
 import math
 import re
 import time
@@ -67,12 +68,27 @@ def cluster(address: str, n: int, most: int | None, budget: Budget) -> Iterator[
             "Python and Backtrail for the scheduler and every worker."
         ) from error
     finally:
-        # A scheduler that has hung must not hold up Ctrl-C.
+        _close(client)
+
+
+def _close(client: Any) -> None:
+    """Close in little time, even if the scheduler hangs, and in silence, even if it is gone."""
+
+    def nothing(record: logging.LogRecord) -> bool:
+        return False
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(nothing)
+    try:
         with suppress(LimitReached, OSError):
             wait_for(client.close, Budget(_CLOSE_SECONDS))
+    finally:
+        log.removeFilter(nothing)
 
 
 def _connect(address: str) -> Any:
+    import asyncio
+
     try:
         from distributed import Client
     except ImportError:
@@ -81,14 +97,26 @@ def _connect(address: str) -> Any:
             "Install it with: pip install 'backtrail[cluster]'"
         ) from None
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        # A Client waits for ever on a port that accepts and stays silent, and one that failed to
+        # start hangs when it is collected. So first ask who is there.
+        if asyncio.run(asyncio.wait_for(_who_is_at(address), CONNECT_SECONDS)) == "Scheduler":
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
-        raise InputError(
-            f"No Dask scheduler answered at {address} within {CONNECT_SECONDS} s. "
-            "Start one with `dask scheduler`, and give the address that it prints."
-        ) from None
-    except (ValueError, TypeError, RuntimeError, ImportError) as error:
+        pass
+    except Exception as error:  # An unknown scheme, or TLS without certificates.
         raise InputError(f"Cannot connect to {address}: {error}") from None
+    raise InputError(
+        f"No Dask scheduler answered at {address}. "
+        "Start one with `dask scheduler`, and give the address that it prints."
+    )
+
+
+async def _who_is_at(address: str) -> object:
+    from distributed import Security, rpc
+
+    credentials = Security().get_connection_args("client")
+    async with rpc(address, connection_args=credentials) as server:
+        return (await server.identity())["type"]
 
 
 class _Census:
