@@ -5,10 +5,13 @@ swap     cells that can all be flipped, star for empty, and leave every hint met
 gain     the stars that a swap adds; below zero, the stars that it takes away
 
 A second solution differs from the first by a swap, so a hint can go if no swap appears where it
-stood. That is a search of its neighbourhood, however large the board. `swaps` has the readable
-search, `kernel` the tuned one, and `tangles` finishes what both give up. `thinning` drops hints
-with their help, and `ledger` minds the total. `graded` drops hints by the rules of a grade
-instead. `puzzles` repeats all this until a `request` is met.
+stood. That is a search of its neighbourhood, however large the board.
+
+    puzzles, request    make puzzles until a request is met
+    thinning, ledger    drop hints while the solution stays the only one, minding the total
+    graded              drop hints while the rules of a grade still find it
+    search, tiers       look for swaps: with `readable`, or `tuned` and its `kernel`
+    tangles             finish the few searches that those give up
 """
 
 from backtrail.tentaizu.generator.puzzles import Puzzle, generate, generate_many, generate_puzzles

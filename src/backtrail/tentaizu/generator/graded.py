@@ -5,117 +5,126 @@ cell remembers what it was deduced from. When a hint goes, only the cells that r
 reopened, with those that rested on them, and the rules are asked to decide these again.
 """
 
-import bisect
 from collections import defaultdict
 from collections.abc import Set
+from functools import cache
 
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction import GRADES
 from backtrail.tentaizu.deduction.bounds import Bound, Kind, LocalRules
 from backtrail.tentaizu.deduction.position import Position
 from backtrail.tentaizu.deduction.totals import by_the_total
 from backtrail.tentaizu.generator.sky import Sky, in_turn
+from backtrail.tentaizu.generator.thinning import lean_on_total
+from backtrail.tentaizu.generator.tiers import tiers
 
 
 def thin_at(sky: Sky, grade: str, budget: Budget) -> None:
-    """Drop every hint that easy, medium or hard rules can do without."""
+    """Drop every hint that the rules of an easy, a medium or a hard puzzle can do without."""
     solution = frozenset(map(sky.place, sky.stars))
-    reasoning = Reasoning(sky.board(len(solution)), solution, grade, budget)
-    hints = sky.hints
-    while True:
-        kept = []
-        for hint in in_turn(hints, "Dropping hints", budget):
-            if reasoning.can_drop(sky.place(hint)):
-                sky.drop(hint)
-            else:
-                kept.append(hint)
-        # Rule 3 gives up on a long search, so with fewer hints it may find a sum that it missed.
-        if grade != "hard" or kept == hints:
-            return
-        hints = kept
+    reasoning = Reasoning(sky.board(len(solution)), solution, grade != "easy", budget)
+    kept = []
+    for hint in in_turn(sky.hints, "Dropping hints", budget):
+        if reasoning.try_without(sky.place(hint), use_total=False):
+            sky.drop(hint)
+        else:
+            kept.append(hint)
+    if grade == "hard":  # Rule 3 is slow to fail, so it hears only of boards with one solution.
+        search = tiers.search(sky, budget)
+        lean_on_total(search, kept, lambda hint: reasoning.try_without(sky.place(hint), True))
 
 
 def grade_of(board: Board, solution: Set[Cell], budget: Budget) -> str:
     """The grade of a board whose only solution is known, so that none has to be searched for."""
-    for grade in GRADES[:-1]:
-        if Reasoning(board, solution, grade, budget).can_finish():
+    position = Position(board)
+    rules = LocalRules(position)
+    for grade, find in (("easy", rules.one_hint), ("medium", rules.next_bound)):
+        rules.exhaust(find, budget)
+        if not position.open:
             return grade
-    return GRADES[-1]
+    return "hard" if finish_by_total(position, solution, budget) else "expert"
+
+
+def finish_by_total(position: Position, solution: Set[Cell], budget: Budget) -> bool:
+    """Go on by rules 1 to 3 from where rules 1 and 2 are stuck. Return whether that is enough."""
+    rules = LocalRules(position)
+    while position.open and (bound := by_the_total(position, solution, budget)):
+        rules.apply(bound.expects)
+        rules.exhaust(rules.next_bound, budget)
+    return not position.open
 
 
 class Draft(Position):
     """A position whose hints come and go."""
 
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.neighbours = cache(board.neighbours)
+
     def drop(self, hint: Cell) -> None:
         """Make a hint an empty cell, which is not yet open."""
-        self.hints_at[hint] = [cell for cell in self.board.neighbours(hint) if cell in self.need]
         del self.need[hint], self.around[hint]
-        for cell in self.board.neighbours(hint):
-            if cell in self.hints_at:
-                self.hints_at[cell].remove(hint)
+        self.hints_at[hint] = []
+        self._link(hint)
 
     def restore(self, hint: Cell) -> None:
         """Make an empty cell, which is not open, a hint again."""
-        del self.hints_at[hint]
-        neighbours = self.board.neighbours(hint)
+        neighbours = self.neighbours(hint)
         self.need[hint] = self.board.hints[hint] - len(self.stars.intersection(neighbours))
         self.around[hint] = self.open.intersection(neighbours)
-        for cell in neighbours:
-            if cell in self.hints_at:
-                bisect.insort(self.hints_at[cell], hint)
+        del self.hints_at[hint]
+        self.spare.discard(hint)
+        self._link(hint)
 
     def live_hints(self) -> list[Cell]:
         return sorted(self.hints_touching(self.open))  # Few cells are open, and hints are many.
 
+    def _link(self, place: Cell) -> None:
+        """Tell the blanks at and around this place which hints now touch them."""
+        for cell in (place, *self.neighbours(place)):
+            if cell in self.hints_at:
+                self.hints_at[cell] = [hint for hint in self.neighbours(cell) if hint in self.need]
+                (self.spare.discard if self.hints_at[cell] else self.spare.add)(cell)
+
 
 class Reasoning:
-    """A board solved as far as a grade's rules 1 and 2 go, with the grounds for each cell.
+    """A board solved as far as rule 1 goes, or with `pairs` rules 1 and 2, and each cell's grounds.
 
     Rule 3 rests on the whole board, so its steps are never kept.
     """
 
-    def __init__(self, board: Board, solution: Set[Cell], grade: str, budget: Budget) -> None:
+    def __init__(self, board: Board, solution: Set[Cell], pairs: bool, budget: Budget) -> None:
         self.draft = Draft(board)
-        self.solution, self.grade, self.budget = solution, grade, budget
+        self.solution, self.pairs, self.budget = solution, pairs, budget
         self.grounds: dict[Cell, list[Cell]] = {}
         self.resting_on: dict[Cell, set[Cell]] = defaultdict(set)
         self.remember(self.deduce())
 
-    def can_drop(self, hint: Cell) -> bool:
-        """Drop a hint if the rules still solve the board. Otherwise leave all as it was."""
+    def try_without(self, hint: Cell, use_total: bool) -> bool:
+        """Drop a hint if the rules get as far without it. Otherwise leave all as it was."""
         draft = self.draft
-        was_open = draft.open = set(draft.open)  # A fresh set sheds the room of a larger past.
-        draft.open = set(was_open)
+        was_open = frozenset(draft.open)
+        draft.open = set(was_open)  # A set that once was large is slow to walk.
         draft.drop(hint)
         for cell in self.in_doubt_without(hint):
             draft.reopen(cell)
         steps = self.deduce()
-        if self.can_finish():
+        if draft.open == was_open or (use_total and self.total_finishes()):
             self.remember(steps)
             return True
         self.return_to(was_open)
         draft.restore(hint)
         return False
 
-    def can_finish(self) -> bool:
-        """Whether no cell is open, or the total is allowed and decides all that are."""
-        draft = self.draft
-        if not draft.open or self.grade != "hard":
-            return not draft.open
-        was_open = set(draft.open)
-        while draft.open and (bound := by_the_total(draft, self.solution, self.budget)):
-            for fact in bound.expects:
-                draft.decide(*fact)
-            self.deduce()
-        finished = not draft.open
+    def total_finishes(self) -> bool:
+        was_open = frozenset(self.draft.open)
+        finished = finish_by_total(self.draft, self.solution, self.budget)
         self.return_to(was_open)
         return finished
 
     def deduce(self) -> list[Bound]:
-        """Take steps by rules 1 and 2, as far as the grade allows them."""
         rules, steps = LocalRules(self.draft), []
-        find = rules.one_hint if self.grade == "easy" else rules.next_bound
+        find = rules.next_bound if self.pairs else rules.one_hint
         while bound := find():
             self.budget.check()
             rules.apply(bound.expects)
@@ -157,7 +166,7 @@ class Reasoning:
 
         Those are the empty cells where it expects stars, and the stars where it expects none.
         """
-        first, *second = (set(self.draft.board.neighbours(hint)) for hint in bound.hints)
+        first, *second = (set(self.draft.neighbours(hint)) for hint in bound.hints)
         if bound.kind is Kind.FULL:
             return [*bound.hints, *(first & self.solution)]
         cells = first.symmetric_difference(*second or [()])

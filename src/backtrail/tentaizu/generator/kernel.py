@@ -1,4 +1,4 @@
-"""The tuned search for swaps: that of `swaps`, with backjumping and a memory for dead ends.
+"""The tuned search for swaps: that of `readable`, with backjumping and a memory for dead ends.
 
 `symbols` is the sky's own bytes. `memory` has a row for each list, all as long as `symbols`:
 
@@ -8,7 +8,7 @@
     FLIPS     the flipped cells, in order
     PINS      the pinned cells, in order
     MARKS     for each flip, how many pins came before it
-    COUNTS    the lengths of FLIPS and PINS, and the steps left
+    COUNTS    the lengths of FLIPS and PINS, the steps taken, and the gain of the flips
 
 Invariant: no swap that is still to be found flips both a pinned cell and all that it blames.
 """
@@ -22,43 +22,79 @@ from backtrail.tentaizu.generator.sky import EMPTY, STAR, ZERO
 Symbols = NDArray[np.uint8]
 Memory = NDArray[np.int64]
 
-SURPLUS, STATE, BLAME, FLIPS, PINS, MARKS, COUNTS = range(7)
-FLIP_COUNT, PIN_COUNT, STEPS_LEFT = range(3)
+ROWS = 7
+SURPLUS, STATE, BLAME, FLIPS, PINS, MARKS, COUNTS = range(ROWS)
+FLIP_COUNT, PIN_COUNT, STEPS, GAIN = range(4)
 FREE, FLIPPED, PINNED = range(3)
 
-NO_MORE, TANGLED = 0, -1
+NO_MORE, TANGLED = 0, -1  # What a search gives instead of the size of a swap.
+SETTLED = 0  # In place of a hint that is in doubt no longer.
 
 MOST_FLIPS = 62  # One bit of blame each.
-MOST_STEPS = 20_000
+MOST_STEPS = 20_000  # For one place.
+PAUSE_STEPS = 100_000  # Some hundredths of a second.
 
 
 @kernel
-def next_swap(symbols: Symbols, memory: Memory, stride: int, place: int, first: bool) -> int:
-    """Find the first or the next swap at `place`. Return how many FLIPS it has, or why not."""
+def next_swap(
+    symbols: Symbols, memory: Memory, stride: int, place: int, first: bool
+) -> tuple[int, int]:
+    """Put the first or the next swap at `place` in FLIPS. Return its size and its gain."""
     if first:
-        take_back(symbols, memory, stride, 0)
-        for pin in range(memory[COUNTS, PIN_COUNT]):
-            memory[STATE, memory[PINS, pin]] = FREE
-        memory[COUNTS, PIN_COUNT], memory[COUNTS, STEPS_LEFT] = 0, MOST_STEPS
+        start_afresh(symbols, memory, stride)
     else:
         backjump(symbols, memory, stride, (1 << memory[COUNTS, FLIP_COUNT]) - 1)
+    return search(symbols, memory, stride, place), memory[COUNTS, GAIN]
 
-    while memory[COUNTS, STEPS_LEFT] > 0 and memory[COUNTS, FLIP_COUNT] < MOST_FLIPS:
-        memory[COUNTS, STEPS_LEFT] -= 1
+
+@kernel
+def drop_needless(symbols: Symbols, memory: Memory, stride: int, hints: Memory, start: int) -> int:
+    """Do as `Search.drop_needless` from `start`, until a pause or a tangle. Return where it is."""
+    steps = 0
+    for index in range(start, len(hints)):
+        hint = hints[index]
+        digit, symbols[hint] = symbols[hint], EMPTY
+        start_afresh(symbols, memory, stride)
+        size = search(symbols, memory, stride, hint)
+        steps += memory[COUNTS, STEPS]
+        if size == TANGLED or steps > PAUSE_STEPS:
+            symbols[hint] = digit
+            return index
+        if size != NO_MORE:
+            symbols[hint] = digit
+        if memory[COUNTS, GAIN] == 0:  # It is gone, or no total can replace it.
+            hints[index] = SETTLED
+    return len(hints)
+
+
+@routine
+def search(symbols: Symbols, memory: Memory, stride: int, place: int) -> int:
+    """Flip cells until no hint is broken. Return how many, or NO_MORE, or TANGLED."""
+    while memory[COUNTS, STEPS] < MOST_STEPS and memory[COUNTS, FLIP_COUNT] < MOST_FLIPS:
+        memory[COUNTS, STEPS] += 1
         if memory[COUNTS, FLIP_COUNT] == 0:
             cell = first_free(symbols, memory, stride, place)
             if cell == 0:
                 return NO_MORE
-            flip(symbols, memory, stride, cell)
-            continue
-        hint, slack = tightest_hint(symbols, memory, stride)
-        if hint == 0:
-            return int(memory[COUNTS, FLIP_COUNT])
-        if slack < 0:
-            backjump(symbols, memory, stride, blame_for(symbols, memory, stride, hint))
         else:
-            flip(symbols, memory, stride, gentlest_flip(symbols, memory, stride, hint))
+            hint, slack = tightest_hint(symbols, memory, stride)
+            if hint == 0:
+                return int(memory[COUNTS, FLIP_COUNT])
+            if slack < 0:
+                backjump(symbols, memory, stride, blame_for(symbols, memory, stride, hint))
+                continue
+            cell = gentlest_flip(symbols, memory, stride, hint)
+        flip(symbols, memory, stride, cell)
     return TANGLED
+
+
+@routine
+def start_afresh(symbols: Symbols, memory: Memory, stride: int) -> None:
+    while memory[COUNTS, FLIP_COUNT] > 0:
+        unflip_last(symbols, memory, stride)
+    for pin in range(memory[COUNTS, PIN_COUNT]):
+        memory[STATE, memory[PINS, pin]] = FREE
+    memory[COUNTS, PIN_COUNT] = memory[COUNTS, STEPS] = 0
 
 
 @routine
@@ -127,28 +163,30 @@ def flip(symbols: Symbols, memory: Memory, stride: int, cell: int) -> None:
     memory[FLIPS, level], memory[MARKS, level] = cell, memory[COUNTS, PIN_COUNT]
     memory[STATE, cell], memory[BLAME, cell] = FLIPPED, 1 << level
     memory[COUNTS, FLIP_COUNT] += 1
-    for hint in block(cell, stride):
-        memory[SURPLUS, hint] += -1 if symbols[cell] == STAR else 1
+    add_stars(memory, stride, cell, -1 if symbols[cell] == STAR else 1)
 
 
 @routine
-def take_back(symbols: Symbols, memory: Memory, stride: int, level: int) -> None:
-    """Undo every flip from this level on."""
-    while memory[COUNTS, FLIP_COUNT] > level:
-        memory[COUNTS, FLIP_COUNT] -= 1
-        cell = memory[FLIPS, memory[COUNTS, FLIP_COUNT]]
-        memory[STATE, cell] = FREE
-        for hint in block(cell, stride):
-            memory[SURPLUS, hint] -= -1 if symbols[cell] == STAR else 1
+def unflip_last(symbols: Symbols, memory: Memory, stride: int) -> None:
+    memory[COUNTS, FLIP_COUNT] -= 1
+    cell = memory[FLIPS, memory[COUNTS, FLIP_COUNT]]
+    memory[STATE, cell] = FREE
+    add_stars(memory, stride, cell, 1 if symbols[cell] == STAR else -1)
+
+
+@routine
+def add_stars(memory: Memory, stride: int, cell: int, stars: int) -> None:
+    memory[COUNTS, GAIN] += stars
+    for hint in block(cell, stride):
+        memory[SURPLUS, hint] += stars
 
 
 @routine
 def backjump(symbols: Symbols, memory: Memory, stride: int, blame: int) -> None:
     """Undo the last flip to blame, and pin its cell. Pins that rest on earlier flips stay."""
-    level = memory[COUNTS, FLIP_COUNT] - 1
-    while blame >> level == 0:
-        level -= 1
-    take_back(symbols, memory, stride, level)
+    while blame >> memory[COUNTS, FLIP_COUNT] == 0:
+        unflip_last(symbols, memory, stride)
+    level = memory[COUNTS, FLIP_COUNT]
     kept = memory[MARKS, level]
     for pin in range(kept, memory[COUNTS, PIN_COUNT]):
         cell = memory[PINS, pin]

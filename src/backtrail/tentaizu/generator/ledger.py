@@ -22,23 +22,31 @@ class Ledger:
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.known: set[Swap] = set()
+        self.known: dict[Swap, None] = {}  # A set that keeps its order.
         self.rises: list[Swap] = []
         self.falls: list[Swap] = []
 
+    def __len__(self) -> int:
+        return len(self.known)
+
     def admit(self, swaps: Iterable[Swap]) -> bool:
         """Enter all these swaps, or none if they would make a second solution."""
-        rises, falls = len(self.rises), len(self.falls)
+        size_before = len(self.known)
         for swap in swaps:
             if swap in self.known:
                 continue
             if self.can_cancel(swap.cells, swap.gain):
-                self.known.difference_update(self.rises[rises:], self.falls[falls:])
-                del self.rises[rises:], self.falls[falls:]
+                self.cut_to(size_before)
                 return False
-            self.known.add(swap)
+            self.known[swap] = None
             (self.rises if swap.gain > 0 else self.falls).append(swap)
         return True
+
+    def cut_to(self, size: int) -> None:
+        """Strike out the latest swaps."""
+        while len(self.known) > size:
+            swap, _ = self.known.popitem()
+            (self.rises if swap.gain > 0 else self.falls).pop()
 
     def can_cancel(self, flipped: frozenset[int], gain: int, rise: int = 0, fall: int = 0) -> bool:
         """Whether more swaps, from these places in the two lists on, bring the gain to nought."""

@@ -131,7 +131,7 @@ def _attempt(request: Request, random: Random, budget: Budget) -> Puzzle | None:
     height, width, grade = request.height, request.width, request.grade
     sky = scatter(height, width, request.stars, random, all_seen=not request.may_use_total)
     if grade is None or grade == "expert":  # An expert solves whatever has one solution.
-        needs_total = thin(sky, tiers.search(sky, budget), request.may_use_total, budget)
+        needs_total = thin(tiers.search(sky, budget), request.may_use_total)
     else:
         thin_at(sky, grade, budget)
         needs_total = grade == "hard"

@@ -33,17 +33,17 @@ class Sky:
     """
 
     def __init__(self, height: int, width: int, stars: list[int], hints: list[int]) -> None:
-        self.stars, self.hints = stars, hints
+        self.stars, self.hints, self.size = stars, hints, height * width
         self.stride = down = width + 1
         self.steps = (-down - 1, -down, -down + 1, -1, 1, down - 1, down, down + 1)
-        self._digits = bytearray([ZERO]) * ((height + 2) * down + 1)
-        self.cells = bytearray([WALL]) * len(self._digits)
+        self._digits = digits = bytearray([ZERO]) * ((height + 2) * down + 1)
+        self.cells = cells = bytearray([WALL]) * len(digits)
         for star in stars:
-            self.cells[star] = STAR
+            cells[star] = STAR
             for step in self.steps:
-                self._digits[star + step] += 1
+                digits[star + step] += 1
         for hint in hints:
-            self.cells[hint] = self._digits[hint]
+            cells[hint] = digits[hint]
 
     def drop(self, hint: int) -> None:
         self.cells[hint] = EMPTY

@@ -3,11 +3,12 @@
 import threading
 
 from backtrail.budget import Budget, wait_for
+from backtrail.tentaizu.generator.readable import ReadableSearch
+from backtrail.tentaizu.generator.search import Search
 from backtrail.tentaizu.generator.sky import Sky
-from backtrail.tentaizu.generator.swaps import ReadableSearch, Search
 
-LARGEST_READABLE = 703  # In bytes of sky: 25×25.
-HEAD_START = 15_000  # The readable search covers so many in the time that Numba takes to load.
+LARGEST_READABLE = 625  # Cells.
+HEAD_START = 10_000  # The readable search covers so many cells while Numba would be loading.
 
 
 class Tiers:
@@ -19,27 +20,25 @@ class Tiers:
 
     def search(self, sky: Sky, budget: Budget) -> Search:
         if not self.loaded.is_set():
-            self.head_start -= len(sky.cells)
-            if self.head_start >= 0 and len(sky.cells) <= LARGEST_READABLE:
-                return ReadableSearch(sky)
+            self.head_start -= sky.size
+            if self.head_start >= 0 and sky.size <= LARGEST_READABLE:
+                return ReadableSearch(sky, budget)
             self.load(budget)
         from backtrail.tentaizu.generator.tuned import TunedSearch
 
-        return TunedSearch(sky)
+        return TunedSearch(sky, budget)
 
     def load(self, budget: Budget) -> None:
-        """Import Numba and compile the kernel, without going deaf to the budget or to Ctrl-C."""
+        """Import Numba and compile the kernels, without going deaf to the budget or to Ctrl-C."""
         budget.report("Loading the tuned search (its first run compiles it)")
         wait_for(_import_and_compile, budget)
         self.loaded.set()
 
 
 def _import_and_compile() -> None:
-    from backtrail.tentaizu.generator.tuned import TunedSearch
+    from backtrail.tentaizu.generator import tuned
 
-    search = TunedSearch(Sky(1, 1, stars=[], hints=[3]))
-    search.drop(3)
-    next(search.swaps(3))
+    tuned.compile_kernels()
 
 
 tiers = Tiers()

@@ -1,32 +1,43 @@
-"""The Python face of the kernel."""
+"""The Python face of the kernels."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from backtrail.tentaizu.generator.kernel import COUNTS, FLIPS, TANGLED, next_swap
-from backtrail.tentaizu.generator.sky import Sky, Swap
-from backtrail.tentaizu.generator.swaps import Tangled
+from backtrail.budget import Budget
+from backtrail.tentaizu.generator import kernel
+from backtrail.tentaizu.generator.search import Search, Tangled
+from backtrail.tentaizu.generator.sky import MANY_HINTS, Sky, Swap
 
 
-class TunedSearch:
-    """A `Search` that reads the sky's own bytes, and so needs no word of a dropped hint."""
+class TunedSearch(Search):
+    def __init__(self, sky: Sky, budget: Budget) -> None:
+        super().__init__(sky, budget)
+        self.memory = np.zeros((kernel.ROWS, len(sky.cells)), np.int64)
+        self.arguments = np.frombuffer(sky.cells, np.uint8), self.memory, sky.stride
+        self.flips = self.memory[kernel.FLIPS].data  # Quicker to slice than an array.
 
-    def __init__(self, sky: Sky) -> None:
-        self.sky = sky
-        self.symbols = np.frombuffer(sky.cells, np.uint8)
-        self.memory = np.zeros((COUNTS + 1, len(sky.cells)), np.int64)
+    def backtrack(self, place: int) -> Iterator[Swap]:
+        size, gain = kernel.next_swap(*self.arguments, place, True)
+        while size > 0:
+            yield Swap(frozenset(self.flips[:size]), gain)
+            size, gain = kernel.next_swap(*self.arguments, place, False)
+        if size == kernel.TANGLED:
+            raise Tangled
 
-    def drop(self, hint: int) -> None:
-        self.sky.drop(hint)
+    def drop_needless(self, hints: list[int]) -> list[int]:
+        doubtful, done = np.array(hints, np.int64), 0
+        while (done := kernel.drop_needless(*self.arguments, doubtful, done)) < len(hints):
+            if len(hints) >= MANY_HINTS:
+                self.budget.report("Dropping hints", done, len(hints))
+            if not super().drop_needless([hints[done]]):  # The kernel paused, or gave this one up.
+                doubtful[done] = kernel.SETTLED
+            done += 1
+        return [hint for hint in doubtful.tolist() if hint != kernel.SETTLED]
 
-    def restore(self, hint: int) -> None:
-        self.sky.restore(hint)
 
-    def swaps(self, place: int) -> Iterator[Swap]:
-        first = True
-        while size := next_swap(self.symbols, self.memory, self.sky.stride, place, first):
-            if size == TANGLED:
-                raise Tangled
-            yield self.sky.swap(self.memory[FLIPS, :size].tolist())
-            first = False
+def compile_kernels() -> None:
+    """Compile both kernels, or load them from the cache."""
+    search = TunedSearch(Sky(1, 1, stars=[], hints=[3]), Budget())
+    search.drop_needless([3])
+    next(search.swaps(3), None)

@@ -4,39 +4,25 @@ A set of cells is held as the bits of an int, so counting a hint's stars is one 
 """
 
 from collections.abc import Iterator
-from typing import Protocol
 
+from backtrail.budget import Budget
+from backtrail.tentaizu.generator.search import Search, Tangled
 from backtrail.tentaizu.generator.sky import WALL, ZERO, Sky, Swap
 
 MOST_FLIPS = 60
-MOST_STEPS = 2000
+MOST_STEPS = 1500
 
 
-class Tangled(Exception):
-    """The search has run too long to be finished by plain backtracking."""
-
-
-class Search(Protocol):
-    """What both tiers offer. Hints are dropped and restored through the search that must know."""
-
-    def drop(self, hint: int) -> None: ...
-    def restore(self, hint: int) -> None: ...
-    def swaps(self, place: int) -> Iterator[Swap]:
-        """Swaps that flip `place` or a neighbour: at least all that hold no smaller swap."""
-
-
-class ReadableSearch:
-    def __init__(self, sky: Sky) -> None:
-        self.sky = sky
-        self.block = sum(1 << (step + sky.stride + 1) for step in sky.steps)
-        self.around = {
-            cell: self.block << cell >> (sky.stride + 1)
-            for cell, symbol in enumerate(sky.cells)
-            if symbol != WALL
-        }
+class ReadableSearch(Search):
+    def __init__(self, sky: Sky, budget: Budget) -> None:
+        super().__init__(sky, budget)
+        corner = sky.stride + 1
+        ring = sum(1 << (corner + step) for step in sky.steps)
+        self.around = [ring << cell >> corner for cell in range(len(sky.cells))]
         self.stars = sum(1 << star for star in sky.stars)
         self.hints = sum(1 << cell for cell in sky.hints if sky.cells[cell] >= ZERO)
-        self.board = sum(1 << cell for cell in self.around)
+        self.board = sum(1 << cell for cell, symbol in enumerate(sky.cells) if symbol != WALL)
+        self.zeros = [hint for hint in sky.hints if sky.cells[hint] == ZERO]
         self.steps_left = 0
 
     def drop(self, hint: int) -> None:
@@ -47,15 +33,21 @@ class ReadableSearch:
         self.sky.restore(hint)
         self.hints ^= 1 << hint
 
-    def swaps(self, place: int) -> Iterator[Swap]:
+    def backtrack(self, place: int) -> Iterator[Swap]:
         self.steps_left = MOST_STEPS
         free = self.board & ~self.hints
-        for cell in [place, *self.sky.blanks_at(place)]:
+        for hint in self.zeros:
+            if self.sky.cells[hint] == ZERO:
+                free &= ~self.around[hint]
+        starts = free & (self.around[place] | 1 << place)
+        while starts:
+            cell = starts.bit_length() - 1
+            starts ^= 1 << cell
             free ^= 1 << cell  # Every swap with this cell is found now, so later ones leave it be.
             yield from self.mend((cell,), self.stars ^ 1 << cell, free, broken=0)
 
     def mend(self, flips: tuple[int, ...], stars: int, free: int, broken: int) -> Iterator[Swap]:
-        """Swaps that add `free` cells to `flips`. `broken` has the hints broken before the last."""
+        """Swaps that add `free` cells to `flips`. `broken` is as it was before the last flip."""
         self.steps_left -= 1
         if self.steps_left < 0 or len(flips) > MOST_FLIPS:
             raise Tangled
@@ -76,9 +68,9 @@ class ReadableSearch:
             if slack < least_slack:
                 choices, least_slack = helpful, slack
         if not broken:
-            yield self.sky.swap(flips)
+            yield Swap(frozenset(flips), stars.bit_count() - len(self.sky.stars))
             return
-        for _ in range(least_slack + 1):  # The hint cannot do without more of its choices.
+        for _ in range(least_slack + 1):  # The hint can spare only so many, so one of these flips.
             cell = choices.bit_length() - 1
             choices ^= 1 << cell
             free ^= 1 << cell
