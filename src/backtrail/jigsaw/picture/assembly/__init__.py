@@ -1,4 +1,17 @@
-"""Put tiles back together from their pixels."""
+"""Put tiles back together from their pixels. The stages, each in a module of its name:
+
+shortlist   find each edge's few best mates, and from them what a seam gains
+links       weigh those against each other, and by the 2×2 loops that they close
+segments    join tiles along the links that are believed
+frame       put the picture's frame round the largest segment
+packing     fit the other large segments in
+filling     place the remaining tiles, the surest first
+mending     lay the doubtful parts again
+moving      move or turn the segments that are sound but misplaced
+confidence  say how sure each seam is
+
+`solver` runs them. Edges and poses are explained in `seams.edges`.
+"""
 
 from backtrail.jigsaw.picture.assembly.layout import Layout
 from backtrail.jigsaw.picture.assembly.solver import assemble

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+Shape = tuple[int, int]
+
 HOLE = -1
 CONFIDENT = 0.5
 

@@ -1,65 +1,107 @@
-"""Grow the picture from one tile, filling the surest slot first."""
+"""The stages of assembly, in order."""
 
-import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.budget import Budget
-from backtrail.jigsaw.picture.assembly.layout import HOLE, Layout
+from backtrail.errors import InputError
+from backtrail.jigsaw.picture.assembly.board import Board
+from backtrail.jigsaw.picture.assembly.confidence import judge_seams, surest_first
+from backtrail.jigsaw.picture.assembly.filling import fill
+from backtrail.jigsaw.picture.assembly.frame import framings, guess_shapes
+from backtrail.jigsaw.picture.assembly.layout import HOLE, Layout, Shape
+from backtrail.jigsaw.picture.assembly.links import believe
+from backtrail.jigsaw.picture.assembly.mending import mend
+from backtrail.jigsaw.picture.assembly.moving import move_segments
+from backtrail.jigsaw.picture.assembly.packing import pack
+from backtrail.jigsaw.picture.assembly.segments import find_segments
+from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
+from backtrail.jigsaw.picture.seams import Seams
+from backtrail.jigsaw.picture.seams.edges import Numbers
+from backtrail.jigsaw.picture.tiles import digests
 
-STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+EFFORT = 2000
+"""No further draft is begun once the drafts have had this many tiles to place."""
 
 
 def assemble(
     tiles: NDArray[Any],
-    shape: tuple[int, int] | None = None,
+    shape: Shape | None = None,
     rotated: bool = False,
     *,
     budget: Budget | None = None,
 ) -> Layout:
-    """Lay out `tiles` (count × height × width × channels) so that their seams match best."""
+    """Lay out `tiles`, count × height × width × channels, so that their seams fit best.
+
+    The `shape`, in rows and columns, is found unless given. Cells to spare become holes.
+
+    >>> ramp = np.arange(0, 240, 10, dtype=np.uint8).reshape(3, 1, 8, 1).repeat(8, axis=1)
+    >>> assemble(ramp[[2, 0, 1]], (1, 3)).grid
+    array([[1, 2, 0]])
+    """
+    _check(tiles, shape, rotated)
     budget = budget or Budget()
-    count, spins = len(tiles), 4 if rotated else 1
-    poses = np.concatenate([np.rot90(tiles, k, (1, 2)) for k in range(spins)]).astype(float)
-    right, below = _costs(poses), _costs(poses.swapaxes(1, 2))
-    costs = (below.T, right, below, right.T)
-    limit = np.array(shape or (count, count))
-    placed = {(0, 0): int(right.min(axis=1).argmin())}
-    used = np.zeros(len(poses))
-    slots: dict[tuple[int, int], Any] = {}
-    cell, low, high = (0, 0), np.zeros(2, int), np.zeros(2, int)
-    while len(placed) < count:
-        budget.report("Placing tiles", len(placed), count)
-        used[placed[cell] % count :: count] = math.inf
-        for cost, step in zip(costs, STEPS, strict=True):
-            slot = (cell[0] + step[0], cell[1] + step[1])
-            if slot not in placed:
-                slots[slot] = slots.get(slot, 0) + cost[placed[cell]]
-        cells = [s for s in slots if (np.maximum(high, s) - np.minimum(low, s) < limit).all()]
-        table = np.array([slots[s] for s in cells]) + used
-        index, pose = divmod(int(table.argmin()), len(poses))
-        cell = cells[index]
-        placed[cell] = pose
-        del slots[cell]
-        low, high = np.minimum(low, cell), np.maximum(high, cell)
-    grid = np.full(shape or tuple(high - low + 1), HOLE)
-    order = np.zeros_like(grid)
-    for number, (cell, pose) in enumerate(placed.items(), 1):
-        grid[tuple(cell - low)], order[tuple(cell - low)] = pose, number
-    hole = grid == HOLE
-    across = 1 / (1 + np.exp(4 * right[grid[:, :-1], grid[:, 1:]] + 1))
-    down = 1 / (1 + np.exp(4 * below[grid[:-1], grid[1:]] + 1))
-    across[hole[:, :-1] | hole[:, 1:]] = down[hole[:-1] | hole[1:]] = np.nan
-    turns = np.where(hole, 0, grid // count)
-    return Layout(np.where(hole, HOLE, grid % count), turns, order, across, down)
+    # Sorted by content, so that not even a tie depends on the order in which the tiles came.
+    looks = np.unique(digests(tiles, budget), return_inverse=True)[1]
+    by_look = np.argsort(looks, kind="stable")
+    board = solve(Shortlist(Seams(tiles[by_look], rotated, budget)), shape)
+    across, down = judge_seams(board, looks[by_look])
+    holes = board.grid == HOLE
+    return Layout(
+        grid=np.where(holes, HOLE, by_look[board.grid // 4]),
+        turns=np.where(holes, 0, board.grid % 4),
+        order=surest_first(board, across, down),
+        across=across,
+        down=down,
+    )
 
 
-def _costs(poses: NDArray[Any]) -> Any:
-    """The log mismatch of each right edge with each left edge, less the second best."""
-    last, first = (poses[:, :, column].reshape(len(poses), -1) for column in (-1, 0))
-    cost = np.log((last**2).sum(1)[:, None] - 2 * last @ first.T + (first**2).sum(1) + 1)
-    np.fill_diagonal(cost, 50)
-    second = min(1, len(poses) - 1)
-    return cost - (np.sort(cost, 1)[:, [second]] + np.sort(cost, 0)[second]) / 2
+def solve(shortlist: Shortlist, shape: Shape | None) -> Board:
+    """The best full board that is found."""
+    cautious, bold = find_segments(believe(shortlist), shortlist)
+    shapes = [shape] if shape else guess_shapes(bold[0], shortlist.seams.count)
+    # The lesser segments are kept whole in one plan and broken up in the next, since a segment may
+    # be wrong, or may belong beside tiles that are not yet placed.
+    plans = [bold, bold[:1]] if len(bold) > 1 else [bold]
+    if not np.array_equal(cautious[0], bold[0]):
+        plans.append(cautious[:1])
+    board = max((_carry_out(shortlist, plan, shapes) for plan in plans), key=Board.total)
+    return mend(move_segments(board))
+
+
+def _carry_out(shortlist: Shortlist, segments: list[Numbers], shapes: list[Shape]) -> Board:
+    """The best board that is built round these segments."""
+    drafts = (draft for shape in shapes for draft in _drafts(shortlist, segments, shape))
+    return mend(max(drafts, key=Board.total))
+
+
+def _drafts(shortlist: Shortlist, segments: list[Numbers], shape: Shape) -> Iterator[Board]:
+    """Full boards, made by framing the largest segment in several ways."""
+    largest, *others = segments
+    effort = 0
+    for grid in framings(largest, shape, shortlist.seams.rotated):
+        board = Board(shortlist, grid)
+        pack(board, others)
+        effort += len(board.loose_tiles())
+        fill(board)
+        yield board
+        if effort > EFFORT:
+            return
+
+
+def _check(tiles: NDArray[Any], shape: Shape | None, rotated: bool) -> None:
+    if tiles.ndim != 4 or tiles.size == 0 or tiles.shape[3] > 4 or tiles.dtype.kind != "u":
+        raise InputError(
+            f"The tiles are {tiles.shape} of {tiles.dtype}. Give an array of unsigned integers: "
+            "count × height × width × 1 to 4 channels."
+        )
+    count, height, width, _ = tiles.shape
+    if rotated and height != width:
+        raise InputError(f"Tiles of {height}×{width} cannot be turned. Give square ones.")
+    if shape is not None and (min(shape) < 1 or shape[0] * shape[1] < count):
+        raise InputError(
+            f"A grid of {shape[0]}×{shape[1]} has no room for {count:,} tiles. Give a larger one."
+        )

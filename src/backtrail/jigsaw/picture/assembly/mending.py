@@ -1,0 +1,132 @@
+"""Lift the doubtful parts of a full board, and lay them again.
+
+In a sky no single seam is sure, and a greedy choice goes wrong. So here every lifted cell keeps
+odds on every lifted tile at once, and neighbours pass their odds to and fro until they agree: belief
+propagation, which Cho, Avidan and Freeman (2010) first used on jigsaws. The tiles that stay on the
+board anchor it. The new arrangement is kept only if its seams gain more.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from backtrail.jigsaw.picture.assembly.board import Board, by_side
+from backtrail.jigsaw.picture.assembly.filling import assign
+from backtrail.jigsaw.picture.assembly.layout import HOLE
+from backtrail.jigsaw.picture.seams.arrays import all_dots
+from backtrail.jigsaw.picture.seams.edges import BOTTOM, RIGHT, SIDES, Floats, Numbers, clockwise
+
+PATCH = 360
+"""The most cells lifted at once. The work grows with the cube of this."""
+FIRM = 1.0
+"""A tile whose seams gain no more than this on average is doubtful."""
+SWEEPS = 12
+DAMPING = 0.5
+"""How much of a neighbour's last word is kept, so that the odds do not swing."""
+
+
+def mend(board: Board) -> Board:
+    """A board at least as good."""
+    patches = _patches(board, _doubtful(board))
+    for done, cells in enumerate(patches):
+        board.budget.report("Mending doubtful parts", done, len(patches))
+        swapped, relaid = board.copy(), board.copy()
+        swap(swapped, cells)
+        _lay_again(relaid, cells)
+        board = max(board, swapped, relaid, key=Board.total)
+    return board
+
+
+def _doubtful(board: Board) -> Numbers:
+    """The cells whose tiles are weakly held, the holes, and their neighbours."""
+    hold = by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())).sum(axis=1)
+    weak = board.inside & (hold <= 0)
+    weak[board.around(np.flatnonzero(weak))] = True
+    return np.flatnonzero(weak & board.inside)
+
+
+def _patches(board: Board, cells: Numbers) -> list[Numbers]:
+    """Share the cells out among patches. Cells that touch stay together if they can."""
+    chosen = np.zeros(board.shape, bool)
+    chosen.flat[cells] = True
+    labels = ndimage.label(chosen)[0].ravel()
+    patches = [cells[:0]]
+    for (region,) in ndimage.value_indices(labels, ignore_value=0).values():
+        for part in _halved(board, region):
+            if len(patches[-1]) + len(part) > PATCH:
+                patches.append(part)
+            else:
+                patches[-1] = np.r_[patches[-1], part]
+    return [patch for patch in patches if (board.poses[patch] != HOLE).any()]
+
+
+def _halved(board: Board, cells: Numbers) -> list[Numbers]:
+    """Halve the cells across their longer extent until each part is small enough."""
+    if len(cells) <= PATCH:
+        return [cells]
+    places = max(np.divmod(cells, board.shape[1]), key=np.ptp)
+    halves = np.array_split(cells[np.argsort(places, kind="stable")], 2)
+    return [part for half in halves for part in _halved(board, half)]
+
+
+def swap(board: Board, cells: Numbers) -> None:
+    """Rearrange the white squares of a chessboard among themselves, then the black, and again.
+
+    Squares of one colour do not touch, so the best arrangement of them is found exactly.
+    """
+    colours = np.add(*np.divmod(cells, board.shape[1])) % 2
+    for colour in (0, 1, 0, 1):
+        squares = cells[colours == colour]
+        if len(tiles := board.lift(squares)):
+            assign(board, squares, tiles, board.fits(squares, tiles))
+
+
+def _lay_again(board: Board, cells: Numbers) -> None:
+    tiles = board.lift(cells)
+    assign(board, cells, tiles, _agree(board, cells, tiles))
+    swap(board, cells)
+
+
+def _agree(board: Board, cells: Numbers, tiles: Numbers) -> Floats:
+    """Cell × turn × tile: the log odds that the cells come to agree on."""
+    poses = board.poses_of(tiles)
+    right, below = (
+        np.exp(
+            board.shortlist.gain_table(clockwise(poses, s), clockwise(poses, s + 2)).clip(max=15)
+        )
+        for s in (RIGHT, BOTTOM)
+    )
+    welcome = (below, right.T, below.T, right)  # Side × the neighbour's pose × this cell's pose.
+    index = np.full(len(board.poses), -1)
+    index[cells] = np.arange(len(cells))
+    neighbours = index[board.around(cells)]
+
+    odds = board.fits(cells, tiles)
+    heard = np.zeros((4, len(cells), len(poses)), np.float32)  # By side: the neighbour's last word.
+    flat = odds.reshape(len(cells), -1)
+    for _ in range(SWEEPS):
+        for side in SIDES:
+            board.budget.check()
+            if side % 2 == 0:
+                _price_tiles(odds)
+            speakers = np.flatnonzero(neighbours[:, side] >= 0)
+            hearers, back = neighbours[speakers, side], (side + 2) % 4
+            # A cell must not tell its neighbour what it heard from that same neighbour.
+            word = np.log(
+                all_dots(_likelihoods(flat[speakers] - heard[side, speakers]), welcome[side])
+            )
+            change = (1 - DAMPING) * (word - heard[back, hearers])
+            heard[back, hearers] += change
+            flat[hearers] += change
+    return (odds - odds.max(axis=(1, 2), keepdims=True)).clip(min=-10)
+
+
+def _price_tiles(odds: Floats) -> None:
+    """Lower the odds of each tile that several cells want, and raise those of the unwanted."""
+    wishes = _likelihoods(odds.reshape(len(odds), -1)).reshape(odds.shape).sum(axis=1)
+    demand = (wishes / wishes.sum(axis=1, keepdims=True)).sum(axis=0)
+    odds -= np.log(demand + 1e-3) / 2
+
+
+def _likelihoods(odds: Floats) -> Floats:
+    """Each row's exponentials, the largest being 1. None is so small as to slow the processor."""
+    return np.exp(np.maximum(odds - odds.max(axis=1, keepdims=True), -30))
