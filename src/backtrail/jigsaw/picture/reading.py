@@ -2,7 +2,6 @@
 
 import io
 import os
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,18 +15,11 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 from backtrail.errors import InputError
 from backtrail.files import PathLike, open_source, source_name
 from backtrail.jigsaw.limits import check_pixel_count, too_many_pixels
+from backtrail.jigsaw.picture import depth
 from backtrail.jigsaw.picture.pixels import Pixels, standard
 
 # Pillow would hand these to other programs, or cannot decode them at all.
 NOT_PIXELS = ("EPS", "WMF", "MPEG", "BUFR", "GRIB", "HDF5")
-
-# Pillow keeps only the high byte of 16-bit colour. Told that the file has the other byte order,
-# it keeps the low byte instead, so that a second decoding recovers the rest.
-OTHER_BYTE_ORDER = {
-    "16B": "16L",
-    "16L": "16B",
-    "16N": "16B" if sys.byteorder == "little" else "16L",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,21 +99,24 @@ def _opened(source: PathLike | bytes, name: str | None) -> Iterator[tuple[Binary
 
 def _decode(stream: BinaryIO, name: str) -> Photo:
     with _plain_errors(name):
+        header = stream.read(depth.HEADER_BYTES)
         image = _open(stream, name)
-        layout = _layout(image)
-        channels, _, byte_order = layout.partition(";")
         # A phone's JPEG may hold previews and depth maps, which are no frames.
         animated = getattr(image, "is_animated", False) and image.format != "MPO"
         notes = [f"{name} holds several pictures. The first was read."] if animated else []
-
-        if byte_order in OTHER_BYTE_ORDER and channels in ("RGB", "RGBX", "RGBA", "LA"):
-            pixels = _with_clear_colour(_sixteen_bit(stream, name, layout), image)
-            photo = Photo(pixels, image.info.get("icc_profile") or None)
+        deep = depth.is_deep(image, header)
+        if deep and depth.is_misread(image):
+            raise InputError(
+                f"{name} keeps 16-bit channels in separate planes, which cannot be read. "
+                "Save it interleaved, or as PNG."
+            )
+        if deep and depth.is_recoverable(image):
+            pixels = depth.both_bytes(lambda: _open(stream, name), _upright)
+            photo = Photo(_with_clear_colour(pixels, image), image.info.get("icc_profile") or None)
         else:
-            deep = byte_order in OTHER_BYTE_ORDER or _declares_deep_values(image)
             photo = from_image(image, name)
-            if deep and photo.pixels.dtype == np.uint8:
-                notes.append(f"{name} has over 8 bits a channel, and was read at 8. PNG keeps 16.")
+    if deep and photo.pixels.dtype == np.uint8:
+        notes.append(f"{name} has over 8 bits a channel, and was read at 8. PNG keeps 16.")
     return replace(photo, notes=(*photo.notes, *notes))
 
 
@@ -147,8 +142,7 @@ def _plain_errors(name: str) -> Iterator[None]:
 
 def _no_picture(name: str) -> InputError:
     return InputError(
-        f"{name} is not a picture, or its start is damaged. "
-        "Give a PNG, JPEG, TIFF, WebP, GIF or BMP file."
+        f"{name} is not a picture that can be read. Give a PNG, JPEG, TIFF, WebP, GIF or BMP file."
     )
 
 
@@ -170,40 +164,6 @@ def _orientation(image: Image.Image) -> object:
 def _upright(image: Image.Image) -> Image.Image:
     image.load()
     return ImageOps.exif_transpose(image) if _orientation(image) in range(2, 9) else image
-
-
-def _layout(image: ImageFile.ImageFile) -> str:
-    """How a PNG or TIFF file stores a pixel, in Pillow's words: `RGB;16B`, say."""
-    if image.format not in ("PNG", "TIFF") or not image.tile:
-        return ""
-    settings = image.tile[0].args
-    return str(settings[0] if isinstance(settings, tuple) else settings)
-
-
-def _declares_deep_values(image: ImageFile.ImageFile) -> bool:
-    """Whether a TIFF, PPM or SGI header promises more than 8 bits a value."""
-    bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (8,))
-    if image.format == "PPM" and isinstance(settings := image.tile[0].args, tuple):
-        return bool(settings[-1] > 255)
-    return max(bits) > 8 or (image.format == "SGI" and "16" in repr(image.tile[0]))
-
-
-def _sixteen_bit(stream: BinaryIO, name: str, layout: str) -> Pixels:
-    def decode_as(layout: str) -> Pixels:
-        image = _open(stream, name)
-        image.tile = [
-            part._replace(args=(layout, *part.args[1:]) if isinstance(part.args, tuple) else layout)
-            for part in image.tile
-        ]
-        return np.asarray(_upright(image))
-
-    channels, _, byte_order = layout.partition(";")
-    if channels == "LA":  # Its four bytes pass through as if they were RGBA.
-        return decode_as("RGBA").view(">u2").astype(np.uint16)
-    pixels = decode_as(layout).astype(np.uint16)
-    pixels <<= 8
-    pixels |= decode_as(f"{channels};{OTHER_BYTE_ORDER[byte_order]}")
-    return pixels
 
 
 def _with_clear_colour(pixels: Pixels, image: Image.Image) -> Pixels:

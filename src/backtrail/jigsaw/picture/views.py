@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageColor
 
 from backtrail import figures
 from backtrail.budget import Budget
@@ -32,8 +32,11 @@ def captioned(picture: Pixels, caption: str) -> Figure:
 
 def growth(picture: Pixels, tile: Size, order: Numbers, budget: Budget) -> Iterator[Image.Image]:
     """Frames in which the picture's tiles appear in `order`. The remainder is there throughout."""
-    finished = _thumbnail(picture)
-    empty = Image.new("RGB", finished.size, figures.SHADE)
+    # With one palette for all frames, a GIF stores only the tiles that each frame adds.
+    finished = _thumbnail(picture).quantize(255)
+    palette = finished.getpalette() or []
+    empty = Image.new("P", finished.size, len(palette) // 3)
+    empty.putpalette([*palette, *ImageColor.getrgb(figures.SHADE)])
     # When each pixel of a frame appears. The extra row and column, of zeros, are the remainder.
     rows = _tile_under(finished.height, picture.shape[0], tile[0]).clip(max=order.shape[0])
     columns = _tile_under(finished.width, picture.shape[1], tile[1]).clip(max=order.shape[1])
