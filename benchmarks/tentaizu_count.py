@@ -24,7 +24,6 @@ Clock = Callable[[], float]
 
 HIDDEN = 10  # ms-toollib's code for a cell that is not open.
 GAMES = 20
-SECONDS_OF_REPEATS = 0.5
 
 
 def backtrail(case: Case) -> object:
@@ -37,12 +36,11 @@ def toollib(case: Case) -> object:
 
 
 def timed(odds: Callable[[Case], object], case: Case, clock: Clock) -> tuple[float, object]:
-    """The best of up to 20 runs. The first may pay for imports, so a quick job has at least two."""
+    """The best of up to 20 runs, as many as fit in a second or so, and the odds."""
     first, result = harness.best_time(lambda: odds(case), 1, clock)
-    repeats = min(19, int(SECONDS_OF_REPEATS / first) + (first < 2))
-    return min(
-        [first, *(harness.best_time(lambda: odds(case), 1, clock)[0] for _ in range(repeats))]
-    ), result
+    if repeats := min(19, int(1 / max(first, 1e-6))):
+        return harness.best_time(lambda: odds(case), repeats, clock)
+    return first, result
 
 
 def compare(case: Case, clock: Clock, limit: float) -> tuple[float, float | None]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +70,7 @@ class Odds:
         mantissa, exponent = f"{Decimal(self.solutions):.2e}".split("e+")
         return f"about {mantissa} × 10^{exponent} solutions"
 
+    @cached_property
     def blanks(self) -> dict[Cell, float]:
         """The odds of each blank cell, row by row."""
         if self.probabilities is None:
@@ -76,18 +78,30 @@ class Odds:
         rows = self.probabilities.tolist()
         return {(row, column): rows[row][column] for row, column in self.board.cells(BLANK)}
 
+    @property
+    def uncertain(self) -> dict[Cell, float]:
+        return {cell: odds for cell, odds in self.blanks.items() if 0 < odds < 1}
+
+    @property
+    def sure_stars(self) -> list[Cell]:
+        return [cell for cell, odds in self.blanks.items() if odds == 1]
+
+    @property
+    def sure_empty(self) -> list[Cell]:
+        return [cell for cell, odds in self.blanks.items() if odds == 0]
+
+    @property
     def safest(self) -> list[Cell]:
         """The blank cells that are least likely to hold a star, unless all are sure to."""
-        blanks = self.blanks()
-        least = min(blanks.values(), default=1)
-        return [cell for cell, odds in blanks.items() if odds == least < 1]
+        least = min(self.blanks.values(), default=1)
+        return [cell for cell, odds in self.blanks.items() if odds == least < 1]
 
     def to_json(self) -> dict[str, object]:
         return {
             "solutions": decimal(self.solutions),
             "probabilities": None if self.probabilities is None else self.probabilities.tolist(),
             "total": self.board.total,
-            "safest": [list(cell) for cell in self.safest()],
+            "safest": [list(cell) for cell in self.safest],
         }
 
     def _repr_svg_(self) -> str:
@@ -101,7 +115,7 @@ def count_with_odds(board: Board | Rows, *, budget: Budget | None = None) -> Odd
     """`count` and `probabilities` from one sweep. A board with no solution is no error here.
 
     >>> odds = count_with_odds(Board([".1.....1"], total=3))
-    >>> odds.solutions, odds.safest()
+    >>> odds.solutions, odds.safest
     (6, [(0, 3), (0, 4), (0, 5)])
     """
     board = as_board(board)
@@ -115,8 +129,8 @@ def percent(odds: float) -> str:
     """Odds as a whole percentage. Only a sure cell is 0 or 100.
 
     >>> [percent(odds) for odds in (0, 0.001, 0.126, 0.999, 1)]
-    ['0', '<1', '13', '>99', '100']
+    ['0%', '<1%', '13%', '>99%', '100%']
     """
     if 0 < odds < 0.01:
-        return "<1"
-    return ">99" if 0.99 < odds < 1 else str(round(100 * odds))
+        return "<1%"
+    return ">99%" if 0.99 < odds < 1 else f"{odds:.0%}"

@@ -57,25 +57,23 @@ def command(source: Source, as_json: bool, output: Path | None, timeout: float |
 
 
 def _text(odds: "Odds") -> str:
-    from backtrail.tentaizu.odds import percent
+    from backtrail.tentaizu.odds import MOST_DIGITS_SHOWN, percent
 
     if odds.solutions == 0:
-        return f"{board_text(odds.board)}\nSolutions: 0. `solve` names the hints that clash."
-    blanks = odds.blanks()
-    stars = [cell for cell, chance in blanks.items() if chance == 1]
-    empty = [cell for cell, chance in blanks.items() if chance == 0]
-    labels = {cell: f"{percent(chance)}%" for cell, chance in blanks.items() if 0 < chance < 1}
-    lines = [board_text(odds.board, stars=stars, empty=empty, labels=labels)]
-
-    rough = odds.summary.removesuffix(" solutions")
-    count = f"{decimal(odds.solutions)} ({rough})" if "about" in rough else f"{odds.solutions:,}"
-    lines.append(f"Solutions: {click.style(count, bold=True)}.")
-    if stars:
-        lines.append(f"Sure to be a star: {_some(stars)}.")
-    if empty:
-        lines.append(f"Safest, and sure to be empty (x): {_some(empty)}.")
-    elif safest := odds.safest():
-        chance = f"{100 * blanks[safest[0]]:.3g}%"
+        return f"{board_text(odds.board)}\nNo solutions. `solve` names the hints that clash."
+    labels = {cell: percent(chance) for cell, chance in odds.uncertain.items()}
+    lines = [
+        board_text(odds.board, stars=odds.sure_stars, empty=odds.sure_empty, labels=labels),
+        click.style(f"{odds.summary.capitalize()}.", bold=True),
+    ]
+    if odds.solutions >= 10**MOST_DIGITS_SHOWN:
+        lines.append(f"Exactly {decimal(odds.solutions)}.")
+    if odds.sure_stars:
+        lines.append(f"Sure to be a star: {_some(odds.sure_stars)}.")
+    if odds.sure_empty:
+        lines.append(f"Safest, and sure to be empty (x): {_some(odds.sure_empty)}.")
+    elif safest := odds.safest:
+        chance = f"{100 * odds.blanks[safest[0]]:.3g}%"
         lines.append(f"Safest, with a {chance} chance of a star: {_some(safest)}.")
     return "\n".join(lines)
 

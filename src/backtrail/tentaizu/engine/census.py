@@ -17,7 +17,7 @@ from backtrail.tentaizu.engine.sweep import TooWide, sweep
 from backtrail.tentaizu.engine.tally import Tally
 
 MEMORY_LIMIT_MB = 1000
-ENTRY_BYTES = 170  # An arc or a count, with its share of the lists and dicts that hold it.
+ENTRY_BYTES = 190  # An arc or a count, with its share of the lists and dicts that hold it.
 
 # A sweep with more arcs than this is worth the tuned solver's help. A small board seldom gains.
 SMALL_CELLS, SMALL_BOARD_ARCS, LARGE_BOARD_ARCS = 625, 500_000, 60_000

@@ -18,9 +18,8 @@ ENDLESS = 1 << 62
 
 def encoded(board: Board) -> tuple[bytes, int]:
     """The board's rows and total, as the kernels take them."""
-    return "\n".join(
-        board.rows
-    ).encode(), transfer.ANY_TOTAL if board.total is None else board.total
+    total = transfer.ANY_TOTAL if board.total is None else board.total
+    return "\n".join(board.rows).encode(), total
 
 
 def solve_quickly(board: Board) -> Solutions | None:

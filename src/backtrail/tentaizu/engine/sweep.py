@@ -75,7 +75,7 @@ def sweep(region: Region, order: list[Group], most_arcs: int, budget: Budget) ->
     diagram = []
     states = {0}
     for step in steps(region, order):
-        if len(states) > most_arcs:
+        if len(states) * (len(step.cells) + 1) > most_arcs:
             raise TooWide
         begun, unit, mask = step.begun, step.unit, step.unit * NEED_MASK
         arcs = [
