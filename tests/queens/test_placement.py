@@ -28,7 +28,7 @@ def test_any_solution_can_come_up():
 
 
 @pytest.mark.parametrize("compiled_from", [0, 10**9], ids=["kernel", "numpy"])
-def test_a_seed_fixes_the_solution(compiled_from, monkeypatch):
+def test_a_seed_fixes_a_solution_that_is_spread_evenly(compiled_from, monkeypatch):
     monkeypatch.setattr(placement, "COMPILED_FROM", compiled_from)
     monkeypatch.setattr(placement, "KERNEL_STRIDE", 10_000)
     first, again, other = (queens.place(60_001, seed) for seed in (1, 1, 2))
@@ -36,6 +36,8 @@ def test_a_seed_fixes_the_solution(compiled_from, monkeypatch):
     assert brute.is_solution(other)
     assert np.array_equal(first, again)
     assert np.mean(first == other) < 0.001
+    patches = np.histogram2d(first, np.arange(len(first)), bins=20)[0]
+    assert patches.max() < 2 * patches.mean()
 
 
 def test_memory_grows_by_under_thirty_bytes_a_queen():

@@ -84,8 +84,10 @@ class _SwapSearch:
         if self.n < COMPILED_FROM:
             frontier = min(BATCH, self.n // 4)
             batch: Indices = np.arange(frontier)
+            self.random.shuffle(self.rows)
         else:
             batch, frontier = self._take_head_start()
+            self.random.shuffle(self.rows[frontier:])
         return self._settle_one_by_one(self._settle_in_batches(batch, frontier))
 
     def _take_head_start(self) -> tuple[Indices, int]:
@@ -112,7 +114,6 @@ class _SwapSearch:
         In a round, each column of the batch is offered the row of a column beyond the `frontier`,
         and swaps if that square is safe. The rows are shuffled, so a slice is a random offer.
         """
-        self.random.shuffle(self.rows[frontier:])
         while True:
             self.budget.report("Placing queens", frontier, self.n)
             start = self.random.integers(frontier, self.n - len(batch), endpoint=True)

@@ -98,6 +98,12 @@ def test_a_large_loose_board_is_filled(n, open_in_a_row):
     assert brute.obeys(rows, [], blocked)
 
 
+def test_a_large_board_lists_one_solution_after_another():
+    first = set(map(tuple, itertools.islice(queens.completions(100), 20)))
+    assert len(first) == 20
+    assert all(map(brute.is_solution, first))
+
+
 def test_thirty_columns_do_not_fit_in_twenty_nine_rows():
     assert queens.complete(100, blocked=itertools.product(range(29, 100), range(30))) is None
 
@@ -106,7 +112,8 @@ def test_a_small_flaw_is_found_behind_many_easy_choices():
     # The corner is a six-queens board, with one square of each of its four solutions blocked.
     n = 300
     corner = set(squares(6)) - {(rows[k], k) for k, rows in enumerate(brute.solutions(6))}
-    rows = queens.complete(n, [(row, column) for column, row in enumerate(brute.solutions(6)[0])])
+    in_sight = [(r, c) for r, c in squares(n) if min(r, c) >= 6 > abs(r - c)]
+    rows = queens.complete(n, zip(brute.solutions(6)[0], range(6), strict=True), in_sight)
     # Elsewhere pairs of columns may swap rows. Trying every mix of swaps would never end.
     rest = {(rows[column], column) for column in range(6, n)}
     rising, falling = {r - c for r, c in rest | corner}, {r + c for r, c in rest | corner}

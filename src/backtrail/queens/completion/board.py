@@ -3,9 +3,9 @@
 A square is *open* if it is not blocked and no placed queen attacks it. A completion puts exactly
 one queen on each free column and each free row, and at most one on each diagonal.
 
-Layout: open squares are numbered from 0, the least attacked first. Lines are numbered too: the
-free columns, the free rows, then the diagonals. Square `s` lies on `lines[4 * s : 4 * s + 4]`,
-in that order, and line `l` holds `squares[starts[l] : starts[l + 1]]`.
+Layout: open squares are numbered from 0. Lines are numbered too: the free columns, the free rows,
+then the diagonals. Square `s` lies on `lines[4 * s : 4 * s + 4]`, in that order, and line `l`
+holds `squares[starts[l] : starts[l + 1]]`.
 """
 
 from collections.abc import Iterator
@@ -45,9 +45,7 @@ class OpenBoard:
             ]
         )
         self.sizes = np.bincount(lines.ravel(), minlength=diagonals + 4 * n)
-        order = np.argsort(self.sizes[lines].sum(axis=1), kind="stable")
-        self.rows, self.columns = self.rows[order], self.columns[order]
-        self.lines = lines[order].ravel().astype(np.uint16)
+        self.lines = lines.ravel().astype(np.uint16)
         self.squares = (np.argsort(self.lines, kind="stable") // 4).astype(np.uint32)
         self.starts = np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.uint32)
 
@@ -87,10 +85,11 @@ class OpenBoard:
 
 
 def _open_squares(position: Position) -> tuple[NDArray[np.intp], ...]:
+    """Their rows and columns, in a fixed shuffle: in any regular order, backtracking gets lost."""
     rows, columns = np.indices((position.n, position.n))
     queens = np.array(list(position.placed), dtype=int).reshape(-1, 2)
     is_open = np.ones_like(rows, dtype=bool)
     for by_row, by_column in ((1, 0), (0, 1), (1, -1), (1, 1)):
         is_open &= ~np.isin(by_row * rows + by_column * columns, queens @ (by_row, by_column))
     is_open[tuple(np.array(list(position.blocked), dtype=int).reshape(-1, 2).T)] = False
-    return np.nonzero(is_open)
+    return np.divmod(np.random.default_rng(0).permutation(np.flatnonzero(is_open)), position.n)
