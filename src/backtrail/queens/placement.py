@@ -180,10 +180,9 @@ class _SwapSearch:
 
     def _safe_places(self, rows: Indices, columns: Indices) -> Indices:
         """The places in these arrays of the squares that no settled queen attacks."""
-        # Nearly every look-up misses the cache, so only those who pass the first make the second.
-        places = np.flatnonzero(~self.falling_taken.take(rows + columns, mode="clip"))
-        rising = (rows - columns).take(places) + self.n
-        return places.take(np.flatnonzero(~self.rising_taken.take(rising, mode="clip")))
+        rising = self.rising_taken.take(rows - columns + self.n, mode="clip")  # The quickest mode.
+        falling = self.falling_taken.take(rows + columns, mode="clip")
+        return np.flatnonzero(~(rising | falling))
 
     def _mark(self, rows: Indices, columns: Indices, *, taken: bool) -> None:
         self.rising_taken[rows - columns + self.n] = taken
