@@ -42,8 +42,17 @@ LAST_FRAME_MILLISECONDS = 2500
 class Drawing(Figure):
     """A figure that shows itself in a notebook, even before pyplot is imported."""
 
-    def _repr_png_(self) -> bytes:
-        return render(self, "png")
+    _shown_in_cell: int | None = None
+
+    def _ipython_display_(self) -> None:
+        """Once a cell, since a figure that is shown and then returned would appear twice."""
+        from IPython.core.getipython import get_ipython
+        from IPython.display import Image, display
+
+        cell = getattr(get_ipython(), "execution_count", None)
+        if cell is None or cell != self._shown_in_cell:
+            self._shown_in_cell = cell
+            display(Image(render(self, "png")))
 
 
 def new_figure(width: float, height: float) -> Figure:
