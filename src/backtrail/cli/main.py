@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from backtrail.cli import serve
 from backtrail.cli.output import Status, complain
 from backtrail.errors import InputError, LimitReached
 
@@ -70,6 +71,7 @@ def backtrail() -> None:
 
 for puzzle in ("tentaizu", "queens", "jigsaw"):
     backtrail.add_command(Commands(f"backtrail.cli.{puzzle}"))
+backtrail.add_command(serve.command)
 
 
 def main() -> None:
@@ -80,7 +82,9 @@ def main() -> None:
     try:
         backtrail(prog_name="backtrail")
     except SystemExit as stop:
-        if stop.code in (Status.LIMIT_REACHED, Status.INTERRUPTED) and threading.active_count() > 1:
+        ours = any(thread.name.startswith("backtrail") for thread in threading.enumerate())
+        stopped = stop.code in (Status.LIMIT_REACHED, Status.INTERRUPTED)
+        if isinstance(stop.code, int) and (ours or (stopped and threading.active_count() > 1)):
             # A compile that was given up may still run, and would crash an orderly shutdown.
             sys.stdout.flush()
             os._exit(stop.code)

@@ -1,0 +1,1 @@
+"""The routes of each puzzle: fields in, one library call, JSON out."""

@@ -1,0 +1,105 @@
+"""The queens routes. A board is `rows`: the zero-based row of each column's queen."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from backtrail import queens
+from backtrail.budget import Budget
+from backtrail.errors import InputError
+from backtrail.queens.attacks import attacking_columns, best_moves, move_table
+from backtrail.queens.lab.algorithms import ALGORITHMS, OPTIONS
+from backtrail.queens.rows import row_list
+from backtrail.queens.state import format_state, parse_state
+from backtrail.web.fields import Fields
+from backtrail.web.jobs import Action, Answer
+
+MAX_N = 32
+MAX_SEARCH_STEPS = 200_000
+MAX_REPLAYED_STEPS = 3000
+
+
+def attacks(fields: Fields, budget: Budget) -> Answer:
+    rows = _rows(fields)
+    moves = move_table(rows)
+    return {
+        "n": len(rows),
+        "rows": rows,
+        "state": format_state(rows),
+        "pairs": queens.attacking_pairs(rows),
+        "attacks": list(attacking_columns(rows)),
+        "moves": moves,
+        "best": best_moves(moves),
+    }
+
+
+def complete(fields: Fields, budget: Budget) -> Answer:
+    n = fields.integer("n", 1, MAX_N)
+    placed, blocked = fields.cells("placed", n), fields.cells("blocked", n * n)
+    rows = queens.complete(n, placed, blocked, budget=budget)
+    if rows is not None:
+        return {"rows": rows.tolist(), "text": "Completed."}
+    if placed or blocked:
+        return {"rows": None, "text": "No solution fits these fixed queens and blocked squares."}
+    return {"rows": None, "text": f"N={n} has no solution."}
+
+
+def algorithms(fields: Fields, budget: Budget) -> Answer:
+    return {
+        "algorithms": {name: algorithm.options for name, algorithm in ALGORITHMS.items()},
+        "options": {
+            name: {
+                "meaning": option.meaning,
+                "least": option.least,
+                "most": None if option.most == math.inf else option.most,
+                "whole": option.type is int,
+            }
+            for name, option in OPTIONS.items()
+        },
+    }
+
+
+def search(fields: Fields, budget: Budget) -> Answer:
+    rows, algorithm = _rows(fields), fields.choice("algorithm", ALGORITHMS)
+    usual = int(min(ALGORITHMS[algorithm].default_max_steps(len(rows)), MAX_SEARCH_STEPS))
+    options: dict[str, Any] = {name: fields.values.get(name) for name in OPTIONS}
+    options["max_steps"] = fields.integer("max_steps", 0, MAX_SEARCH_STEPS, default=usual)
+    result = queens.search(rows, algorithm, fields.seed(), budget=budget, **options)
+
+    stride = math.ceil(result.steps / MAX_REPLAYED_STEPS) or 1
+    trail = [
+        {**step.to_json(), "attacks": _attacks_on(step.rows)}
+        for step in result.trail(with_start=True, budget=budget)
+        if step.number % stride == 0 or step.number == result.steps
+    ]
+    thinned = f" The replay shows one step in {stride}." if stride > 1 else ""
+    return {**result.to_json(), "text": result.text + thinned, "trail": trail}
+
+
+def _rows(fields: Fields) -> list[int]:
+    """The board from its `rows` or its `state`, or a random one from `n`."""
+    if fields.given("n"):
+        return parse_state(
+            queens.NQueens.random(fields.integer("n", 1, MAX_N), fields.seed()).state
+        )
+    if fields.given("state"):
+        rows = parse_state(fields.text("state", 1000).strip())
+    else:
+        rows = row_list(fields.items("rows", int, MAX_N, "whole numbers"))
+    if not 1 <= len(rows) <= MAX_N:
+        raise InputError(f"Give a board of 1 to {MAX_N} queens, as “rows”, “state” or “n”.")
+    return rows
+
+
+def _attacks_on(rows: Sequence[int | None]) -> list[tuple[int, int]]:
+    """Only backtracking leaves a column empty, and it never places an attacked queen."""
+    placed = [row for row in rows if row is not None]
+    return list(attacking_columns(placed)) if len(placed) == len(rows) else []
+
+
+ACTIONS = (
+    Action("/queens/attacks", attacks),
+    Action("/queens/complete", complete),
+    Action("/queens/algorithms", algorithms),
+    Action("/queens/search", search),
+)

@@ -1,0 +1,134 @@
+"""Tentaizu's routes. A board is `rows`, a list of strings, and `total`, a number or null."""
+
+from itertools import islice
+
+from starlette.responses import Response
+
+from backtrail import tentaizu
+from backtrail.budget import Budget
+from backtrail.errors import InputError
+from backtrail.tentaizu import deduction, formats
+from backtrail.tentaizu.board import MAX_TOTAL, Board, Total
+from backtrail.web.fields import Fields
+from backtrail.web.jobs import Action, Answer
+from backtrail.words import quoted
+
+MAX_SIDE = 50
+MAX_TEXT = 200_000
+MAX_PASTED_BOARDS = 500
+MAX_BOOK_PUZZLES = 48
+MAX_TITLE = 120
+
+TOO_LARGE = f"The page takes boards up to {MAX_SIDE}×{MAX_SIDE}. Use the command line for this one."
+
+
+def parse(fields: Fields, budget: Budget) -> Answer:
+    readings = list(islice(formats.read(fields.text("text", MAX_TEXT)), MAX_PASTED_BOARDS + 1))
+    if len(readings) > MAX_PASTED_BOARDS:
+        raise InputError(f"The text holds over {MAX_PASTED_BOARDS} boards. Paste fewer.")
+    records = [_reading_json(number, reading) for number, reading in enumerate(readings, 1)]
+    if all("error" in record for record in records):
+        raise InputError(records[0]["error"])
+    return {"readings": records}
+
+
+def generate(fields: Fields, budget: Budget) -> Answer:
+    (board,) = _generated(1, fields, budget)
+    return {**_board_json(board), "grade": deduction.grade(board, budget)}
+
+
+def solve(fields: Fields, budget: Budget) -> Answer:
+    board, wants_grade = _board(fields), fields.flag("grade")
+    analysis = tentaizu.analyze(board, budget=budget)
+    clash = grade = None
+    if analysis.status == "unique":
+        grade = deduction.grade(board, budget) if wants_grade else None
+        text = f"Exactly one solution. The grade is {grade}." if grade else "Exactly one solution."
+    elif analysis.status == "multiple":
+        text = "More than one solution: two of them differ in the dashed cells."
+    else:
+        clash = deduction.find_clash(board, budget)
+        text = f"No solution. {clash}"
+    return {
+        **analysis.to_json(),
+        "differences": analysis.differences,
+        "grade": grade,
+        "clash": clash and clash.to_json(),
+        "text": text,
+    }
+
+
+def check(fields: Fields, budget: Budget) -> Answer:
+    return tentaizu.check(_board(fields), budget=budget).to_json()
+
+
+def hint(fields: Fields, budget: Budget) -> Answer:
+    level = fields.integer("level", 1, 3, default=1)
+    return tentaizu.hint(_board(fields), level, budget=budget).to_json()
+
+
+def explain(fields: Fields, budget: Budget) -> Answer:
+    return tentaizu.explain(_board(fields), budget=budget).to_json()
+
+
+def count(fields: Fields, budget: Budget) -> Answer:
+    odds = tentaizu.count_with_odds(_board(fields), budget=budget)
+    return {**odds.to_json(), "text": odds.summary}
+
+
+def book(fields: Fields, budget: Budget) -> Answer:
+    from backtrail.tentaizu.book import DEFAULT_TITLE, checked_title, make_book
+
+    title = checked_title(fields.text("title", MAX_TITLE, default=DEFAULT_TITLE))
+    paper = fields.choice("paper", ("a4", "letter"), default="a4")
+    boards = _generated(fields.integer("count", 1, MAX_BOOK_PUZZLES, default=12), fields, budget)
+    pdf = make_book(boards, title, paper=paper, budget=budget)
+    return Response(pdf, media_type="application/pdf")
+
+
+def _board(fields: Fields) -> Board:
+    board = Board(fields.items("rows", str, MAX_SIDE, "strings"), _total(fields))
+    if board.width > MAX_SIDE:
+        raise InputError(TOO_LARGE)
+    return board
+
+
+def _total(fields: Fields) -> Total:
+    """As in the library, null means any number, and a total that is left out goes by the size."""
+    if "total" not in fields.values:
+        return ...
+    return fields.integer("total", 0, MAX_TOTAL) if fields.given("total") else None
+
+
+def _generated(count: int, fields: Fields, budget: Budget) -> list[Board]:
+    rows, columns = (fields.integer(name, 1, MAX_SIDE, default=7) for name in ("rows", "columns"))
+    grade = fields.choice("grade", deduction.GRADES) if fields.given("grade") else None
+    total, seed = _total(fields), fields.seed()
+    return list(tentaizu.generate_many(count, rows, columns, total, grade, seed, budget=budget))
+
+
+def _board_json(board: Board) -> dict[str, object]:
+    return {"rows": board.rows, "total": board.total}
+
+
+def _reading_json(number: int, reading: formats.Reading) -> dict[str, object]:
+    if reading.board is None:
+        return {"error": f"Board {number}, {reading.error}"}
+    if max(reading.board.height, reading.board.width) > MAX_SIDE:
+        return {"error": TOO_LARGE}
+    notes = [f"Skipped line {line.number}: {quoted(line.text)}." for line in reading.skipped]
+    if reading.board.total_assumed and reading.board.total is not None:
+        notes.append(f"No total is stated, so {reading.board.total} is assumed.")
+    return {"board": _board_json(reading.board), "notes": [*notes, *reading.remarks]}
+
+
+ACTIONS = (
+    Action("/tentaizu/parse", parse),
+    Action("/tentaizu/generate", generate, seconds=60),
+    Action("/tentaizu/solve", solve),
+    Action("/tentaizu/check", check),
+    Action("/tentaizu/hint", hint),
+    Action("/tentaizu/explain", explain, seconds=60),
+    Action("/tentaizu/count", count, at_once=4),
+    Action("/tentaizu/book", book, seconds=120, at_once=2),
+)

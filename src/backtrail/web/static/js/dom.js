@@ -1,0 +1,53 @@
+// Small helpers for the document. Text only ever goes in as text, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function shape(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+/** Call `handle` with the form's values when it is submitted. Empty fields are left out. */
+export function onSubmit(form, handle) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    handle(valuesOf(form));
+  });
+}
+
+export function valuesOf(form) {
+  const values = {};
+  for (const field of form.elements) {
+    if (!field.name || field.disabled || field.value === "") continue;
+    if (field.type === "checkbox") values[field.name] = field.checked;
+    else if (field.type === "number") values[field.name] = field.valueAsNumber;
+    else if (field.type !== "radio" || field.checked) values[field.name] = field.value;
+  }
+  return values;
+}
+
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A zero-based cell as people count it. */
+export const cellName = (row, column) => `r${row + 1}c${column + 1}`;
+
+/** A test for whether a cell is among these [row, column] pairs. */
+export function among(cells = []) {
+  const keys = new Set(cells.map(String));
+  return (row, column) => keys.has(`${row},${column}`);
+}

@@ -1,0 +1,99 @@
+// A grid of labelled cells with numbered edges: one tab stop, and arrow keys inside.
+
+import { element } from "./dom.js";
+
+export class Grid {
+  #container;
+  #cells = [];
+  #upward;
+  /** The [row, column] that holds the tab stop. */
+  cursor = [0, 0];
+
+  /**
+   * `press(row, column)` hears a click, Enter or Space. `key(row, column, key)` hears other keys,
+   * and returns true if it used one. `upward` puts row 1 at the bottom.
+   */
+  constructor(container, { press, key, upward = false }) {
+    this.#container = container;
+    this.#upward = upward;
+    this.node = element("div", { class: "cells", role: "grid", "aria-label": container.dataset.label });
+    this.node.addEventListener("focusin", (event) => this.#moveCursor(this.cellOf(event.target)));
+    this.node.addEventListener("click", (event) => {
+      const cell = this.cellOf(event.target);
+      if (cell) press?.(...cell);
+    });
+    this.node.addEventListener("keydown", (event) => {
+      if (event.altKey || event.ctrlKey || event.metaKey) return;
+      const pressed = event.key === "Enter" || event.key === " ";
+      if (pressed) press?.(...this.cursor);
+      if (pressed || this.#walk(event.key) || key?.(...this.cursor, event.key)) event.preventDefault();
+    });
+  }
+
+  /** The [row, column] of a cell's element, or null for any other. */
+  cellOf({ dataset }) {
+    return dataset.row === undefined ? null : [Number(dataset.row), Number(dataset.column)];
+  }
+
+  /** `describe(row, column)` gives a cell's { text, label, classes, shade }. */
+  draw(height, width, describe) {
+    if (this.#cells.length !== height || this.#cells[0].length !== width) this.#build(height, width);
+    this.#cells.forEach((cells, row) =>
+      cells.forEach((cell, column) => {
+        const { text = "", label, classes = [], shade = 0 } = describe(row, column);
+        cell.textContent = text;
+        cell.ariaLabel = `Row ${row + 1}, column ${column + 1}: ${label}`;
+        cell.className = ["cell", ...classes.filter(Boolean)].join(" ");
+        cell.style.setProperty("--shade", shade);
+      }),
+    );
+  }
+
+  focus() {
+    this.#at(this.cursor).focus();
+  }
+
+  #build(height, width) {
+    const range = (length) => Array.from({ length }, (_, index) => index);
+    const ruler = (name, length) =>
+      element("div", { class: `ruler ${name}`, "aria-hidden": "true" },
+        ...range(length).map((index) => element("span", {}, index + 1)));
+    this.#cells = range(height).map((row) =>
+      range(width).map((column) =>
+        element("div", { role: "gridcell", tabindex: -1, "data-row": row, "data-column": column })));
+    const rows = this.#cells.map((cells) => element("div", { role: "row" }, ...cells));
+    this.node.replaceChildren(...(this.#upward ? rows.reverse() : rows));
+    this.#container.classList.toggle("upward", this.#upward);
+    this.#container.style.setProperty("--rows", height);
+    this.#container.style.setProperty("--columns", width);
+    this.#container.replaceChildren(ruler("across", width), ruler("down", height), this.node);
+    this.cursor = [0, 0];
+    this.#moveCursor(this.cursor);
+  }
+
+  #at([row, column]) {
+    return this.#cells[row]?.[column];
+  }
+
+  #moveCursor(cell) {
+    if (!cell) return;
+    this.#at(this.cursor).tabIndex = -1;
+    this.cursor = cell;
+    this.#at(cell).tabIndex = 0;
+  }
+
+  #walk(key) {
+    const [row, column] = this.cursor;
+    const up = this.#upward ? 1 : -1;
+    const target = {
+      ArrowUp: [row + up, column],
+      ArrowDown: [row - up, column],
+      ArrowLeft: [row, column - 1],
+      ArrowRight: [row, column + 1],
+      Home: [row, 0],
+      End: [row, this.#cells[0].length - 1],
+    }[key];
+    if (target) this.#at(target)?.focus();
+    return Boolean(target);
+  }
+}

@@ -1,0 +1,44 @@
+// The course jigsaw: replays each draw, and fills in the order of joining.
+
+import { byId, cellName, onSubmit, plural, valuesOf } from "../dom.js";
+import { Grid } from "../grid.js";
+
+export function startPicks({ desk, replay, heading }) {
+  const grid = new Grid(byId("pieces"), {});
+  let trail = null;
+
+  function draw(position) {
+    const { rows, columns, order, steps, text } = trail;
+    const placed = steps.slice(0, position).filter(({ joined }) => joined).length;
+    const last = steps[position - 1];
+    grid.draw(rows, columns, (row, column) => {
+      const number = order[row][column];
+      const drawn = last?.cell[0] === row && last.cell[1] === column;
+      if (number <= placed) {
+        return { text: number, label: `joined as number ${number}`, classes: [drawn && "joined"], shade: number / (rows * columns) };
+      }
+      return drawn ? { text: "↺", label: "drawn, and put back", classes: ["missed"] } : { label: "in the box", classes: ["loose"] };
+    });
+    heading(`${rows} × ${columns} pieces`, `${plural(position, "draw")}, ${placed} joined`);
+    if (position === steps.length) desk.say(text, { tone: "good" });
+    else if (!last) desk.say("Every piece is in the box.");
+    else desk.say(`Draw ${position}: the piece for ${cellName(...last.cell)} ${last.joined ? `joins, as number ${placed}` : "touches no placed piece, and goes back"}.`);
+  }
+
+  function open(autoplay) {
+    const { length } = trail.steps;
+    replay.open({ length, show: draw, stepsPerSecond: Math.max(length / 25, 3), autoplay, start: autoplay ? 0 : length });
+  }
+
+  async function assemble(fields, autoplay = true) {
+    replay.pause();
+    const answer = await desk.ask("jigsaw/assemble", fields);
+    if (!answer) return;
+    trail = answer;
+    open(autoplay);
+    if (autoplay) byId("pieces").scrollIntoView({ block: "nearest" });
+  }
+
+  onSubmit(byId("picks-form"), assemble);
+  return { show: () => (trail ? open(false) : assemble(valuesOf(byId("picks-form")), false)) };
+}

@@ -1,0 +1,151 @@
+// The Queens tab: moving queens, completing a position, and replaying a search.
+
+import { Desk } from "../desk.js";
+import { among, byId, onSubmit, plural } from "../dom.js";
+import { Grid } from "../grid.js";
+import { Replay } from "../replay.js";
+import { load, save } from "../store.js";
+import { drawChessboard } from "./chessboard.js";
+import { fillSearchForm } from "./search-form.js";
+
+const TEXTBOOK = { rows: [3, 2, 1, 4, 3, 2, 1, 2], fixed: [], blocked: [] };
+
+const desk = new Desk(byId("queens-desk"));
+const replay = new Replay(byId("queens-replay"));
+const tools = { move, fix, block };
+const tool = byId("queens-tool").elements.tool;
+const grid = new Grid(byId("queens"), { press: (row, column) => use(tools[tool.value], row, column), key, upward: true });
+
+let position = TEXTBOOK;
+let withMoves = false;
+let replayed = null; // The rows on show, while a search is replayed.
+
+const without = (squares, row, column) => squares.filter(([r, c]) => r !== row || c !== column);
+const isFixed = (column) => position.fixed.some(([, c]) => c === column);
+
+function showHeading({ rows, pairs, state }) {
+  byId("queens-title").textContent = `${plural(rows.length, "queen")}, ${plural(pairs, "attacking pair")}`;
+  byId("queens-state").textContent = state ? `State ${state}` : "";
+}
+
+/** Ask about a board, and make it the position. `board` holds its `rows`, `state` or `n`. */
+async function setBoard(board, { fixed = [], blocked = [] } = {}, note = "") {
+  stopReplay();
+  const answer = await desk.ask("queens/attacks", board);
+  if (!answer) return;
+  const { rows, attacks, moves, best, pairs } = answer;
+  position = { rows, fixed, blocked };
+  save("queens", position);
+  showHeading(answer);
+  drawChessboard(grid, { ...position, attacks, ...(withMoves && { moves, best }) });
+  byId("queens-moves").ariaPressed = withMoves;
+
+  const onBlocked = blocked.some(([row, column]) => rows[column] === row);
+  if (onBlocked) desk.say("A queen stands on a blocked square. Move her, or press “Complete”.");
+  else if (pairs === 0) desk.say(`${note} No two queens attack each other.`.trim(), { tone: "good" });
+  else if (withMoves) {
+    const [row, column] = best[0];
+    desk.say(`Each square gives the pairs left if its column’s queen moves there. The best moves, boxed, leave ${moves[row][column]}.`);
+  } else desk.say("A line joins each pair of queens that attack each other.");
+}
+
+function change(changes, note) {
+  position = { ...position, ...changes }; // At once, so that a quick second click builds on it.
+  return setBoard({ rows: position.rows }, position, note);
+}
+
+function stopReplay() {
+  replay.close();
+  replayed = null;
+}
+
+/** A click during a replay carries on from the board on show, if it is a full one. */
+function use(action, row, column) {
+  if (replayed && !replayed.includes(null)) position = { ...position, rows: replayed, fixed: [] };
+  if (replayed) change({});
+  action(row, column);
+}
+
+function move(row, column) {
+  if (isFixed(column)) desk.say("That column’s queen is fixed. Choose “Fix”, and click her to free her.");
+  else if (among(position.blocked)(row, column)) desk.say("That square is blocked. Choose “Block”, and click it to free it.");
+  else change({ rows: position.rows.with(column, row) });
+}
+
+function fix(row, column) {
+  const others = position.fixed.filter(([, c]) => c !== column);
+  if (among(position.fixed)(row, column)) return change({ fixed: others });
+  change({ rows: position.rows.with(column, row), fixed: [...others, [row, column]], blocked: without(position.blocked, row, column) });
+}
+
+function block(row, column) {
+  const others = without(position.blocked, row, column);
+  const blocked = others.length < position.blocked.length ? others : [...others, [row, column]];
+  change({ blocked, fixed: without(position.fixed, row, column) });
+}
+
+function key(row, column, name) {
+  const action = { f: fix, b: block }[name.toLowerCase()];
+  if (action) use(action, row, column);
+  return Boolean(action);
+}
+
+async function complete() {
+  if (replayed) await change({});
+  const { rows, fixed, blocked } = position;
+  const answer = await desk.ask("queens/complete", { n: rows.length, placed: fixed, blocked });
+  if (answer?.rows) change({ rows: answer.rows }, "Completed.");
+  else if (answer) desk.say(answer.text, { tone: "bad" });
+}
+
+async function search(fields) {
+  replay.pause();
+  const answer = await desk.ask("queens/search", { ...fields, rows: position.rows });
+  if (!answer) return;
+  const { trail, algorithm, seed, solved } = answer;
+  const last = trail.length - 1;
+  replay.open({
+    length: last,
+    stepsPerSecond: Math.min(Math.max(last / 25, 1.2), 60),
+    autoplay: true,
+    show(index) {
+      const step = trail[index];
+      replayed = step.rows;
+      showHeading(step);
+      drawChessboard(grid, { ...step, marked: step.square ? [step.square] : [] });
+      const heading = `${algorithm}, seed ${seed}`;
+      if (index < last) desk.say(step.text, { heading });
+      else desk.say(`${step.text}\n${answer.text}`, { heading, tone: solved ? "good" : "bad" });
+    },
+  });
+  byId("queens").scrollIntoView({ block: "nearest" });
+}
+
+/** Dragging along a column moves its queen, as a click on each square would. */
+function followDrags() {
+  let held = null;
+  grid.node.addEventListener("pointerdown", (event) => (held = grid.cellOf(event.target)));
+  grid.node.addEventListener("pointerover", (event) => {
+    const cell = grid.cellOf(event.target);
+    if (event.buttons !== 1) held = null;
+    if (held && cell && tool.value === "move") use(move, cell[0], held[1]);
+  });
+}
+
+export async function startQueens() {
+  byId("queens-complete").addEventListener("click", complete);
+  byId("queens-free").addEventListener("click", () => change({ fixed: [], blocked: [] }));
+  byId("queens-moves").addEventListener("click", () => {
+    withMoves = !withMoves;
+    use(() => change({}));
+  });
+  onSubmit(byId("queens-random"), setBoard);
+  onSubmit(byId("queens-typed"), setBoard);
+  onSubmit(byId("queens-search"), search);
+  followDrags();
+  const saved = load("queens");
+  if ([saved?.rows, saved?.fixed, saved?.blocked].every(Array.isArray)) position = saved;
+  const menu = await desk.ask("queens/algorithms");
+  if (menu) fillSearchForm(menu);
+  change({});
+}

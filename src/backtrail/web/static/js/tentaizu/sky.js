@@ -1,0 +1,30 @@
+// Draws a Tentaizu board, with any cells that a hint, a check or a step points at.
+
+import { among } from "../dom.js";
+
+const SYMBOLS = { ".": ["", "blank"], "?": ["hole", "no star here"], "*": ["star", "star"], x: ["empty", "marked empty"] };
+const ACCENTS = { lit: "look here", fresh: "just decided", supposed: "supposed", wrong: "wrong", differs: "could go either way" };
+
+/** `accents` holds a list of cells for any of the ACCENTS, and may hold the `odds` of each cell. */
+export function drawSky(grid, { rows }, accents = {}) {
+  const tests = Object.keys(ACCENTS).map((name) => [name, among(accents[name])]);
+  grid.draw(rows.length, rows[0].length, (row, column) => {
+    const symbol = rows[row][column];
+    const [kind, name] = SYMBOLS[symbol] ?? ["hint", `hint ${symbol}`];
+    const names = tests.filter(([, has]) => has(row, column)).map(([accent]) => accent);
+    const label = [name, ...names.map((accent) => ACCENTS[accent])].join(", ");
+    if (symbol === "." && accents.odds) {
+      const shade = accents.odds[row][column];
+      const text = `${percent(shade)}%`;
+      return { text, label: `${label}, ${text} chance of a star`, classes: ["odds", ...names], shade };
+    }
+    return { text: kind === "hint" ? symbol : "", label, classes: [kind, ...names] };
+  });
+}
+
+/** Only a certainty is shown as 0 or 100. */
+function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "<1";
+  if (chance < 1 && chance > 0.99) return ">99";
+  return String(Math.round(chance * 100));
+}

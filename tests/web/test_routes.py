@@ -1,0 +1,179 @@
+import base64
+import io
+import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import httpx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from pypdf import PdfReader
+
+from backtrail.web.app import ACTIONS, create_app
+from tests.support import ROOT
+from tests.tentaizu.oracles import CLASSIC, planted_board
+from tests.web.serving import serving
+
+
+@pytest.fixture(scope="module")
+def api(site):
+    with httpx.Client(base_url=f"{site}api/", timeout=180, trust_env=False) as client:
+        yield client
+
+
+def answer(api, route, **fields):
+    response = api.post(route, json=fields)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def pixels_of(record):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(record["png"]))))
+
+
+def test_a_total_may_be_given_left_out_or_any(api):
+    assert answer(api, "tentaizu/count", rows=CLASSIC)["solutions"] == "1"
+    assert answer(api, "tentaizu/count", rows=CLASSIC, total=None)["solutions"] == "320"
+    assert answer(api, "tentaizu/solve", rows=CLASSIC, total=40)["clash"]["uses_total"]
+
+
+def test_a_bad_board_among_pasted_ones_loses_no_other(api):
+    first, second = answer(api, "tentaizu/parse", text="1..\n.9.\n\n1..\n...")["readings"]
+    assert "line 2, column 2" in first["error"]
+    assert second["board"] == {"rows": ["1..", "..."], "total": None}
+
+
+def test_a_seed_repeats_a_generated_puzzle(api):
+    request = {"rows": 5, "columns": 6, "total": 7, "grade": "easy", "seed": 1}
+    board = answer(api, "tentaizu/generate", **request)
+    assert board == answer(api, "tentaizu/generate", **request)
+    assert (len(board["rows"]), len(board["rows"][0]), board["total"]) == (5, 6, 7)
+    assert board["grade"] == "easy"
+
+
+def test_a_book_has_its_title_as_typed(api):
+    response = api.post("tentaizu/book", json={"count": 2, "title": "Étoiles for $5 or $6"})
+    assert "Étoiles for $5 or $6" in PdfReader(io.BytesIO(response.content)).pages[0].extract_text()
+
+
+def test_every_listed_search_can_be_replayed_to_its_end(api):
+    for algorithm in answer(api, "queens/algorithms")["algorithms"]:
+        result = answer(api, "queens/search", state="43254323", algorithm=algorithm, seed=1)
+        assert result["trail"][0]["number"] == 0
+        assert result["trail"][-1]["number"] == result["steps"]
+        assert all(len(step["attacks"]) == step["pairs"] for step in result["trail"])
+
+
+def test_a_long_search_says_that_its_replay_is_thinned(api):
+    result = answer(api, "queens/search", n=14, algorithm="backtracking")
+    assert len(result["trail"]) < result["steps"]
+    assert "one step in" in result["text"]
+
+
+def test_a_picture_comes_back_whole(api):
+    sample = answer(api, "jigsaw/sample")
+    cut = api.post("jigsaw/cut?tile=50x64&seed=1", content=base64.b64decode(sample["png"])).json()
+    solved = api.post("jigsaw/solve", content=base64.b64decode(cut["png"])).json()
+    assert solved["tile"] == [50, 64]
+    assert not np.array_equal(pixels_of(cut), pixels_of(sample))
+    assert np.array_equal(pixels_of(solved), pixels_of(sample))
+
+
+def test_an_oversized_picture_is_refused_by_name(api):
+    file = io.BytesIO()
+    Image.new("1", (6000, 5000)).save(file, "PNG")
+    response = api.post("jigsaw/open", content=file.getvalue())
+    assert response.status_code == 400
+    assert "25 megapixels" in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("route", "fields", "words"),
+    [
+        ("tentaizu/solve", {"rows": ["1.", "."]}, "same length"),
+        ("tentaizu/solve", {"rows": ["." * 51]}, "up to 50×50"),
+        ("tentaizu/solve", {"rows": ["1."], "total": "many"}, "“total” must be a whole number"),
+        ("tentaizu/parse", {"text": "1.9"}, "line 1, column 3"),
+        ("tentaizu/generate", {"grade": "fiendish"}, "easy, medium, hard or expert"),
+        ("queens/attacks", {"state": "1239"}, "9"),
+        ("queens/attacks", {"n": 33}, "from 1 to 32"),
+        ("queens/complete", {"n": 4, "placed": [[0, 0], [1, 1]]}, "attack"),
+        ("queens/search", {"n": 8, "algorithm": "beam", "sideways": 1}, "for hill-climbing"),
+        ("jigsaw/assemble", {"rows": 0}, "from 1 to 30"),
+    ],
+)
+def test_bad_input_gets_a_sentence_that_names_the_cause(api, route, fields, words):
+    response = api.post(route, json=fields)
+    assert response.status_code == 400
+    assert words in response.json()["error"]
+
+
+@pytest.mark.parametrize("body", [b"{", b"[]", b"\xff", b"[" * 100_000, rb'{"text": "\ud800"}'])
+def test_no_route_accepts_a_malformed_body(api, body):
+    for action in ACTIONS:
+        assert api.post(action.path[1:], content=body).status_code == 400
+
+
+def test_wrong_addresses_and_methods_get_sentences_too(api):
+    for response, status in [(api.post("sudoku"), 404), (api.get("queens/attacks"), 405)]:
+        assert response.status_code == status
+        assert response.json()["error"].endswith(".")
+
+
+NAMES = "rows columns total text level grade seed n state placed blocked algorithm cooling width"
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 5) | st.floats() | st.text("12.*x ,", max_size=4),
+    lambda inner: st.lists(inner, max_size=3),
+)
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from([action.path[1:] for action in ACTIONS if "book" not in action.path]),
+    st.dictionaries(st.sampled_from(NAMES.split()), VALUES),
+)
+def test_arbitrary_fields_are_answered_or_refused_on_purpose(api, route, fields):
+    response = api.post(route, content=json.dumps(fields))
+    assert response.status_code == 200 or "The server's terminal" not in response.json()["error"]
+    assert response.status_code in (200, 400, 422)
+
+
+def test_twenty_clients_are_served_while_one_has_a_hard_board():
+    hard = planted_board(1, 50, 50, stars=0.3, hints=0.25)
+    together = threading.Barrier(19)
+    app = create_app([replace(action, seconds=300) for action in ACTIONS])
+
+    def post(route, fields):
+        return httpx.post(f"{site}api/{route}", json=fields, timeout=300, trust_env=False)
+
+    def easy_client(number):
+        together.wait()
+        if number % 2:
+            return post("queens/attacks", {"state": "43254323"}).json()["pairs"]
+        return len(post("tentaizu/solve", {"rows": CLASSIC}).json()["stars"])
+
+    with serving(app) as site, ThreadPoolExecutor(20) as pool:
+        slow = pool.submit(
+            post, "tentaizu/explain?job=hard", {"rows": hard.rows, "total": hard.total}
+        )
+        while (
+            not slow.done()
+            and not httpx.get(f"{site}api/progress?job=hard", trust_env=False).json()
+        ):
+            time.sleep(0.05)
+        assert list(pool.map(easy_client, range(19))) == [10, 17] * 9 + [10]
+        assert not slow.done()
+        app.state.jobs.cancel_all()
+        assert "cancelled" in slow.result().json()["error"]
+
+
+def test_the_manual_gives_every_route_with_its_time_limit():
+    rows = (ROOT / "docs" / "web.md").read_text(encoding="utf-8").splitlines()
+    for action in ACTIONS:
+        (row,) = (row for row in rows if row.startswith(f"| `{action.path[1:]}` |"))
+        assert row.endswith(f"| {action.seconds:g} |")
