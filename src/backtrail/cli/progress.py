@@ -2,13 +2,16 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from backtrail.budget import Budget, Progress
+from backtrail.words import plural
 
 QUIET_SECONDS = 0.6
 REFRESH_SECONDS = 0.1
+UNITS = {"year": 365 * 86_400, "day": 86_400, "hour": 3600, "minute": 60}
 
 
 @contextmanager
@@ -24,6 +27,19 @@ def working(stage: str, timeout: float | None = None) -> Iterator[Budget]:
     finally:
         bar.finished.set()
         bar.join()
+
+
+def time_left(first: Progress, latest: Progress, elapsed: float) -> str:
+    """An estimate from the pace between two reports, or nothing if there is no pace yet.
+
+    >>> time_left(Progress("", 10, 100), Progress("", 20, 100), 30)
+    '4 minutes left'
+    """
+    if latest.total is None or latest.done <= first.done:
+        return ""
+    seconds = elapsed * (latest.total - latest.done) / (latest.done - first.done)
+    unit = next((unit for unit, length in UNITS.items() if seconds >= 2 * length), "second")
+    return f"{plural(round(seconds / UNITS.get(unit, 1)), unit)} left"
 
 
 class _Bar(threading.Thread):
@@ -46,10 +62,8 @@ class _Bar(threading.Thread):
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TaskProgressColumn(),
-            progress.TimeRemainingColumn(),
             progress.TextColumn("{task.fields[left]}"),
             console=console.Console(stderr=True),
-            speed_estimate_period=600,
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,
@@ -57,13 +71,14 @@ class _Bar(threading.Thread):
         with display:
             while not self.finished.is_set():
                 first = self.latest
-                left = "left" if first.total else ""
+                started = time.monotonic()
                 task = display.add_task(
-                    first.stage, total=first.total, completed=int(first.done), left=left
+                    first.stage, total=first.total, completed=int(first.done), left=""
                 )
                 while not self.finished.wait(REFRESH_SECONDS):
                     latest = self.latest
                     if (latest.stage, latest.total) != (first.stage, first.total):
                         break  # A new stage starts its own estimate of the time left.
-                    display.update(task, completed=latest.done)
+                    left = time_left(first, latest, time.monotonic() - started)
+                    display.update(task, completed=latest.done, left=left)
                 display.remove_task(task)
