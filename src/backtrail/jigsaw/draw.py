@@ -45,7 +45,7 @@ def order_figure(order: ArrayLike, title: str, doubtful: Sequence[Seam] = ()) ->
         _mark_seams(figure, axes, doubtful, points=72 * inches)
     axes.set(xlim=(0, columns), ylim=(rows, 0), aspect="equal")
     axes.set_axis_off()
-    axes.set_title(title, color=figures.INK, parse_math=False)
+    figure.suptitle(title, color=figures.INK, parse_math=False)
     return figure
 
 

@@ -84,6 +84,12 @@ def test_loose_tiles_find_their_grid_and_leave_holes():
     assert result.to_json()["seams"]["across"][1][1] is None
 
 
+def test_a_wrong_tile_size_is_doubtful_though_every_seam_fits():
+    result = reassemble(scramble(waves(), 16, seed=1).picture, 15)
+    assert result.doubtful and "--tile 16x16" in result.summary
+    assert not reassemble(waves(), 15).doubtful
+
+
 def test_one_tile_is_its_own_answer():
     result = reassemble(waves(), (96, 128))
     assert np.array_equal(result.picture, waves()) and not result.doubtful

@@ -82,7 +82,7 @@ def command(
         say_json(result.to_json() | {"skipped": skipped, "notes": notes})
         return
     say(result.summary)
-    if result.doubtful and (advice := _advice(result)):
+    if result.doubtful and not result.overlooked_tile and (advice := _advice(result)):
         say(advice)
 
 

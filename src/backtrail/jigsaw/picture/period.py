@@ -33,7 +33,7 @@ ENOUGH_VOTES = 2.0
 
 def find_tile(picture: object, rotated: bool = False, *, budget: Budget | None = None) -> Size:
     """The height and width of a scrambled picture's tiles, which are square if `rotated`."""
-    tile = _most_voted(standard(as_array(picture)), rotated, budget or Budget())
+    tile = seam_period(standard(as_array(picture)), rotated, budget or Budget())
     if tile is None:
         raise InputError(
             f"No {'square ' if rotated else ''}tile size stands out in the picture's seams. "
@@ -42,7 +42,7 @@ def find_tile(picture: object, rotated: bool = False, *, budget: Budget | None =
     return tile
 
 
-def _most_voted(pixels: Pixels, square: bool, budget: Budget) -> Size | None:
+def seam_period(pixels: Pixels, square: bool, budget: Budget) -> Size | None:
     """The tile size with the most votes, if it has enough."""
     budget.report("Finding the tile size")
     heights = dict(_votes_by_period(pixels.swapaxes(0, 1), budget))

@@ -1,7 +1,6 @@
 """Put a scrambled picture, or a pile of loose tiles, back together from the pixels alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from backtrail.budget import Budget
 from backtrail.errors import InputError
 from backtrail.jigsaw.limits import MAX_TILES, check_pixel_count, check_tile_count
 from backtrail.jigsaw.picture.assembly import Layout, assemble
-from backtrail.jigsaw.picture.period import find_tile
+from backtrail.jigsaw.picture.period import find_tile, seam_period
 from backtrail.jigsaw.picture.pixels import Pixels, as_array, standard
 from backtrail.jigsaw.picture.result import Reassembly
 from backtrail.jigsaw.picture.tiles import (
@@ -17,7 +16,6 @@ from backtrail.jigsaw.picture.tiles import (
     Size,
     as_size,
     check_square,
-    digests,
     join,
     split,
     tiling,
@@ -47,7 +45,9 @@ def reassemble(
     if rotated:
         layout = _likeliest_way_up(layout, tiles, source)
     rebuilt = with_remainder(join(tiles, layout.grid, layout.turns), source)
-    return Reassembly(rebuilt, size, layout, rotated, tile_found=tile is None and grid is None)
+    found = tile is None and grid is None
+    overlooked = None if found else _overlooked_tile(source, size, layout, budget)
+    return Reassembly(rebuilt, size, layout, rotated, tile_found=found, overlooked_tile=overlooked)
 
 
 def reassemble_tiles(
@@ -71,6 +71,8 @@ def reassemble_tiles(
         _check_room(shape, len(pile), size)
 
     layout = _lay_out(pile, shape, rotated, budget or Budget())
+    if shape is None:
+        layout = _trimmed(layout)
     if rotated:
         layout = min(_whole_turns(layout, keep_shape=grid is not None), key=_tiles_turned)
     picture = join(pile, layout.grid, layout.turns)
@@ -106,22 +108,40 @@ def _check_room(shape: Size, count: int, tile: Size) -> None:
 
 
 def _lay_out(tiles: Pixels, shape: Size | None, rotated: bool, budget: Budget) -> Layout:
-    """Assemble the tiles sorted by content, so that not even a tie depends on their order."""
     if rotated:
         check_square((tiles.shape[1], tiles.shape[2]))
-    budget.report("Comparing edges")
-    keys = digests(tiles, budget)
-    by_content = np.array(sorted(range(len(tiles)), key=keys.__getitem__))
-    layout = assemble(_measurable(tiles[by_content]), shape, rotated, budget=budget)
-    return replace(layout, grid=np.where(layout.grid == HOLE, HOLE, by_content[layout.grid]))
+    return assemble(standard(tiles), shape, rotated, budget=budget)
 
 
-def _measurable(tiles: Pixels) -> Pixels:
-    """Standard tiles. A camera's 10 or 12 bits are scaled to fill the 16 that hold them."""
-    scaled = standard(tiles)
-    if scaled.dtype == np.uint16 and (brightest := int(scaled.max())) < 2**14:
-        return scaled << min(8, 16 - brightest.bit_length())
-    return scaled
+def _trimmed(layout: Layout) -> Layout:
+    """The layout without the rows and columns at its rim that hold only holes."""
+    filled = np.argwhere(layout.grid != HOLE)
+    (top, left), (bottom, right) = filled.min(axis=0), filled.max(axis=0)
+    cells = np.s_[top : bottom + 1, left : right + 1]
+    return Layout(
+        grid=layout.grid[cells],
+        turns=layout.turns[cells],
+        order=layout.order[cells],
+        across=layout.across[top : bottom + 1, left:right],
+        down=layout.down[top:bottom, left : right + 1],
+    )
+
+
+def _overlooked_tile(source: Pixels, tile: Size, layout: Layout, budget: Budget) -> Size | None:
+    """The true tile size, if a wrong one was given.
+
+    Cut at the wrong size, a puzzle fits together perfectly just as it is, still scrambled.
+    """
+    grid = layout.grid
+    steps = np.concatenate([np.diff(grid, axis=1).ravel(), np.diff(grid, axis=0).ravel()])
+    kept = np.isin(np.abs(steps), (1, grid.shape[1])).sum()
+    if 2 * kept <= len(steps):
+        return None
+    period = seam_period(standard(source), False, budget)
+    # A size that divides the true one cuts along every seam, and so is not wrong.
+    if period is None or (period[0] % tile[0] == 0 and period[1] % tile[1] == 0):
+        return None
+    return period
 
 
 def _likeliest_way_up(layout: Layout, tiles: Pixels, source: Pixels) -> Layout:

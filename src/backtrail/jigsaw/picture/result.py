@@ -52,13 +52,17 @@ class Placement:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reassembly:
-    """The rebuilt `picture`, the size of a `tile`, and the `layout` of tiles, order and seams."""
+    """The rebuilt `picture`, the size of a `tile`, and the `layout` of tiles, order and seams.
+
+    `overlooked_tile` is the size at which the picture is still scrambled, if a wrong one was given.
+    """
 
     picture: Pixels
     tile: Size
     layout: Layout
     rotated: bool = False
     tile_found: bool = False
+    overlooked_tile: Size | None = None
     loose: bool = False
     names: tuple[str, ...] = ()
 
@@ -107,8 +111,8 @@ class Reassembly:
 
     @property
     def doubtful(self) -> bool:
-        """Whether too few seams are confident for the picture to be trusted."""
-        return self.confident_share < TRUSTED_SHARE
+        """Whether the picture should not be trusted: too few seams are confident, as a rule."""
+        return self.confident_share < TRUSTED_SHARE or self.overlooked_tile is not None
 
     @property
     def summary(self) -> str:
@@ -147,7 +151,7 @@ class Reassembly:
         """The order of assembly as `p_solve_table` draws it, with the doubtful seams marked."""
         from backtrail.jigsaw.draw import order_figure
 
-        title = "The order in which the tiles were placed"
+        title = "The order of assembly"
         return order_figure(self.layout.order, title, self.doubtful_seams)
 
     def save_gif(self, path: PathLike, *, budget: Budget | None = None) -> None:
@@ -176,6 +180,12 @@ class Reassembly:
         if self.layout.order.max() == 1:
             return "One tile has no seams to judge."
         share = f"{percent(self.confident_share)} of the seams are confident"
+        if self.overlooked_tile:
+            height, width = self.overlooked_tile
+            return (
+                f"The result is doubtful: {share}, but the picture still looks cut into tiles of "
+                f"another size. Try --tile {height}x{width}."
+            )
         if self.doubtful:
             return f"The result is doubtful: only {share}."
         return f"{share}."

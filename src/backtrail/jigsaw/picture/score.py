@@ -1,7 +1,7 @@
 """Measure a result against the original picture, from the pixels of both."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,8 @@ class Score:
     direct: float
     """The share of tiles that are in their own place."""
     perfect: bool
-    tile: Size
+    tile: Size | None
+    """None if it was not given and the result is perfect, so that nothing shows it."""
     turn: int
     """The quarter turns anticlockwise of the whole result at which it scores best."""
     twins: int
@@ -51,8 +52,9 @@ class Score:
             f"Strict              {percent(self.strict)}",
             f"Direct accuracy     {percent(self.direct)}",
             f"Perfect             {'yes' if self.perfect else 'no'}",
-            f"Tile                {describe(self.tile)}",
         ]
+        if self.tile:
+            lines.append(f"Tile                {describe(self.tile)}")
         if self.turn:
             lines.append(f"The result was scored turned {90 * self.turn}° anticlockwise.")
         if self.twins:
@@ -64,7 +66,7 @@ class Score:
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, object]:
-        return asdict(self) | {"tile": list(self.tile)}
+        return asdict(self) | {"tile": list(self.tile) if self.tile else None}
 
 
 def score(
@@ -108,7 +110,8 @@ def score(
         )
         for turn, looks in enumerate(seen.found)
     ]
-    return max(scores, key=lambda each: (each.neighbour, each.direct))
+    best = max(scores, key=lambda each: (each.neighbour, each.direct))
+    return replace(best, tile=None) if best.perfect and tile is None and grid is None else best
 
 
 def _check_comparable(original: Pixels, result: Pixels, shape: Size, result_shape: Size) -> None:
