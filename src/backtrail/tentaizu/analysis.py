@@ -76,7 +76,7 @@ class _HeadStart:
     long on small boards, or has seen many, will gain from the tuned solver.
     """
 
-    seconds: float = 0.3
+    seconds: float = 1.0
     boards: int = 100
 
     def two_solutions(self, board: Board, budget: Budget) -> list[list[Cell]] | None:

@@ -10,15 +10,13 @@ from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
 from backtrail.cli.tentaizu._text import board_text
-from backtrail.tentaizu.board import Board, Cell
-from backtrail.words import cell_name, decimal, listed, plural
+from backtrail.tentaizu.board import Board
+from backtrail.words import decimal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from backtrail.tentaizu.odds import Odds
-
-MOST_CELLS_NAMED = 10
 
 
 @click.command("count")
@@ -57,6 +55,7 @@ def command(source: Source, as_json: bool, output: Path | None, timeout: float |
 
 
 def _text(odds: "Odds") -> str:
+    from backtrail.tentaizu.deduction.phrases import some_cells
     from backtrail.tentaizu.odds import MOST_DIGITS_SHOWN, percent
 
     if odds.solutions == 0:
@@ -69,15 +68,10 @@ def _text(odds: "Odds") -> str:
     if odds.solutions >= 10**MOST_DIGITS_SHOWN:
         lines.append(f"Exactly {decimal(odds.solutions)}.")
     if odds.sure_stars:
-        lines.append(f"Sure to be a star: {_some(odds.sure_stars)}.")
+        lines.append(f"Sure to be a star: {some_cells(odds.sure_stars)}.")
     if odds.sure_empty:
-        lines.append(f"Safest, and sure to be empty (x): {_some(odds.sure_empty)}.")
+        lines.append(f"Safest, and sure to be empty (x): {some_cells(odds.sure_empty)}.")
     elif safest := odds.safest:
         chance = f"{100 * odds.blanks[safest[0]]:.3g}%"
-        lines.append(f"Safest, with a {chance} chance of a star: {_some(safest)}.")
+        lines.append(f"Safest, with a {chance} chance of a star: {some_cells(safest)}.")
     return "\n".join(lines)
-
-
-def _some(cells: list[Cell]) -> str:
-    names, rest = list(map(cell_name, cells[:MOST_CELLS_NAMED])), cells[MOST_CELLS_NAMED:]
-    return listed([*names, plural(len(rest), "more cell")] if rest else names)

@@ -11,12 +11,15 @@ from collections.abc import Iterator
 from backtrail.budget import Budget
 from backtrail.tentaizu.engine.regions import Group, Region
 
+FEW_GROUPS = 25  # In a region this small, any connected order will do.
 STATES_PER_TRY = 60  # Trying an order costs about as much as this many states for each group.
 MOST_TRIES = 60
 
 
 def best_order(region: Region, width: int, states: int, budget: Budget) -> list[Group]:
     """A good order. The hunt for it takes less time than a sweep, or than so many `states`."""
+    if len(region.groups) <= FEW_GROUPS:
+        return region.groups
     best, least = region.groups, cost(region, region.groups)
     orders = candidates(region, width, budget)
     for tries in range(1, MOST_TRIES):
@@ -62,7 +65,7 @@ def greedy_order(
 ) -> list[Group]:
     """Keep finishing the hint on the frontier that brings the fewest new hints onto it."""
     waiting = defaultdict(list)
-    strangers = defaultdict(set)  # For each hint, the hints beside it that are not yet begun.
+    strangers: dict[int, set[int]] = defaultdict(set)  # The hints beside each, not yet begun.
     for group in region.groups:
         for hint in group.hints:
             waiting[hint].append(group)

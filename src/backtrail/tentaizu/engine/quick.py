@@ -22,8 +22,10 @@ from backtrail.tentaizu.engine.transfer import load, stars_of
 
 GAVE_UP = -1
 FUEL = 300_000  # A few milliseconds.
-PATIENCE = 200
 FEW_CELLS = 150
+
+# NumPy's ints, since Numba would compile a kernel once more for each plain constant it is passed.
+FIRST, SECOND, BOTH, PATIENCE = np.array([0, 1, 2, 200], np.int64)
 
 
 @kernel
@@ -32,7 +34,7 @@ def solve_quickly(
 ) -> tuple[int, list[Cell], list[Cell]]:
     """How many solutions there are (0, 1, 2 for more, or GAVE_UP), and the stars of two."""
     s = new_state(height, width)
-    load(s, text, total, np.int64(2))
+    load(s, text, total, BOTH)
     now = s.counters[0]
     now.fuel = FUEL
     outcome = settle_and_probe(s)
@@ -40,7 +42,7 @@ def solve_quickly(
         obey_total(s)
         outcome = settle_and_probe(s)
     found = now.found if outcome == SOLVED else GAVE_UP
-    return found, stars_of(s, np.int64(0)), stars_of(s, np.int64(1))
+    return found, stars_of(s, FIRST), stars_of(s, SECOND)
 
 
 @routine
@@ -48,11 +50,11 @@ def settle_and_probe(s: State) -> int:
     """Return SOLVED if that finds two solutions, or all that there are."""
     now = s.counters[0]
     now.cursor = 0
-    outcome = settle(s, np.int64(PATIENCE))
+    outcome = settle(s, PATIENCE)
     if outcome != SOLVED:
         return SOLVED if outcome == IMPOSSIBLE else PAUSED
     now.cursor = 0
-    outcome = probe(s, np.int64(PATIENCE))
+    outcome = probe(s, PATIENCE)
     return SOLVED if outcome != PAUSED and now.open == 0 else outcome
 
 

@@ -79,8 +79,9 @@ def around(flags: Flags) -> Numbers:
     """For each cell, how many flags are set in the 3×3 square around it."""
     bordered = np.zeros((flags.shape[0] + 2, flags.shape[1] + 2), np.int8)
     bordered[1:-1, 1:-1] = flags
-    columns = bordered[:-2] + bordered[1:-1] + bordered[2:]
-    return columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:]
+    columns: Numbers = bordered[:-2] + bordered[1:-1] + bordered[2:]
+    squares: Numbers = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:]
+    return squares
 
 
 def propagate(

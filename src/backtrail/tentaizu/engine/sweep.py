@@ -35,20 +35,27 @@ class TooWide(Exception):
 class Step(dict[int, range]):
     """What one group does to a state.
 
-    It maps `state & mask`, the needs of the group's own hints, to the stars that it may hold.
+    It maps the needs of the group's own hints, as they lie in a state, to the stars it may hold.
     """
 
-    def __init__(self, cells: list[int]) -> None:
+    __slots__ = ("begun", "cells", "rooms", "unit")
+
+    def __init__(
+        self, cells: list[int], begun: int, unit: int, rooms: list[tuple[int, int]]
+    ) -> None:
         self.cells = cells
-        self.begun = 0  # The needs of the hints that it begins, in their fields.
-        self.unit = 0  # One star, in the field of each of its hints.
-        self.rooms: list[tuple[int, int]] = []  # Each hint's field, and its cells still to come.
+        self.begun = begun  # The needs of the hints that it begins, in their fields.
+        self.unit = unit  # One star, in the field of each of its hints.
+        self.rooms = rooms  # Each hint's field, and how many of its cells are still to come.
 
     def __missing__(self, needs: int) -> range:
         fewest, most = 0, len(self.cells)
         for field, room in self.rooms:
             need = (needs + self.begun) >> field & NEED_MASK
-            fewest, most = max(fewest, need - room), min(most, need)
+            if need < most:
+                most = need
+            if need - room > fewest:
+                fewest = need - room
         self[needs] = stars = range(fewest, most + 1)
         return stars
 
@@ -56,18 +63,21 @@ class Step(dict[int, range]):
 def steps(region: Region, order: list[Group]) -> Iterator[Step]:
     room = region.room()
     fields: dict[int, int] = {}
-    vacant: list[int] = []  # A finished hint needs 0, so its field can be used again.
+    vacant: list[int] = []  # A finished hint needs 0, so a later step can use its field again.
     for cells, hints in order:
-        step = Step(cells)
+        begun = unit = 0
         for hint in hints:
             if hint not in fields:
                 fields[hint] = vacant.pop() if vacant else NEED_BITS * len(fields)
-                step.begun += region.needs[hint] << fields[hint]
+                begun += region.needs[hint] << fields[hint]
+        rooms = []
+        for hint in hints:
             room[hint] -= len(cells)
-            step.unit += 1 << fields[hint]
-            step.rooms.append((fields[hint], room[hint]))
-        vacant += [fields.pop(hint) for hint in hints if room[hint] == 0]
-        yield step
+            unit += 1 << fields[hint]
+            rooms.append((fields[hint], room[hint]))
+            if room[hint] == 0:
+                vacant.append(fields.pop(hint))
+        yield Step(cells, begun, unit, rooms)
 
 
 def sweep(region: Region, order: list[Group], most_arcs: int, budget: Budget) -> Diagram:
@@ -78,13 +88,14 @@ def sweep(region: Region, order: list[Group], most_arcs: int, budget: Budget) ->
         if len(states) * (len(step.cells) + 1) > most_arcs:
             raise TooWide
         begun, unit, mask = step.begun, step.unit, step.unit * NEED_MASK
-        arcs = [
-            (state, stars, state + begun - stars * unit)
-            for state in checked(states, budget)
-            for stars in step[state & mask]
-        ]
+        arcs, following = [], set()
+        for state in checked(states, budget):
+            for stars in step[state & mask]:
+                after = state + begun - stars * unit
+                arcs.append((state, stars, after))
+                following.add(after)
         diagram.append(Layer(step.cells, arcs))
-        states = {after for _, _, after in checked(arcs, budget)}
+        states = following
         most_arcs -= len(arcs)
     drop_dead_ends(diagram, budget)
     return diagram

@@ -82,10 +82,12 @@ class Tally:
             ways = EXACT.divide_int(EXACT.multiply(ways, self.spare - placed), placed + 1)
 
     def spare_odds(self, shares: Polynomial) -> float:
-        stars = sum((self.left - power) * part for power, part in enumerate(shares))
-        empty = sum((self.spare - self.left + power) * part for power, part in enumerate(shares))
-        stars, empty = whole_numbers([Decimal(stars), Decimal(empty)])
-        return share(stars, stars + empty) if self.spare else 0.0
+        stars = empty = ZERO
+        for power, part in enumerate(shares):
+            stars += (self.left - power) * part
+            empty += (self.spare - self.left + power) * part
+        with_star, without = whole_numbers([stars, empty])
+        return share(with_star, with_star + without) if self.spare else 0.0
 
     def handed_down(self, above: list[Polynomial], level: list[Polynomial]) -> Iterator[Polynomial]:
         """A child's weight for a count sums its parent's over the counts of its sibling."""

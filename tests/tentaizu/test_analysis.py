@@ -1,0 +1,136 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from backtrail import InputError, LimitReached
+from backtrail.budget import Budget
+from backtrail.tentaizu import Board, analysis, analyze
+from backtrail.tentaizu.engine import loading
+from tests.support import modules_loaded_by, shared_records
+from tests.tentaizu.oracles import (
+    CLASSIC,
+    CLASSIC_STARS,
+    brute_force,
+    is_solution,
+    planted_board,
+    random_board,
+    status_of,
+)
+
+
+@pytest.fixture
+def new_process(monkeypatch):
+    """Make `analyze` believe that the tuned solver is not loaded, and count its calls for it."""
+    solver, calls = loading.load(Budget()), []
+    monkeypatch.setattr(analysis, "_head_start", analysis._HeadStart())
+    monkeypatch.setattr(loading, "is_loaded", lambda: bool(calls))
+    monkeypatch.setattr(loading, "load", lambda budget: calls.append(budget) or solver)
+    return calls
+
+
+@pytest.fixture(params=["readable", "tuned"])
+def tier(request, new_process):
+    if request.param == "tuned":
+        loading.load(Budget())
+    else:
+        analysis._head_start.boards = analysis._head_start.seconds = 10**6
+
+
+@pytest.mark.parametrize(
+    ("rows", "total", "status", "stars"),
+    [
+        (CLASSIC, 10, "unique", CLASSIC_STARS),
+        (["1..."], 1, "unique", [(0, 1)]),
+        ([".1.1."], 1, "unique", [(0, 2)]),
+        (["1.."], 2, "unique", [(0, 1), (0, 2)]),
+        (["0."], None, "unique", []),
+        (["?"], None, "unique", []),
+        (["*1.1."], None, "unique", [(0, 0), (0, 4)]),
+        (["x1.1."], None, "unique", [(0, 2)]),
+        (["4.", ".."], None, "none", []),
+        (["*1*"], None, "none", []),
+        (["1"], None, "none", []),
+        ([".."], 10**9, "none", []),
+    ],
+)
+def test_small_cases(tier, rows, total, status, stars):
+    result = analyze(Board(rows, total))
+    assert (result.status, result.stars, result.other) == (status, stars, None)
+
+
+@pytest.mark.parametrize("board", [Board([".1.1."]), Board(["." * 7] * 7), Board(["."])])
+def test_an_ambiguous_board_comes_with_a_second_solution(tier, board):
+    result = analyze(board)
+    assert result.status == "multiple"
+    assert is_solution(board, result.stars)
+    assert is_solution(board, result.other)
+    assert result.differences == sorted(set(result.stars) ^ set(result.other)) != []
+
+
+def test_against_brute_force(tier):
+    for seed in range(400):
+        board = random_board(seed, 12)
+        solutions, result = brute_force(board), analyze(board)
+        assert result.status == status_of(solutions), board
+        assert result.stars in (solutions or [[]]), board
+        assert result.other in (solutions if len(solutions) > 1 else [None]), board
+        assert result.other != result.stars
+
+
+@pytest.mark.parametrize("name", ["boards", "large"])
+def test_reference_boards(name):
+    loading.load(Budget())
+    for record in shared_records(f"tentaizu/{name}.jsonl"):
+        board = Board(record["rows"], record["total"])
+        result = analyze(board)
+        assert result.status == record["status"], record["id"]
+        assert result.status == "none" or is_solution(board, result.stars), record["id"]
+        if result.status == "unique" and record.get("answer"):
+            assert result.to_json()["stars"] == sorted(record["answer"]), record["id"]
+
+
+def test_one_small_board_imports_neither_numba_nor_numpy():
+    code = f"from backtrail import tentaizu; assert tentaizu.analyze({CLASSIC}).status == 'unique'"
+    assert not {"numba", "numpy", "matplotlib"} & modules_loaded_by(code)
+
+
+def test_many_small_boards_move_to_the_tuned_solver_for_good(new_process):
+    for _ in range(150):
+        analyze(Board(["1."]))
+    assert len(new_process) == 50
+
+
+def test_a_slow_small_board_moves_to_the_tuned_solver(new_process):
+    analysis._head_start.seconds = 1e-9
+    assert analyze(CLASSIC).stars == CLASSIC_STARS
+    assert len(new_process) == 1
+
+
+def test_a_large_board_goes_straight_to_the_tuned_solver(new_process):
+    assert analyze(Board(["." * 300] * 300, 90_000)).status == "unique"
+    assert len(new_process) == 1
+
+
+def test_a_spent_budget_stops_the_work(tier):
+    with pytest.raises(LimitReached, match="time limit"):
+        analyze(CLASSIC, budget=Budget(0))
+
+
+def test_threads_do_not_disturb_each_other():
+    boards = [planted_board(seed, 40, 40) for seed in range(16)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(analyze, boards)) == [analyze(board) for board in boards]
+
+
+def test_what_is_no_board_is_refused():
+    with pytest.raises(InputError, match="list of rows"):
+        analyze(7)
+
+
+def test_json_and_the_notebook_picture():
+    result = analyze(Board(["1..", "?.?"], 1))
+    record = json.loads(json.dumps(result.to_json()))
+    assert (record["status"], record["total"]) == ("multiple", 1)
+    assert sorted([record["stars"], record["other"]]) == [[[0, 1]], [[1, 1]]]
+    assert "<svg" in result._repr_svg_()
