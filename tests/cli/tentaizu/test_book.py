@@ -1,3 +1,4 @@
+import pytest
 from pypdf import PdfReader
 
 from tests.support import ROOT
@@ -19,3 +20,32 @@ def test_bad_boards_are_all_named_and_the_old_book_is_kept(cli, tmp_path):
     result = cli("tentaizu", "book", "-", "-o", tmp_path / "book.pdf", input="9.\n\n1.\n\n.9")
     assert (result.exit_code, result.stderr.count("is no hint")) == (2, 2)
     assert (tmp_path / "book.pdf").read_text() == "old"
+
+
+def test_without_a_file_the_book_holds_what_generate_makes(cli, tmp_path):
+    order = ["--size", "5x6", "--stars", 7, "--grade", "medium", "--count", 2, "--seed", 3]
+    result = cli("tentaizu", "book", *order, "-o", tmp_path / "new.pdf")
+    assert (result.exit_code, "2 puzzles on A4" in result.stdout) == (0, True)
+    puzzles = cli("tentaizu", "generate", *order).stdout
+    cli("tentaizu", "book", "-", "-o", tmp_path / "given.pdf", input=puzzles)
+    new, given = (PdfReader(tmp_path / name).pages for name in ("new.pdf", "given.pdf"))
+    assert [p.get_contents().get_data() for p in new] == [
+        p.get_contents().get_data() for p in given
+    ]
+    assert new[1].extract_text().lower().count("medium") == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([WEEK, "--grade", "easy", "--count", 12], "Leave out --grade and --count"),
+        (["--format", "grid"], "no FILE"),
+        (["--count", 2001], "at most 2,000"),
+        (["--grade", "hard", "--stars", "any"], "must have one"),
+        (["--size", 300, "--grade", "hard", "--title", "x" * 500], "Shorten it"),
+    ],
+)
+def test_an_order_that_cannot_be_met_is_refused_at_once(cli, tmp_path, arguments, message):
+    result = cli("tentaizu", "book", *arguments, "--timeout", 5, "-o", tmp_path / "book.pdf")
+    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert not (tmp_path / "book.pdf").exists()

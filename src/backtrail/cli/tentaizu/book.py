@@ -3,24 +3,23 @@
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from backtrail.cli.options import output_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note, say
 from backtrail.cli.progress import working
-from backtrail.cli.tentaizu._input import (
-    Source,
-    format_option,
-    reading_notes,
-    stars_option,
-    total_from,
-)
+from backtrail.cli.tentaizu._input import Source, format_option, reading_notes
+from backtrail.cli.tentaizu._making import Order, order_options
+from backtrail.errors import InputError
 from backtrail.files import atomic_write
 from backtrail.tentaizu.board import Board
-from backtrail.words import plural
+from backtrail.words import listed, plural
+
+FOR_NEW_PUZZLES = ("size", "grade", "count", "seed")
 
 
 @click.command("book")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
 @output_option("the book", "pdf", required=True)
 @click.option("--title", default="Tentaizu", show_default=True, help="Printed as typed.")
 @click.option(
@@ -37,7 +36,7 @@ from backtrail.words import plural
     metavar="N",
     help="Puzzles on a page: 1, 2, 4, 6, 12 or 20. Without it, as many as leave room to write.",
 )
-@stars_option
+@order_options(usual_count=12, stars_help="With FILE, it replaces the total of every board.")
 @format_option
 @timeout_option
 def command(
@@ -46,27 +45,44 @@ def command(
     title: str,
     paper: str,
     per_page: int | None,
-    stars: int | str | None,
+    order: Order,
     format: str | None,
     timeout: float | None,
 ) -> None:
     """Lay out puzzles as a PDF to print, with the rules in front and the answers at the back.
 
-    Each FILE is a file of boards, a puzz.link address, or - for standard input. Every puzzle is
-    printed with its grade and its total.
+    Each FILE is a file of boards, a puzz.link address, or - for standard input. Without one, the
+    puzzles are new, as from `generate`. Every puzzle is printed with its grade and its total.
 
     \b
-    Example:
+    Examples:
+      backtrail tentaizu book --grade hard --count 24 -o hard.pdf
       backtrail tentaizu book examples/week.txt --title "A week of stars" -o week.pdf
     """
-    from backtrail.tentaizu.book import make_book
+    from backtrail.tentaizu.book import MOST_PUZZLES, make_book
 
-    boards = _given_boards([Source(file, total_from(stars), format) for file in files])
+    _refuse_unused_options(has_files=bool(files))
+    if order.count > MOST_PUZZLES:
+        raise InputError(f"A book holds at most {MOST_PUZZLES:,} puzzles. Make several.")
+    given = _given_boards([Source(file, order.total, format) for file in files])
     with working("Making the book", timeout) as budget:
+        # New puzzles are made only as they are asked for, so a bad title is refused first.
+        boards = given or (puzzle.board for puzzle in order.puzzles(budget))
         book = make_book(boards, title, paper=paper, per_page=per_page, budget=budget)
     with atomic_write(output) as stream:
         stream.write(book)
-    say(f"Wrote {output}: {plural(len(boards), 'puzzle')} on {paper} paper.")
+    say(f"Wrote {output}: {plural(len(given) or order.count, 'puzzle')} on {paper} paper.")
+
+
+def _refuse_unused_options(has_files: bool) -> None:
+    source_of = click.get_current_context().get_parameter_source
+    names = FOR_NEW_PUZZLES if has_files else ("format",)
+    if unused := [f"--{name}" for name in names if source_of(name) != ParameterSource.DEFAULT]:
+        cause = (
+            "A FILE's puzzles are printed as they are" if has_files else "There is no FILE to read"
+        )
+        fix = "leave out FILE to make new ones" if has_files else "name one"
+        raise InputError(f"{cause}. Leave out {listed(unused)}, or {fix}.")
 
 
 def _given_boards(sources: list[Source]) -> list[Board]:

@@ -14,15 +14,19 @@ from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.bounds import Bound, Kind, LocalRules
 from backtrail.tentaizu.deduction.position import Position
 from backtrail.tentaizu.deduction.totals import by_the_total
+from backtrail.tentaizu.generator.search import Search
 from backtrail.tentaizu.generator.sky import Sky, in_turn
 from backtrail.tentaizu.generator.thinning import lean_on_total
-from backtrail.tentaizu.generator.tiers import tiers
 
 
-def thin_at(sky: Sky, grade: str, budget: Budget) -> None:
+def thin_at(sky: Sky, grade: str, tier: type[Search], budget: Budget) -> None:
     """Drop every hint that the rules of an easy, a medium or a hard puzzle can do without."""
     solution = frozenset(map(sky.place, sky.stars))
     reasoning = Reasoning(sky.board(len(solution)), solution, grade != "easy", budget)
+
+    def total_finishes_without(hint: int) -> bool:
+        return reasoning.try_without(sky.place(hint), use_total=True)
+
     kept = []
     for hint in in_turn(sky.hints, "Dropping hints", budget):
         if reasoning.try_without(sky.place(hint), use_total=False):
@@ -30,8 +34,7 @@ def thin_at(sky: Sky, grade: str, budget: Budget) -> None:
         else:
             kept.append(hint)
     if grade == "hard":  # Rule 3 is slow to fail, so it hears only of boards with one solution.
-        search = tiers.search(sky, budget)
-        lean_on_total(search, kept, lambda hint: reasoning.try_without(sky.place(hint), True))
+        lean_on_total(tier(sky, budget), kept, total_finishes_without)
 
 
 def grade_of(board: Board, solution: Set[Cell], budget: Budget) -> str:

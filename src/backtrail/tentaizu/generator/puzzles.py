@@ -10,16 +10,18 @@ from backtrail.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, Total
 from backtrail.tentaizu.formats import to_address
 from backtrail.tentaizu.generator.graded import grade_of, thin_at
+from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.request import Request, checked_request
+from backtrail.tentaizu.generator.search import Search
 from backtrail.tentaizu.generator.sky import scatter
 from backtrail.tentaizu.generator.thinning import thin
 from backtrail.tentaizu.generator.tiers import tiers
 from backtrail.words import plural
 
 # Giving up is measured in work, not time, so that a seed has the same outcome on every machine.
-PATIENCE_IN_CELLS = 40_000
+PATIENCE_IN_CELLS = 60_000
 MOST_TRIES = 3000
-FEWEST_TRIES = 5
+FEWEST_TRIES = 10
 
 
 @dataclass(frozen=True)
@@ -111,13 +113,14 @@ def generate_puzzles(
 def _different_puzzles(
     count: int, request: Request, random: Random, budget: Budget
 ) -> Iterator[Puzzle]:
-    tries = PATIENCE_IN_CELLS // (request.height * request.width)
-    tries = max(FEWEST_TRIES, min(tries, MOST_TRIES))
+    tries = max(FEWEST_TRIES, min(PATIENCE_IN_CELLS // request.cells, MOST_TRIES))
     seen: set[tuple[str, ...]] = set()
     for made in range(count):
+        budget.report("Making puzzles", made, count if count > 1 else None)
+        tier = ReadableSearch if request.by_local_rules else tiers.choose(request.cells, budget)
         for _ in range(tries):
-            budget.report("Making puzzles", made, count)
-            puzzle = _attempt(request, random, budget)
+            budget.check()
+            puzzle = _attempt(request, random, tier, budget)
             if puzzle and not (seen and _standard_view(puzzle.board) in seen):
                 break
         else:
@@ -126,14 +129,14 @@ def _different_puzzles(
         seen.add(_standard_view(puzzle.board))
 
 
-def _attempt(request: Request, random: Random, budget: Budget) -> Puzzle | None:
+def _attempt(request: Request, random: Random, tier: type[Search], budget: Budget) -> Puzzle | None:
     """A puzzle from one random sky, unless it turns out too easy."""
     height, width, grade = request.height, request.width, request.grade
     sky = scatter(height, width, request.stars, random, all_seen=not request.may_use_total)
     if grade is None or grade == "expert":  # An expert solves whatever has one solution.
-        needs_total = thin(tiers.search(sky, budget), request.may_use_total)
+        needs_total = thin(tier(sky, budget), request.may_use_total)
     else:
-        thin_at(sky, grade, budget)
+        thin_at(sky, grade, tier, budget)
         needs_total = grade == "hard"
     board, stars = sky.board(request.total), tuple(map(sky.place, sorted(sky.stars)))
     if grade and grade_of(board, frozenset(stars), budget) != grade:
@@ -151,13 +154,12 @@ def _standard_view(board: Board) -> tuple[str, ...]:
 
 def _why_no_more(request: Request, made: int, tries: int) -> str:
     if made:
-        found = request.describe("puzzle" if made == 1 else "puzzles")
         return (
-            f"Found only {made:,} {found}, not counting turns and mirror images: "
-            f"{plural(tries, 'more try', 'more tries')} gave no other. "
+            f"Found only {plural(made, 'different puzzle')} ({request}), and no other in "
+            f"{tries:,} more tries. Turns and mirror images do not count. "
             "Ask for fewer puzzles or a larger board."
         )
     return (
-        f"There seems to be no {request.describe('puzzle')}: {plural(tries, 'try', 'tries')} all "
-        "gave easier ones. Ask for a larger board, another number of stars or another grade."
+        f"Found no such puzzle ({request}): {tries:,} tries all gave easier ones, so there may be "
+        "none. Ask for a larger board, another number of stars or another grade."
     )

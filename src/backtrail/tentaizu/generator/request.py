@@ -22,14 +22,22 @@ class Request:
     total: int | None
     grade: str | None
 
+    def __str__(self) -> str:
+        total = "no total" if self.total is None else plural(self.total, "star")
+        return ", ".join(filter(None, [f"{self.height}×{self.width}", total, self.grade]))
+
+    @property
+    def cells(self) -> int:
+        return self.height * self.width
+
+    @property
+    def by_local_rules(self) -> bool:
+        """Whether rules 1 and 2 must be enough, so that no search is needed."""
+        return self.grade in ("easy", "medium")
+
     @property
     def may_use_total(self) -> bool:
-        return self.total is not None and self.grade not in ("easy", "medium")
-
-    def describe(self, noun: str) -> str:
-        """Such as `hard 7×7 puzzle with 10 stars`."""
-        total = "without a total" if self.total is None else f"with {plural(self.total, 'star')}"
-        return f"{self.grade or ''} {self.height}×{self.width} {noun} {total}".lstrip()
+        return self.total is not None and not self.by_local_rules
 
 
 def checked_request(rows: int, columns: int, total: Total, grade: str | None) -> Request:
@@ -53,12 +61,12 @@ def _side(value: int, lines: str) -> int:
 
 
 def _refuse_the_impossible(request: Request) -> None:
-    cells, stars, grade = request.height * request.width, request.stars, request.grade
+    cells, stars, grade = request.cells, request.stars, request.grade
     size = f"{request.height}×{request.width}"
     if stars > cells:
         raise InputError(
-            f"There is no room for {plural(stars, 'star')} in the {plural(cells, 'cell')} of a "
-            f"board of {size}. Ask for fewer stars or a larger board."
+            f"Too many stars: {size} has room for {cells:,}, not {stars:,}. "
+            "Ask for fewer stars or a larger board."
         )
     if grade == "hard" and request.total is None:
         raise InputError(
@@ -68,11 +76,11 @@ def _refuse_the_impossible(request: Request) -> None:
     most = most_stars_seen(request.height, request.width)
     if not request.may_use_total and stars > most:
         raise InputError(
-            f"Every star of {'an easy' if grade == 'easy' else 'a medium'} puzzle touches a hint, "
-            f"so a board of {size} holds at most {most:,}. Ask for fewer stars or another grade."
+            f"Too many stars: at grade {grade} every star touches a hint, so "
+            f"{size} has room for {most:,}, not {stars:,}. Ask for fewer stars or another grade."
         )
     if grade in ("medium", "expert") and stars in (0, cells):
         raise InputError(
-            f"There is no {request.describe('puzzle')}: easier rules always solve it. "
+            f"There is no such puzzle ({request}): easier rules always solve it. "
             "Ask for another number of stars or another grade."
         )

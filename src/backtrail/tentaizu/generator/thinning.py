@@ -6,12 +6,15 @@ first as if there were no total, and then those that the total may replace get a
 """
 
 from collections.abc import Callable
+from itertools import islice
 
+from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.generator.ledger import Ledger
 from backtrail.tentaizu.generator.search import Search
 from backtrail.tentaizu.generator.sky import in_turn
 
 LARGE_BOARD = 400  # Cells.
+MOST_SWAPS = 1000  # From one hint.
 STAGE = "Dropping hints that the total replaces"
 
 
@@ -22,30 +25,54 @@ def thin(search: Search, has_total: bool) -> bool:
 
 
 def lean_on_total(
-    search: Search, hints: list[int], approve: Callable[[int], bool] | None = None
+    search: Search, hints: list[int], approve: Callable[[int], bool] = lambda hint: True
 ) -> bool:
     """Drop those of these hints that the total can replace, and return whether it is now needed.
 
     So far no swap may stand, but that of a lonely star. `approve` has the last word on each hint.
     """
-    sky, ledger = search.sky, Ledger(search.budget)
-    ledger.admit(sky.swap([star]) for star in sky.lonely_stars())
-    if sky.size > LARGE_BOARD:
+    if search.sky.size > LARGE_BOARD:
         hints = rare_kind_first(search, hints)
-    while True:
-        refused = []
+    referee = Referee(search, approve)
+    while hints:
+        referee.refused = []
         for hint in in_turn(hints, STAGE, search.budget):
             search.drop(hint)
-            size_before = len(ledger)
-            if not ledger.admit(search.swaps(hint)):
+            if not referee.allows_dropping(hint):
                 search.restore(hint)
-            elif approve and not approve(hint):
-                ledger.cut_to(size_before)
-                search.restore(hint)
-                refused.append(hint)
-        if not refused or refused == hints:
-            return len(ledger) > 0
-        hints = refused  # Rule 3 gives up on a long search, so it may yet change its mind.
+        # Rule 3 gives up on a long search, so after other hints have gone it may change its mind.
+        hints = [] if referee.refused == hints else referee.refused
+    return len(referee.ledger) > 0
+
+
+class Referee:
+    """Knows whether a sky with its total still has one solution, as hints are dropped."""
+
+    def __init__(self, search: Search, approve: Callable[[int], bool]) -> None:
+        self.search, self.approve = search, approve
+        self.refused: list[int] = []  # The hints that only `approve` has kept.
+        self.ledger = Ledger(search.budget)
+        self.ledger.admit(search.sky.swap([star]) for star in search.sky.lonely_stars())
+        self.has_every_swap = True
+
+    def allows_dropping(self, hint: int) -> bool:
+        """Judge the hint that was just dropped. If it may stay away, its swaps are entered."""
+        swaps, size_before = self.search.swaps(hint), len(self.ledger)
+        if not self.ledger.admit(islice(swaps, MOST_SWAPS)):
+            return False
+        has_every_swap = self.has_every_swap and next(swaps, None) is None
+        if has_every_swap or self.solver_finds_one():
+            if self.approve(hint):
+                self.has_every_swap = has_every_swap
+                return True
+            self.refused.append(hint)
+        self.ledger.cut_to(size_before)
+        return False
+
+    def solver_finds_one(self) -> bool:
+        """Now and then swaps are too many to list. The ledger can then refute, but not prove."""
+        sky = self.search.sky
+        return analyze(sky.board(len(sky.stars)), budget=self.search.budget).status == "unique"
 
 
 def rare_kind_first(search: Search, hints: list[int]) -> list[int]:

@@ -5,28 +5,28 @@ import threading
 from backtrail.budget import Budget, wait_for
 from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.search import Search
-from backtrail.tentaizu.generator.sky import Sky
 
 LARGEST_READABLE = 625  # Cells.
-HEAD_START = 10_000  # The readable search covers so many cells while Numba would be loading.
+HEAD_START = 5000  # Cells: about a hundred 7×7 puzzles.
 
 
 class Tiers:
-    """Gives small boards to the readable search, until the tuned one would have paid its way."""
+    """Gives a process's first small puzzles to the readable search, which is ready at once."""
 
     def __init__(self) -> None:
         self.head_start = HEAD_START
         self.loaded = threading.Event()
 
-    def search(self, sky: Sky, budget: Budget) -> Search:
+    def choose(self, cells: int, budget: Budget) -> type[Search]:
+        """The search for one more puzzle of this size."""
         if not self.loaded.is_set():
-            self.head_start -= sky.size
-            if self.head_start >= 0 and sky.size <= LARGEST_READABLE:
-                return ReadableSearch(sky, budget)
+            self.head_start -= cells
+            if self.head_start >= 0 and cells <= LARGEST_READABLE:
+                return ReadableSearch
             self.load(budget)
         from backtrail.tentaizu.generator.tuned import TunedSearch
 
-        return TunedSearch(sky, budget)
+        return TunedSearch
 
     def load(self, budget: Budget) -> None:
         """Import Numba and compile the kernels, without going deaf to the budget or to Ctrl-C."""

@@ -1,0 +1,167 @@
+import itertools
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from backtrail import InputError, LimitReached
+from backtrail.budget import Budget
+from backtrail.tentaizu import Board, analyze, deduction, explain, generate, generate_many
+from backtrail.tentaizu.generator import generate_puzzles, puzzles, readable, thinning
+from backtrail.tentaizu.generator.readable import ReadableSearch
+from backtrail.tentaizu.generator.tiers import tiers
+from backtrail.tentaizu.generator.tuned import TunedSearch
+from tests.tentaizu.oracles import around, brute_force, cp_sat, holding
+
+
+def each_with_a_hint_less(board):
+    for row, column in holding(board, "012345678"):
+        rows = list(board.rows)
+        rows[row] = rows[row][:column] + "." + rows[row][column + 1 :]
+        yield Board(rows, board.total)
+
+
+def views(board):
+    grid = np.array([list(row) for row in board.rows])
+    turns = [np.rot90(side, turn) for side in (grid, grid.T) for turn in range(4)]
+    return frozenset(tuple(map("".join, view)) for view in turns)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 7), (5, 2), (3, 3), (3, 4)])
+def test_brute_force_finds_one_solution_and_no_spare_hint(rows, columns):
+    for total, seed in itertools.product([None, *range(rows * columns + 1)], range(6)):
+        (puzzle,) = generate_puzzles(1, rows, columns, total, seed=seed)
+        board = puzzle.board
+        assert (board.height, board.width, board.total) == (rows, columns, total)
+        assert brute_force(board) == [list(puzzle.stars)]
+        assert all(len(brute_force(less)) > 1 for less in each_with_a_hint_less(board))
+        assert puzzle.needs_total == (len(brute_force(Board(board.rows, None))) > 1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "total", "count"),
+    [(7, 7, ..., 8), (7, 7, None, 2), (5, 9, 30, 2), (12, 10, ..., 1)],
+)
+def test_cp_sat_finds_one_solution_and_no_spare_hint(rows, columns, total, count):
+    for board in generate_many(count, rows, columns, total, seed=1):
+        assert len(cp_sat(board)) == 1
+        assert all(len(cp_sat(less)) == 2 for less in each_with_a_hint_less(board))
+
+
+@pytest.mark.parametrize("total", [..., None])
+def test_a_large_board_has_one_solution_and_no_spare_hint(total):
+    board = generate(30, 40, total, seed=1)
+    assert len(cp_sat(board)) == 1
+    assert all(analyze(less).status == "multiple" for less in each_with_a_hint_less(board))
+
+
+@pytest.mark.parametrize("grade", deduction.GRADES)
+@pytest.mark.parametrize(
+    ("rows", "columns", "total"), [(7, 7, ...), (5, 5, ...), (5, 12, None), (11, 8, 25)]
+)
+def test_a_graded_puzzle_has_just_that_grade_and_needs_each_hint(rows, columns, total, grade):
+    for board in generate_many(3, rows, columns, 9 if grade == "hard" else total, grade, seed=2):
+        assert deduction.grade(board) == explain(board).grade == grade
+        assert len(cp_sat(board)) == 1
+        assert not any(deduction.solvable_at(less, grade) for less in each_with_a_hint_less(board))
+
+
+def test_a_fifth_of_the_cells_are_stars_unless_told():
+    assert (generate().total, generate(10, 15).total, generate(1, 2).total) == (10, 30, 1)
+    board = generate(total=None)
+    assert (board.total, len(analyze(board).stars)) == (None, 10)
+
+
+@pytest.mark.parametrize(("rows", "columns", "most"), [(7, 7, 40), (6, 6, 32), (2, 8, 13)])
+def test_an_easy_puzzle_may_be_as_crowded_as_hints_can_see(rows, columns, most):
+    assert deduction.grade(generate(rows, columns, most, "easy", seed=1)) == "easy"
+    with pytest.raises(InputError, match=f"room for {most}, not {most + 1}"):
+        generate(rows, columns, most + 1, "easy")
+
+
+def some_puzzles():
+    orders = [(30, 7, 7, ...), (3, 13, 9, None), (3, 6, 9, 30), (1, 15, 15, ...), (1, 20, 21, ...)]
+    orders += [(2, 7, 7, ..., "hard"), (1, 7, 7, ..., "expert")]
+    return [puzzle for order in orders for puzzle in generate_puzzles(*order, seed=4)]
+
+
+def test_a_seed_gives_the_same_puzzles_whichever_search_runs(monkeypatch):
+    monkeypatch.setattr(tiers, "choose", lambda cells, budget: TunedSearch)
+    expected = some_puzzles()
+    with monkeypatch.context() as patch:
+        patch.setattr(thinning, "MOST_SWAPS", 1)  # So the solver judges most hints.
+        assert some_puzzles() == expected
+    monkeypatch.setattr(tiers, "choose", lambda cells, budget: ReadableSearch)
+    assert some_puzzles() == expected
+    monkeypatch.setattr(readable, "MOST_STEPS", 5)  # So SAT finishes most searches.
+    assert some_puzzles() == expected
+
+
+def test_seeds_differ_repeat_on_threads_and_leave_the_global_generator_alone():
+    state = random.getstate()
+    boards = [generate(seed=seed) for seed in range(20)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda seed: generate(seed=seed), np.arange(20))) == boards
+    assert len(set(boards)) == 20
+    assert generate() != generate()
+    assert random.getstate() == state
+
+
+@pytest.mark.parametrize(("rows", "columns", "total"), [(3, 3, 1), (2, 3, 2)])
+def test_a_tiny_board_gives_each_of_its_puzzles_once_and_then_says_so(rows, columns, total):
+    cells = list(itertools.product(range(rows), range(columns)))
+    every = set()
+    for stars in map(set, itertools.combinations(cells, total)):
+        choices = [
+            ["."] + [str(len(around(*cell) & stars))] * (cell not in stars) for cell in cells
+        ]
+        for symbols in itertools.product(*choices):
+            board = Board(np.reshape(symbols, (rows, columns)), total)
+            counts = map(len, map(brute_force, [board, *each_with_a_hint_less(board)]))
+            if next(counts) == 1 and 1 not in counts:
+                every.add(views(board))
+
+    made = []
+    with pytest.raises(InputError, match=f"Found only {len(every)} different puzzles"):
+        made.extend(generate_many(1000, rows, columns, total, seed=1))
+    assert (len(made), set(map(views, made))) == (len(every), every)
+
+
+def test_a_grade_that_a_tiny_board_cannot_have_is_given_up(monkeypatch):
+    monkeypatch.setattr(puzzles, "MOST_TRIES", 50)
+    with pytest.raises(InputError, match=r"no such puzzle \(2×2, 1 star, expert\): 50 tries"):
+        generate(2, 2, grade="expert")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"total": 50}, "room for 49, not 50"),
+        ({"total": -1}, "from 0"),
+        ({"total": 2.5}, "whole number"),
+        ({"total": None, "grade": "hard"}, "must have one"),
+        ({"total": 0, "grade": "expert"}, "easier rules always solve it"),
+        ({"grade": "tough"}, "easy, medium, hard or expert"),
+        ({"grade": ["easy"]}, "There is no grade"),
+        ({"rows": 0}, "rows must be 1 or more"),
+        ({"rows": True}, "whole number"),
+        ({"columns": 301}, "limit of 300×300"),
+        ({"seed": -1}, "seed must be 0 or more"),
+        ({"count": 1.0}, "whole number"),
+    ],
+)
+def test_a_bad_request_is_refused_before_any_puzzle_is_asked_for(settings, message):
+    with pytest.raises(InputError, match=message):
+        generate_many(**{"count": 1} | settings)
+
+
+@pytest.mark.parametrize("grade", [None, "medium"])
+def test_a_large_board_reports_progress_and_can_be_cancelled_midway(grade):
+    def cancel_once_under_way(progress):
+        if progress.stage == "Dropping hints" and 0 < progress.done < progress.total:
+            budget.cancel()
+
+    budget = Budget(on_progress=cancel_once_under_way)
+    with pytest.raises(LimitReached, match="cancelled"):
+        generate(100, 100, grade=grade, seed=1, budget=budget)
