@@ -79,6 +79,15 @@ def test_counts_that_step_by_two_leave_gaps():
         assert solutions_found(Board(rows, total)) == expected
 
 
+@pytest.mark.parametrize("fuel", [1, 50])
+def test_a_pause_changes_nothing(fuel, monkeypatch):
+    monkeypatch.setattr(solver, "SMALL_CELLS", 0)
+    boards = [board_of(planted(seed, 9, 9, 0.4, "lattice")) for seed in range(20)]
+    expected = [solver.two_solutions(board, Budget()) for board in boards]
+    monkeypatch.setattr(search, "FUEL", fuel)
+    assert [solver.two_solutions(board, Budget()) for board in boards] == expected
+
+
 def test_a_mistyped_hint():
     for seed in range(8):
         board = board_of(mistyped(planted(seed, 14, 14, 0.3, 0.45), seed))

@@ -20,5 +20,5 @@ The solver, from the top down:
                 `paths` for narrow regions, and `bounds` and `program` for wide ones
     search      the Python face of the kernels
 
-Its kernels: quick, probing, transfer, repair, learning, and state, which describes their memory.
+Its kernels: quick, pairs, probing, transfer, repair, learning, and state, which lays out memory.
 """

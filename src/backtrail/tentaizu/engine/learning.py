@@ -7,9 +7,9 @@ with an open neighbour could take that neighbour either way.
 
 from backtrail.jit import kernel, routine
 from backtrail.tentaizu.engine.state import (
+    ACTIVE,
     EMPTY,
     FIRST_NOGOOD,
-    KEPT,
     LAST_USED,
     LITERALS,
     NEXT,
@@ -27,7 +27,7 @@ SHORT_NOGOOD = 6
 @routine
 def note_if_broken(s: State, hint: int) -> None:
     now, cell = s.counters[0], s.cells[hint]
-    if cell.kind == KEPT and cell.surplus != 0 and not cell.in_broken:
+    if cell.kind == ACTIVE and cell.surplus != 0 and not cell.in_broken:
         cell.in_broken = True
         s.broken[now.broken_last & (len(s.broken) - 1)] = hint
         now.broken_last += 1

@@ -11,9 +11,9 @@ from backtrail.jit import kernel
 from backtrail.tentaizu.engine.learning import flip_guess, note_if_broken
 from backtrail.tentaizu.engine.repair import keep_guesses, repair, restore_guesses
 from backtrail.tentaizu.engine.state import (
+    ACTIVE,
     HINT,
     IMPOSSIBLE,
-    KEPT,
     OPEN,
     PAUSED,
     SOLVED,
@@ -32,9 +32,10 @@ def settle(s: State, patience: int) -> int:
     while now.cursor < len(s.cells):
         hint = s.cells[now.cursor]
         if hint.kind == HINT:
-            hint.kind = KEPT
+            hint.kind = ACTIVE
             note_if_broken(s, now.cursor)
-        if hint.in_broken or now.cursor == 0:  # The first repair propagates what was loaded.
+        # A paused repair has a hint in `broken` too. The first one propagates what was loaded.
+        if now.broken_first < now.broken_last or now.cursor == 0:
             outcome = repair(s, 0, patience)
             if outcome != SOLVED:
                 return outcome
@@ -79,7 +80,7 @@ def suggest(s: State, stars: NDArray[np.bool_]) -> None:
     """Replace the guesses of the open cells, for `settle` to start from."""
     for index in range(len(s.cells)):
         cell = s.cells[index]
-        if cell.kind == KEPT:
+        if cell.kind == ACTIVE:
             cell.kind = HINT
     for index in range(len(s.cells)):
         cell = s.cells[index]

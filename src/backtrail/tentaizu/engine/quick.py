@@ -7,6 +7,7 @@ import numpy as np
 
 from backtrail.jit import kernel, routine
 from backtrail.tentaizu.board import Cell
+from backtrail.tentaizu.engine.pairs import deduce_from_pairs
 from backtrail.tentaizu.engine.probing import probe, settle
 from backtrail.tentaizu.engine.state import (
     HINT,
@@ -36,6 +37,7 @@ def solve_quickly(
     s = new_state(height, width)
     load(s, text, total, BOTH)
     now = s.counters[0]
+    deduce_from_pairs(s)
     now.fuel = FUEL
     outcome = settle_and_probe(s)
     if outcome == UNDECIDED and now.open <= FEW_CELLS and not now.any_total:
@@ -47,7 +49,7 @@ def solve_quickly(
 
 @routine
 def settle_and_probe(s: State) -> int:
-    """Return SOLVED if that finds two solutions, or all that there are."""
+    """SOLVED if that finds two solutions or all of them, PAUSED if it is hard, or UNDECIDED."""
     now = s.counters[0]
     now.cursor = 0
     outcome = settle(s, PATIENCE)

@@ -15,8 +15,8 @@ from backtrail.tentaizu.engine.learning import (
     propagate,
 )
 from backtrail.tentaizu.engine.state import (
+    ACTIVE,
     IMPOSSIBLE,
-    KEPT,
     NO_REASON,
     OPEN,
     PAUSED,
@@ -25,20 +25,21 @@ from backtrail.tentaizu.engine.state import (
     State,
 )
 
-RESTART_CONFLICTS = 30
+RUNNING = -1
+RESTART_CONFLICTS, RESTART_GROWTH = 30, 1.01
 FLIPS_PER_CONFLICT = 8  # Patience also limits how far a repair may wander.
 
 
 @routine
 def repair(s: State, assumption: int, patience: int) -> int:
-    """Change the guesses until they meet every KEPT hint and the literal `assumption` (0: none).
+    """Change the guesses until they meet every ACTIVE hint and the literal `assumption` (0: none).
 
     Return SOLVED, IMPOSSIBLE, or UNDECIDED after `patience` conflicts, each time back at level 0.
     Or return PAUSED, for want of fuel or room: the same call then goes on where this one stopped.
     """
     now = s.counters[0]
-    outcome = PAUSED
-    while outcome == PAUSED:
+    outcome = RUNNING
+    while outcome == RUNNING:
         if now.fuel < 0 or is_short_of_room(s):
             return PAUSED
         conflict = propagate(s)
@@ -57,9 +58,9 @@ def repair(s: State, assumption: int, patience: int) -> int:
 
 @routine
 def decide(s: State, assumption: int, patience: int) -> int:
-    """Assign one more cell by choice, and return PAUSED. Or say how the repair ends."""
+    """Assign one more cell by choice, and return RUNNING. Or say how the repair ends."""
     now = s.counters[0]
-    if now.repair_conflicts > now.last_restart * 1.01 + RESTART_CONFLICTS:
+    if now.repair_conflicts > now.last_restart * RESTART_GROWTH + RESTART_CONFLICTS:
         now.last_restart = now.repair_conflicts
         backjump(s, 0)
     assumed = s.cells[assumption >> 1].value  # Literal 0 always holds: the border is empty.
@@ -72,7 +73,7 @@ def decide(s: State, assumption: int, patience: int) -> int:
         return UNDECIDED
     now.level += 1
     assign(s, literal >> 1, literal & 1, NO_REASON)
-    return PAUSED
+    return RUNNING
 
 
 @routine
@@ -114,7 +115,7 @@ def gentlest_flip(s: State, hint: int) -> int:
             harm = random_byte(s)  # It breaks ties.
             for other_side in range(8):
                 other = s.cells[index + s.steps[other_side]]
-                if other.kind == KEPT:
+                if other.kind == ACTIVE:
                     harm += -256 if other.surplus * change < 0 else 256
             if harm < least_harm:
                 best, least_harm = index, harm

@@ -9,6 +9,7 @@ broken    said of a hint that the guesses do not meet
 literal   `2 * cell + value`: the claim that the cell has that value
 nogood    literals that cannot all hold, learnt from a conflict
 level     the number of decisions in force; what is assigned at level 0 is proved
+s, now    in every kernel, the `State` and its record of counters
 
 Invariant: a hint's `stars_left` and `empties_left` say how many more of its neighbours may be
 assigned each value, and its `surplus` is its guessed stars less its number. Other cells keep the
@@ -24,8 +25,8 @@ from backtrail.jit import kernel
 
 EMPTY, STAR, OPEN = 0, 1, 2
 
-# What a cell is. Every hint propagates, but only a KEPT one is repaired when it is broken.
-PLAIN, SPARE, HINT, KEPT = 0, 1, 2, 3
+# What a cell is. Every hint propagates, but only an ACTIVE one is repaired when it is broken.
+PLAIN, SPARE, HINT, ACTIVE = 0, 1, 2, 3
 
 # A reason is a hint's cell (above zero), minus a nogood's place (below zero), or one of these.
 NO_REASON, TOTAL = 0, -1
