@@ -7,7 +7,6 @@ frame       put the picture's frame round the largest segment
 packing     fit the other large segments in
 filling     place the remaining tiles, the surest first
 mending     lay the doubtful parts again
-moving      move or turn the segments that are sound but misplaced
 confidence  say how sure each seam is
 
 `solver` runs them. Edges and poses are explained in `seams.edges`.

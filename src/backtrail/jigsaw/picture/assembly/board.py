@@ -30,7 +30,7 @@ class Board:
         self.shape = (grid.shape[0] + 2, grid.shape[1] + 2)
         self.poses = np.pad(grid, 1, constant_values=HOLE).ravel()
         self.inside: Mask = np.pad(np.ones(grid.shape, bool), 1).ravel()
-        self.steps = np.array([rows * self.shape[1] + columns for rows, columns in STEPS])
+        self.steps: Numbers = np.array([rows * self.shape[1] + columns for rows, columns in STEPS])
         self.turns = np.arange(4 if shortlist.seams.rotated else 1)
 
     @property
@@ -61,7 +61,7 @@ class Board:
 
     def poses_of(self, tiles: Numbers) -> Numbers:
         """Every pose that these tiles may take, turn after turn."""
-        return (4 * tiles + self.turns[:, None]).ravel()
+        return np.ravel(4 * tiles + self.turns[:, None])
 
     def fits(self, cells: Numbers, tiles: Numbers) -> Floats:
         """Cell × turn × tile: what the tile would gain with the cell's neighbours."""

@@ -43,7 +43,7 @@ def _confidence(gains: Floats, loops: Floats, look: Numbers, caution: float) -> 
     odds = np.where(np.isnan(odds), alone, odds) - caution
     odds = np.minimum(odds, gains - GAINS[0] - 1)  # No loop can vouch for a plain mismatch.
     odds[(look[:, :-1] == look[:, 1:]) & (gains > -1)] = TWINS
-    return 1 / (1 + np.exp(-odds))
+    return np.asarray(1 / (1 + np.exp(-odds)))
 
 
 def surest_first(board: Board, across: Floats, down: Floats) -> Numbers:

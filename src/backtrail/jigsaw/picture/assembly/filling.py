@@ -1,6 +1,6 @@
 """Put the loose tiles into the empty cells, the surest first.
 
-A slot is an empty cell beside a tile. Slots are filled in waves, and those in one wave do not touch.
+A slot is an empty cell beside a tile. Slots are filled in waves; those in one wave do not touch.
 """
 
 import numpy as np
@@ -61,7 +61,7 @@ def _judge(board: Board, slots: Numbers, loose: Numbers) -> tuple[Floats, Number
 
 
 def _worth_trying(board: Board, slots: Numbers, loose: Numbers) -> Numbers:
-    """The loose tiles that the slots' neighbours have on their shortlists, and a crowd of others."""
+    """The loose tiles on the shortlists of the slots' neighbours, and a crowd of others."""
     if len(loose) <= CROWD:
         return loose
     neighbours = board.poses[board.around(slots)]
@@ -78,4 +78,4 @@ def _surest(board: Board, slots: Numbers, sureness: Floats, least: int) -> Numbe
     slots = slots[: min(max(least, int(ready)), WAVE)]
     rank = np.full(len(board.poses), len(slots))
     rank[slots] = np.arange(len(slots))
-    return slots[rank[slots] < rank[board.around(slots)].min(axis=1)]
+    return slots.compress(rank[slots] < rank[board.around(slots)].min(axis=1))

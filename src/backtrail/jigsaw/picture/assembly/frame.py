@@ -9,9 +9,11 @@ from backtrail.jigsaw.picture.assembly.layout import HOLE, Shape
 from backtrail.jigsaw.picture.seams.edges import Numbers
 
 MOST_HOLES = 0.25
+"""A frame that is guessed has at most this many holes for each tile."""
 HOLE_PRICE = 0.3
 """A hole in the frame is this bad, where a tile cut off the segment is 1."""
 SMALL = 100
+"""Up to this many tiles, other shapes are tried beside the likeliest."""
 NEARLY_ALL = 0.97
 
 

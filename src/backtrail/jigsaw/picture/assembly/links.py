@@ -16,7 +16,9 @@ from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
 from backtrail.jigsaw.picture.seams.costs import IMPOSSIBLE
 from backtrail.jigsaw.picture.seams.edges import Floats, Numbers, clockwise
 
-ROUNDS = 8
+ROUNDS = 10
+SETTLED = 0.002
+"""The rounds end early once the loops grow by less than this for each edge."""
 SHARINGS = 4
 FAINT = 0.02
 """A link with less belief takes no part in loops."""
@@ -49,6 +51,7 @@ def believe(shortlist: Shortlist) -> Links:
     listed_mates = shortlist.mates[listed, rank]
     paths = csr_array((size, size))
     shares = np.ones(size)
+    closed = 0.0
     for done in range(ROUNDS):
         shortlist.seams.budget.report("Closing loops", done, ROUNDS)
         starts, ends = (paths > FAINT).nonzero()
@@ -59,8 +62,10 @@ def believe(shortlist: Shortlist) -> Links:
         beliefs = _share(edges, mates, odds, shares, SHARINGS * (1 if done else 3))
         kept = beliefs > FAINT
         links = Links(edges[kept], mates[kept], beliefs[kept], (one_end + other_end)[kept])
-        if done < ROUNDS - 1:
-            paths = _three_quarter_loops(links, size)
+        before, closed = closed, float(np.sum(links.beliefs * links.loops))
+        if done and closed - before < SETTLED * size:
+            break
+        paths = _three_quarter_loops(links, size)
     return links
 
 
@@ -79,7 +84,8 @@ def _share(edges: Numbers, mates: Numbers, odds: Floats, shares: Floats, passes:
     """
 
     def totals(values: Floats) -> Floats:
-        return np.bincount(edges, values, len(shares)) + np.bincount(mates, values, len(shares))
+        size = len(shares)
+        return np.asarray(np.bincount(edges, values, size) + np.bincount(mates, values, size))
 
     for _ in range(passes):
         shares /= np.sqrt(totals(odds * shares[edges] * shares[mates]) + SLACK * shares)

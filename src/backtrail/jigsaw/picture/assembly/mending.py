@@ -1,9 +1,9 @@
 """Lift the doubtful parts of a full board, and lay them again.
 
 In a sky no single seam is sure, and a greedy choice goes wrong. So here every lifted cell keeps
-odds on every lifted tile at once, and neighbours pass their odds to and fro until they agree: belief
-propagation, which Cho, Avidan and Freeman (2010) first used on jigsaws. The tiles that stay on the
-board anchor it. The new arrangement is kept only if its seams gain more.
+odds on every lifted tile at once, and neighbours pass their odds to and fro until they agree. That
+is belief propagation. The tiles that stay on the board anchor it, and the new arrangement is kept
+only if its seams gain more.
 """
 
 import numpy as np
@@ -17,10 +17,12 @@ from backtrail.jigsaw.picture.seams.edges import BOTTOM, RIGHT, SIDES, Floats, N
 
 PATCH = 360
 """The most cells lifted at once. The work grows with the cube of this."""
-FIRM = 1.0
+FIRM = 0.5
 """A tile whose seams gain no more than this on average is doubtful."""
-SWEEPS = 12
-DAMPING = 0.5
+SWEEPS = 10
+PRICE = 0.8
+"""How fast a tile's odds fall as the demand for it rises."""
+DAMPING = 0.2
 """How much of a neighbour's last word is kept, so that the odds do not swing."""
 
 
@@ -30,7 +32,7 @@ def mend(board: Board) -> Board:
     for done, cells in enumerate(patches):
         board.budget.report("Mending doubtful parts", done, len(patches))
         swapped, relaid = board.copy(), board.copy()
-        swap(swapped, cells)
+        _swap(swapped, cells)
         _lay_again(relaid, cells)
         board = max(board, swapped, relaid, key=Board.total)
     return board
@@ -68,7 +70,7 @@ def _halved(board: Board, cells: Numbers) -> list[Numbers]:
     return [part for half in halves for part in _halved(board, half)]
 
 
-def swap(board: Board, cells: Numbers) -> None:
+def _swap(board: Board, cells: Numbers) -> None:
     """Rearrange the white squares of a chessboard among themselves, then the black, and again.
 
     Squares of one colour do not touch, so the best arrangement of them is found exactly.
@@ -83,19 +85,13 @@ def swap(board: Board, cells: Numbers) -> None:
 def _lay_again(board: Board, cells: Numbers) -> None:
     tiles = board.lift(cells)
     assign(board, cells, tiles, _agree(board, cells, tiles))
-    swap(board, cells)
+    _swap(board, cells)
 
 
 def _agree(board: Board, cells: Numbers, tiles: Numbers) -> Floats:
     """Cell × turn × tile: the log odds that the cells come to agree on."""
     poses = board.poses_of(tiles)
-    right, below = (
-        np.exp(
-            board.shortlist.gain_table(clockwise(poses, s), clockwise(poses, s + 2)).clip(max=15)
-        )
-        for s in (RIGHT, BOTTOM)
-    )
-    welcome = (below, right.T, below.T, right)  # Side × the neighbour's pose × this cell's pose.
+    welcome = _welcomes(board, poses)
     index = np.full(len(board.poses), -1)
     index[cells] = np.arange(len(cells))
     neighbours = index[board.around(cells)]
@@ -106,8 +102,7 @@ def _agree(board: Board, cells: Numbers, tiles: Numbers) -> Floats:
     for _ in range(SWEEPS):
         for side in SIDES:
             board.budget.check()
-            if side % 2 == 0:
-                _price_tiles(odds)
+            _price_tiles(odds)
             speakers = np.flatnonzero(neighbours[:, side] >= 0)
             hearers, back = neighbours[speakers, side], (side + 2) % 4
             # A cell must not tell its neighbour what it heard from that same neighbour.
@@ -117,16 +112,29 @@ def _agree(board: Board, cells: Numbers, tiles: Numbers) -> Floats:
             change = (1 - DAMPING) * (word - heard[back, hearers])
             heard[back, hearers] += change
             flat[hearers] += change
-    return (odds - odds.max(axis=(1, 2), keepdims=True)).clip(min=-10)
+    odds -= odds.max(axis=(1, 2), keepdims=True)
+    return odds.clip(min=-10)
+
+
+def _welcomes(board: Board, poses: Numbers) -> tuple[Floats, ...]:
+    """Side × the pose on that side × pose: the odds of the seam between the two."""
+
+    def odds(side: int) -> Floats:
+        gains = board.shortlist.gain_table(clockwise(poses, side), clockwise(poses, side + 2))
+        return np.exp(np.minimum(gains, 15))
+
+    right, below = odds(RIGHT), odds(BOTTOM)
+    return below, right.T, below.T, right
 
 
 def _price_tiles(odds: Floats) -> None:
     """Lower the odds of each tile that several cells want, and raise those of the unwanted."""
     wishes = _likelihoods(odds.reshape(len(odds), -1)).reshape(odds.shape).sum(axis=1)
     demand = (wishes / wishes.sum(axis=1, keepdims=True)).sum(axis=0)
-    odds -= np.log(demand + 1e-3) / 2
+    odds -= np.log(demand + 1e-3) * PRICE
 
 
 def _likelihoods(odds: Floats) -> Floats:
     """Each row's exponentials, the largest being 1. None is so small as to slow the processor."""
-    return np.exp(np.maximum(odds - odds.max(axis=1, keepdims=True), -30))
+    relative: Floats = odds - odds.max(axis=1, keepdims=True)
+    return np.exp(np.maximum(relative, -30))

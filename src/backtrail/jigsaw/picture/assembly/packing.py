@@ -23,16 +23,15 @@ def pack(board: Board, segments: list[Numbers]) -> None:
     """Place the largest segment first. What finds no room is cut off, and waits its turn."""
     waiting = list(segments)
     while waiting:
-        board.budget.report(
-            "Placing segments", np.count_nonzero(board.grid != HOLE), board.grid.size
-        )
+        placed = int(np.count_nonzero(board.grid != HOLE))
+        board.budget.report("Placing segments", placed, board.grid.size)
         waiting.sort(key=lambda segment: np.count_nonzero(segment != HOLE))
-        waiting += _parts(place(board, waiting.pop()))
+        waiting += _parts(_place(board, waiting.pop()))
 
 
-def place(board: Board, segment: Numbers) -> Numbers:
+def _place(board: Board, segment: Numbers) -> Numbers:
     """Put the segment where it has most merit, and return what is left of it."""
-    choices = [turned(segment, turns) for turns in board.turns]
+    choices = [turned(segment, turns) for turns in board.turns.tolist()]
     merits = [_merits(board, choice) for choice in choices]
     best = int(np.argmax([merit.max() for merit in merits]))
     segment, merit = choices[best], merits[best]
@@ -62,6 +61,7 @@ def _merits(board: Board, segment: Numbers) -> Floats:
         slots = np.argwhere(empty & _beside(~empty, step))
         facing = clockwise(board.grid[*(slots + step).T], side + 2)
         for part in blocks(len(own), 64):
+            board.budget.check()
             gains = board.shortlist.gain_table(clockwise(segment[*own[part].T], side), facing)
             corners = slots - own[part, None] + segment.shape - 1
             np.add.at(merits, (corners[..., 0], corners[..., 1]), gains + WORST)

@@ -57,6 +57,9 @@ class Segments:
         kept = [other for other in others if len(other) >= WORTH_KEEPING]
         return [_as_grid(segment) for segment in (largest, *kept)]
 
+    def size(self, edge: int) -> int:
+        return len(self.segment_of[edge // 4])
+
     def apart(self, edge: int, mate: int) -> bool:
         return self.segment_of[edge // 4] is not self.segment_of[mate // 4]
 
@@ -72,7 +75,7 @@ class Segments:
         Without `votes` no tiles may overlap. With them a few may, and those fall out; but all the
         seams that the join would make must then be good enough.
         """
-        if len(self.segment_of[edge // 4]) < len(self.segment_of[mate // 4]):
+        if self.size(edge) < self.size(mate):
             edge, mate = mate, edge
         host, guest = self.segment_of[edge // 4], self.segment_of[mate // 4]
         turns, shift = self.move(edge, mate)
@@ -109,7 +112,7 @@ class Segments:
 def find_segments(links: Links, shortlist: Shortlist) -> tuple[list[Numbers], list[Numbers]]:
     """The segments that cautious joins make, and those that bolder joins then make of them."""
     trust = links.beliefs * links.loops
-    order = np.argsort(-trust, kind="stable")
+    order = np.argsort(-shortlist.gains(links.edges, links.mates), kind="stable")
     order = order[links.beliefs[order] > BELIEVED]
     columns = (links.edges, links.mates, links.beliefs, trust)
     ballots = list(map(Ballot, *(column[order].tolist() for column in columns)))
@@ -123,13 +126,15 @@ def find_segments(links: Links, shortlist: Shortlist) -> tuple[list[Numbers], li
 def _grow(segments: Segments, ballots: list[Ballot], trust: float, bars: tuple[float, ...]) -> None:
     """Join along the links inside two loops. Then let the others vote.
 
-    All the links that call for the same move of the same segment count together.
+    All the links that call for the same move of the same segment count together. Two large segments
+    always wait for the vote: two patches of sky, say, close loops along the picture's border too.
     """
     budget = segments.shortlist.seams.budget
     for ballot in ballots:
         if ballot.trust > trust and segments.apart(ballot.edge, ballot.mate):
             budget.check()
-            segments.join(ballot.edge, ballot.mate)
+            if min(segments.size(ballot.edge), segments.size(ballot.mate)) < WORTH_KEEPING:
+                segments.join(ballot.edge, ballot.mate)
     for done, bar in enumerate(bars):
         budget.report("Joining segments", done, len(bars))
         ballots = [ballot for ballot in ballots if segments.apart(ballot.edge, ballot.mate)]
@@ -143,7 +148,7 @@ def _count_votes(segments: Segments, ballots: list[Ballot]) -> list[tuple[float,
     """For each move that links call for, the best first: their total belief, and one of them."""
     number = {id(segment): index for index, segment in enumerate(segments.segment_of)}
     votes: dict[tuple[int, int, Move], float] = defaultdict(float)
-    seams = {}
+    seams: dict[tuple[int, int, Move], tuple[int, int]] = {}
     for edge, mate, belief, _ in ballots:
         (host, edge), (guest, mate) = sorted(
             (number[id(segments.segment_of[end // 4])], end) for end in (edge, mate)
@@ -151,7 +156,9 @@ def _count_votes(segments: Segments, ballots: list[Ballot]) -> list[tuple[float,
         motion = host, guest, segments.move(edge, mate)
         votes[motion] += belief
         seams.setdefault(motion, (edge, mate))
-    return sorted(((votes[motion], *seams[motion]) for motion in votes), reverse=True)
+    # Where the votes are about equal, the better seam stays first.
+    motions = sorted(votes, key=lambda motion: -round(votes[motion], 1))
+    return [(votes[motion], *seams[motion]) for motion in motions]
 
 
 def _as_grid(segment: Segment) -> Numbers:

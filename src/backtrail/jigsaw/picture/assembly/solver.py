@@ -15,7 +15,6 @@ from backtrail.jigsaw.picture.assembly.frame import framings, guess_shapes
 from backtrail.jigsaw.picture.assembly.layout import HOLE, Layout, Shape
 from backtrail.jigsaw.picture.assembly.links import believe
 from backtrail.jigsaw.picture.assembly.mending import mend
-from backtrail.jigsaw.picture.assembly.moving import move_segments
 from backtrail.jigsaw.picture.assembly.packing import pack
 from backtrail.jigsaw.picture.assembly.segments import find_segments
 from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
@@ -23,7 +22,7 @@ from backtrail.jigsaw.picture.seams import Seams
 from backtrail.jigsaw.picture.seams.edges import Numbers
 from backtrail.jigsaw.picture.tiles import digests
 
-EFFORT = 2000
+EFFORT = 1500
 """No further draft is begun once the drafts have had this many tiles to place."""
 
 
@@ -54,8 +53,8 @@ def assemble(
         grid=np.where(holes, HOLE, by_look[board.grid // 4]),
         turns=np.where(holes, 0, board.grid % 4),
         order=surest_first(board, across, down),
-        across=across,
-        down=down,
+        across=across.astype(np.float64),
+        down=down.astype(np.float64),
     )
 
 
@@ -63,13 +62,14 @@ def solve(shortlist: Shortlist, shape: Shape | None) -> Board:
     """The best full board that is found."""
     cautious, bold = find_segments(believe(shortlist), shortlist)
     shapes = [shape] if shape else guess_shapes(bold[0], shortlist.seams.count)
-    # The lesser segments are kept whole in one plan and broken up in the next, since a segment may
-    # be wrong, or may belong beside tiles that are not yet placed.
-    plans = [bold, bold[:1]] if len(bold) > 1 else [bold]
-    if not np.array_equal(cautious[0], bold[0]):
-        plans.append(cautious[:1])
-    board = max((_carry_out(shortlist, plan, shapes) for plan in plans), key=Board.total)
-    return mend(move_segments(board))
+    # A bold join may be wrong, and a lesser segment may belong beside tiles that are not yet
+    # placed. So the largest segment is also tried alone, where that leaves few enough to place.
+    plans = [bold]
+    for largest in (bold[0], cautious[0]):
+        tried = len(plans[-1]) == 1 and np.array_equal(plans[-1][0], largest)
+        if not tried and shortlist.seams.count - np.count_nonzero(largest != HOLE) <= EFFORT:
+            plans.append([largest])
+    return mend(max((_carry_out(shortlist, plan, shapes) for plan in plans), key=Board.total))
 
 
 def _carry_out(shortlist: Shortlist, segments: list[Numbers], shapes: list[Shape]) -> Board:

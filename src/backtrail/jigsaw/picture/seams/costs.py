@@ -18,6 +18,8 @@ KEPT = 2**22
 """A puzzle with no more possible seams than this has all their costs worked out once."""
 BLOCK = 256
 USUAL_LENGTH = 28
+SAMPLE = 2**14
+"""How many pixels' length of tiles is enough to notice compression."""
 
 
 class Seams:
@@ -31,22 +33,9 @@ class Seams:
         self.rotated = rotated
         self.budget = budget
         colours = colour_space(tiles)
-        rims = []
-        for side in SIDES:
-            budget.report("Reading edges", side, 8)
-            rims.append(read_rims(tiles, side, colours))
-        self.smeared = min(tiles.shape[1:3]) >= 8 and is_smeared(rims)
+        self.smeared = is_smeared(tiles[: max(16, SAMPLE // sum(tiles.shape[1:3]))], colours)
         bands = forecasts.COMPRESSED if self.smeared else forecasts.CLEAN
-        sides = []
-        for side, rim in enumerate(rims):
-            budget.report("Reading edges", 4 + side, 8)
-            sides.append(forecasts.forecast(without_smear(rim) if self.smeared else rim, bands))
-        # The slow band holds the brightness itself, whose square would drown a faint difference
-        # in single precision.
-        self._terms = [
-            [_by_edge([side[band][part] for side in sides], precision) for part in (0, 1)]
-            for band, precision in enumerate((np.float64, np.float32, np.float32))
-        ]
+        self._terms = self._read_edges(tiles, colours, bands)
         # A longer seam says more, but not in proportion: its pixels are far from independent.
         strength = (np.mean(tiles.shape[1:3]) / USUAL_LENGTH) ** 0.5
         self._weights = [float(band.weight * strength) for band in bands]
@@ -76,27 +65,53 @@ class Seams:
         if self._kept is not None:
             return self._kept[edges].take(self._column(mates), axis=1)
         table = np.empty((len(edges), len(mates)), np.float32)
-        for rows in blocks(len(edges), 2 * BLOCK):
+        for rows in blocks(len(edges), BLOCK):
             for columns in blocks(len(mates), BLOCK):
                 table[rows, columns] = self._compare(edges[rows], mates[columns], all_dots)
         table[(edges // 4)[:, None] == mates // 4] = IMPOSSIBLE
         return table
 
+    def _read_edges(
+        self, tiles: NDArray[Any], colours: Floats, bands: tuple[forecasts.Band, ...]
+    ) -> list[Floats]:
+        """For each band, its questions and its answers, each as edge × term."""
+        lengths = forecasts.split_waves(max(tiles.shape[1:3]))
+        # The slow band holds the brightness itself, whose square would drown a faint difference
+        # in single precision. The rows of an oblong's short sides end in zeros.
+        terms: list[Floats] = [
+            np.zeros((2, self.count, 4, forecasts.row_length(waves, len(colours))), precision)
+            for waves, precision in zip(lengths, (np.float64, np.float32, np.float32), strict=True)
+        ]
+        for part in blocks(self.count, 4 * BLOCK):
+            for side in SIDES:
+                self.budget.report("Reading edges", part.start, self.count)
+                rim = read_rims(tiles[part], side, colours)
+                found = forecasts.forecast(without_smear(rim) if self.smeared else rim, bands)
+                for band, rows in zip(terms, found, strict=True):
+                    band[:, part, side, : rows[0].shape[1]] = rows
+        return [band.reshape(2, 4 * self.count, -1) for band in terms]
+
     def _compare(
         self, edges: Numbers, mates: Numbers, dot: Callable[[Floats, Floats], Floats]
     ) -> Floats:
-        """Sum, over the bands, the log of a mean of the two edges' surprise at each other.
+        """Sum, over the bands, the log of the two edges' surprise at each other.
 
-        The log forgives one band that is far off. The mean leans to the less surprised edge.
+        The log forgives one band that is far off, and the less surprised edge counts for more.
         """
         self.budget.check()
         total: Any = 0
         for weight, (questions, answers) in zip(self._weights, self._terms, strict=True):
             ours = dot(questions[edges], answers[mates]).astype(np.float32, copy=False)
             theirs = dot(answers[edges], questions[mates]).astype(np.float32, copy=False)
-            product = ours * theirs
-            harmonic = product / (ours + theirs)
-            total += weight / 2 * np.log(np.fmax(product * harmonic * harmonic, 1e-5))
+            # The geometric mean times the harmonic mean, worked in place for speed.
+            both = ours + theirs
+            ours *= theirs
+            harmonic = np.divide(ours, both, out=both)
+            ours *= harmonic
+            ours *= harmonic
+            np.log(np.fmax(ours, 1e-4, out=ours), out=ours)
+            ours *= weight / 2
+            total += ours
         return np.asarray(total)
 
     def _every_cost(self) -> Floats:
@@ -111,11 +126,3 @@ class Seams:
 
     def _column(self, mates: Numbers) -> Numbers:
         return mates if self.rotated else mates >> 2
-
-
-def _by_edge(sides: list[Floats], precision: type[np.floating[Any]]) -> Floats:
-    """The four sides' rows in the order of their edges. An oblong's short sides end in zeros."""
-    rows = np.zeros((4 * len(sides[0]), max(side.shape[1] for side in sides)), precision)
-    for number, side in enumerate(sides):
-        rows[number::4, : side.shape[1]] = side
-    return rows

@@ -17,11 +17,12 @@ matrix product compares many edges with many.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.fft import dct
 
 from backtrail.jigsaw.picture.seams.edges import Floats
 from backtrail.jigsaw.picture.seams.rims import CHROMA
 
-LEAST_SURPRISE = 0.15
+LEAST_SURPRISE = 0.3
 """Added to every surprise, so that a perfect match is not infinitely good."""
 CORRELATION = 0.875
 """How much of the correlation between channels, measured on so few pixels, is believed."""
@@ -44,15 +45,17 @@ class Band:
 
 
 CLEAN = (
-    Band(2.5, reach=(0.3, 0.6), bend=(-0.1, -0.2), noise=(2, 0.8)),
-    Band(2.5, reach=(0.3, 0.6), bend=(-0.1, -0.2), noise=(2, 0.8)),
-    Band(3.2, reach=(0.3, 0.6), bend=(-0.1, -0.2), noise=(2, 0.8)),
+    Band(4.0, reach=(0, 0.6), bend=(0, -0.2), noise=(12, 0.7)),
+    Band(3.0, reach=(0, 0.6), bend=(0, -0.2), noise=(8, 0.5)),
+    Band(3.8, reach=(0, 0.6), bend=(0, -0.2), noise=(5, 0.3)),
 )
+"""For tiles as they were cut."""
 COMPRESSED = (
     Band(3.1, reach=(0.0, -0.4), bend=(0.1, 0), noise=(10, 4.5), doubt=(1, 2.8)),
     Band(1.8, reach=(0.4, -0.4), bend=(0.0, 0), noise=(40, 20), doubt=(1, 2.8)),
     Band(0.6, reach=(0.4, -0.4), bend=(0.0, 0), noise=(40, 20), doubt=(1, 2.8)),
 )
+"""For tiles that JPEG has smeared: little but the slow waves is left, and chroma is averaged."""
 
 
 def split_waves(length: int) -> list[range]:
@@ -66,10 +69,15 @@ def split_waves(length: int) -> list[range]:
     return [range(slow), range(slow, middling), range(middling, length)]
 
 
+def row_length(waves: range, channels: int) -> int:
+    """How many terms a question or an answer has."""
+    return 1 + channels * len(waves) + channels**2
+
+
 def forecast(rim: Floats, bands: tuple[Band, ...]) -> list[tuple[Floats, Floats]]:
     """For each band, the questions and the answers of these edges, one a row."""
     length = rim.shape[3]
-    lines = rim @ _cosines(length)
+    lines = dct(rim, norm="ortho")
     steps = lines[:-1] - lines[1:]
     overall = _covariance(steps[:1])
     channels = rim.shape[2]
@@ -87,13 +95,6 @@ def forecast(rim: Floats, bands: tuple[Band, ...]) -> list[tuple[Floats, Floats]
         firmness = np.linalg.inv(spread * doubt * doubt.T) / max(len(waves), 1)
         terms.append((_questions(expected, firmness), _answers(expected, waves)))
     return terms
-
-
-def _cosines(length: int) -> Floats:
-    """The matrix of the orthonormal cosine transform: place × wave."""
-    places = np.arange(length, dtype=np.float32)
-    cosines = np.cos(np.pi / length * np.outer(places + 0.5, places))
-    return np.asarray(cosines / np.linalg.norm(cosines, axis=0))
 
 
 def _by_channel(pair: tuple[float, float], channels: int) -> Floats:
