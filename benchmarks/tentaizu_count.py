@@ -1,6 +1,6 @@
 """`tentaizu.probabilities` beside ms-toollib, a Minesweeper library in Rust.
 
-    python -m benchmarks.tentaizu_count [--cpu]
+    python -m benchmarks.tentaizu_count [--games] [--cpu]
 
 ms-toollib is in the `bench` dependency group. It cannot be stopped, so it works in a child
 process. Both start from the rows as strings, and their odds must agree.

@@ -6,6 +6,7 @@ Every solver is warm, starts from the rows as strings, and so pays for its own b
 """
 
 import argparse
+import importlib
 import itertools
 import math
 import os
@@ -168,6 +169,7 @@ def large(options: argparse.Namespace) -> None:
 
 def families(options: argparse.Namespace) -> None:
     print("## Generated families\n")
+    importlib.import_module("scipy.optimize")  # Else the first hard total would pay for it.
     board_by_board(hard_cases(), options)
 
 
