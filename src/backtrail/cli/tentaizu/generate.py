@@ -48,8 +48,11 @@ def command(order: Order, as_json: bool, timeout: float | None, output: Path | N
     except (InputError, LimitReached, KeyboardInterrupt):
         if printer.puzzles:
             # A run that fails keeps what it has made, but never at the cost of an older file.
-            _deliver(printer, None if output and output.exists() else output, order.count)
+            spared = output is not None and output.exists()
+            _deliver(printer, None if spared else output, order.count)
             note(f"Stopped after {len(printer.puzzles):,} of {plural(order.count, 'puzzle')}.")
+            if spared:
+                note(f"What was made is printed, and {output} is left as it was.")
         raise
     _deliver(printer, output, order.count)
 

@@ -169,8 +169,8 @@ class Reasoning:
 
         Those are the empty cells where it expects stars, and the stars where it expects none.
         """
-        first, *second = (set(self.draft.neighbours(hint)) for hint in bound.hints)
-        if bound.kind is Kind.FULL:
-            return [*bound.hints, *(first & self.solution)]
-        cells = first.symmetric_difference(*second or [()])
-        return [*bound.hints, *(c for c in cells if (c in first) != (c in self.solution))]
+        sides = [set(self.draft.neighbours(hint)) for hint in bound.hints]
+        greater = set() if bound.kind is Kind.FULL else sides[0]
+        lesser = set() if bound.kind is Kind.NEEDS_ALL else sides[-1]
+        exceptions = (greater - lesser - self.solution) | ((lesser - greater) & self.solution)
+        return [*bound.hints, *exceptions]
