@@ -1,6 +1,7 @@
 import copy
 import inspect
 import itertools
+import random
 import sys
 
 import pytest
@@ -8,7 +9,8 @@ import pytest
 from backtrail import InputError, LimitReached
 from backtrail.budget import Budget
 from backtrail.tentaizu import Board, recursive, solve
-from backtrail.tentaizu.recursive import Deduction, Guess, Solution, solutions, trail
+from backtrail.tentaizu.recursive import solutions, trail
+from backtrail.tentaizu.search_steps import Backtrack, Deduction, Guess, Solution
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu import oracles
 from tests.tentaizu.oracles import CLASSIC, CLASSIC_STARS
@@ -75,7 +77,21 @@ def test_an_impossible_total_is_refuted_without_thrashing():
 def test_a_total_far_out_of_reach_is_refuted_without_a_guess():
     lattice = ["." * 25, ".2" * 12 + "."] * 12 + ["." * 25]
     for total in (40, 300):
-        assert list(trail(Board(lattice, total))) == [recursive.Backtrack(0, "total")]
+        assert list(trail(Board(lattice, total))) == [Backtrack(0, "total")]
+
+
+@pytest.mark.parametrize("extra", [-8, 8])
+def test_the_guesses_steer_towards_the_total(extra):
+    draw, cells = random.Random(0), list(itertools.product(range(17), repeat=2))
+    stars = {(r, c) for r, c in cells if not (r % 2 and c % 2) and draw.random() < 0.5}
+    rows = [
+        [len(stars & oracles.around(r, c)) if r % 2 and c % 2 else "." for c in range(17)]
+        for r in range(17)
+    ]
+    board = Board(rows, len(stars) + extra)
+    steps = itertools.islice(trail(board), 5000)
+    found = next(step for step in steps if isinstance(step, Solution))
+    assert oracles.is_solution(board, list(found.stars))
 
 
 def test_published_boards_are_solved_from_a_deep_stack():
@@ -107,7 +123,7 @@ def test_the_trail_replays_to_each_solution():
 def test_limits_name_the_tuned_solver(monkeypatch):
     with pytest.raises(InputError, match=r"625 cells.*analyze"):
         solve(["." * 26] * 25)
-    monkeypatch.setattr(recursive, "MAX_REGIONS", 1)
+    monkeypatch.setattr(recursive, "MAX_DEAD_ENDS", 0)
     with pytest.raises(LimitReached, match="analyze"):
         solve(CLASSIC)
 

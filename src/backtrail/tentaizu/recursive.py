@@ -6,23 +6,37 @@ region      hints that are linked by shared open cells; only the total ties two 
 spare cell  a blank that no hint touches, and so takes whatever stars are left over
 counts      a set of numbers of stars, held as the bits of an int: 0b0110 means one or two
 
-Plain backtracking meets the same dead end again and again, above all when the total is hard to
-reach. So the search remembers, for each region that it has tried, how many stars that region
-could hold, and turns back as soon as those counts cannot add up to the total.
+Start at `Search.explore`, which is the recursion. Plain backtracking meets the same dead end again
+and again, above all when the total is hard to reach. So the search remembers, for each region that
+it has tried, how many stars that region could hold, and turns back as soon as those counts cannot
+add up to the total.
 """
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
 from backtrail.budget import Budget
 from backtrail.errors import InputError, LimitReached
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
+from backtrail.tentaizu.search_steps import Backtrack, Deduction, Guess, Solution, Step
 
 MAX_CELLS = 625  # A guess takes a stack frame, and Python allows a thousand.
-MAX_REGIONS = 50_000  # Bounds the search's memory, and with it its time.
+MAX_DEAD_ENDS = 50_000  # Bounds the search's time and memory.
+
+
+class Hint(NamedTuple):
+    """A hint that is not yet finished with."""
+
+    cell: Cell
+    need: int
+    open: frozenset[Cell]
+
+
+Region = tuple[Hint, ...]
+Counts = int
+NO_COUNTS: Counts = 0
 
 
 def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
@@ -39,66 +53,16 @@ def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
 
 def solutions(board: Board, budget: Budget | None = None) -> Iterator[list[Cell]]:
     """Every solution, one at a time, each as a sorted list of stars."""
-    return (list(step.stars) for step in trail(board, budget) if isinstance(step, Solution))
-
-
-# The steps of a trail. `depth` is the number of guesses in force: a Guess at depth d takes back
-# every earlier step at depth d or deeper.
-
-
-@dataclass(frozen=True)
-class Guess:
-    """Suppose that `cell` is a star or, once that has been tried, that it is empty."""
-
-    depth: int
-    cell: Cell
-    is_star: bool
-
-
-@dataclass(frozen=True)
-class Deduction:
-    """`hint` needs all its open cells, so they are `stars`, or none, so they are `empty`."""
-
-    depth: int
-    hint: Cell
-    stars: tuple[Cell, ...]
-    empty: tuple[Cell, ...]
-
-
-@dataclass(frozen=True)
-class Backtrack:
-    """A dead end, and its `reason`.
-
-    "too many", "too few"   `hint` has too many stars, or too few open cells for its need
-    "total"                 the open cells cannot hold the number of stars that is left
-    "seen"                  the region around `hint` has been tried before, and has no solution
-    """
-
-    depth: int
-    reason: str
-    hint: Cell | None = None
-
-
-@dataclass(frozen=True)
-class Solution:
-    """Every hint is met. Of the `stars`, those in `spare` only make up the total."""
-
-    depth: int
-    stars: tuple[Cell, ...]
-    spare: tuple[Cell, ...]
-
-
-Step = Guess | Deduction | Backtrack | Solution
-
-
-class Hint(NamedTuple):
-    cell: Cell
-    need: int
-    open: frozenset[Cell]
-
-
-Region = tuple[Hint, ...]
-Counts = int
+    dead_ends = 0
+    for step in trail(board, budget):
+        if isinstance(step, Solution):
+            yield list(step.stars)
+        elif isinstance(step, Backtrack):
+            dead_ends += 1
+            if dead_ends > MAX_DEAD_ENDS:
+                raise LimitReached(
+                    "This board is too tangled for the recursive solver. Use `tentaizu.analyze`."
+                )
 
 
 def trail(board: Board, budget: Budget | None = None) -> Iterator[Step]:
@@ -135,66 +99,93 @@ class Search:
         `hints` are those that the last guess can affect, and `others` the rest of the board.
         """
         self.budget.check()
-        found: list[Cell] = []
-        while hint := next(filter(leaves_no_choice, hints), None):
-            if broken := next(filter(is_broken, hints), None):
-                yield Backtrack(depth, "too many" if broken.need < 0 else "too few", broken.cell)
-                return 0
-            cells = tuple(sorted(hint.open))
-            new_stars, new_empty = (cells, ()) if hint.need else ((), cells)
-            if cells:
-                yield Deduction(depth, hint.cell, new_stars, new_empty)
-            found += new_stars
-            hints = decide(hints, hint.open, are_stars=hint.need > 0)
-        stars = stars.union(found)
-
+        outcome = yield from propagate(hints, depth)
+        if outcome is None:
+            return NO_COUNTS
+        hints, forced_stars = outcome
+        stars = stars.union(forced_stars)
         parts = split(hints)
         regions = sorted(parts + others, key=len)
-        if dead := next((region for region in regions if not self.counts_in([region])), None):
-            yield Backtrack(depth, "seen", dead[0].cell)
-        elif not self.can_reach_total(regions, stars):
-            yield Backtrack(depth, "total")
+
+        if dead_end := self.dead_end(regions, stars, depth):
+            yield dead_end
         elif not regions:
             yield from self.fill_spare_cells(stars, depth)
         else:
             region, *rest = regions
             cell = best_guess(region)
-            learnt = 0
-            for is_star in (True, False):
-                yield Guess(depth + 1, cell, is_star)
+            first = self.tries_star_first(regions, stars)
+            learnt = NO_COUNTS
+            for is_star in (first, not first):
+                yield Guess(depth + 1, cell, is_star, is_retry=is_star != first)
+                guessed_stars = [cell] if is_star else []
                 after = decide(region, frozenset([cell]), is_star)
-                placed = stars | {cell} if is_star else stars
-                learnt |= (yield from self.explore(after, rest, placed, depth + 1)) << is_star
-            self.counts[region] &= learnt
-        return self.counts_in(parts) << len(found)
+                counts = yield from self.explore(after, rest, stars.union(guessed_stars), depth + 1)
+                learnt |= plus(counts, len(guessed_stars))
+            self.counts[region] = self.counts_in([region]) & learnt
+        return plus(self.counts_in(parts), len(forced_stars))
+
+    def dead_end(
+        self, regions: list[Region], stars: frozenset[Cell], depth: int
+    ) -> Backtrack | None:
+        """The reason to turn back, if what has been learnt gives one."""
+        for region in regions:
+            if self.counts.get(region) == NO_COUNTS:
+                return Backtrack(depth, "seen", region[0].cell)
+        if self.total is not None and not includes(self.totals(regions, stars), self.total):
+            return Backtrack(depth, "total")
+        return None
+
+    def tries_star_first(self, regions: list[Region], stars: frozenset[Cell]) -> bool:
+        """A star in a shared cell serves several hints at once, so it suits a low total."""
+        if self.total is None:
+            return True
+        totals = self.totals(regions, stars)
+        lower = totals & between(0, self.total - 1)
+        return 2 * lower.bit_count() < totals.bit_count()
+
+    def totals(self, regions: list[Region], stars: frozenset[Cell]) -> Counts:
+        """The numbers of stars that the whole board may end with, for all we know."""
+        return add(between(len(stars), len(stars) + len(self.spare)), self.counts_in(regions))
 
     def counts_in(self, regions: Iterable[Region]) -> Counts:
         """The numbers of stars that these regions may hold between them, for all we know."""
         counts = between(0, 0)
         for region in regions:
             if region not in self.counts:
-                if len(self.counts) == MAX_REGIONS:
-                    raise LimitReached(
-                        "This board is too tangled for the recursive solver. "
-                        "Use `tentaizu.analyze`."
-                    )
                 self.counts[region] = estimate(region)
             counts = add(counts, self.counts[region])
         return counts
 
-    def can_reach_total(self, regions: list[Region], stars: frozenset[Cell]) -> bool:
-        if self.total is None:
-            return True
-        left = self.total - len(stars)
-        counts = add(between(0, len(self.spare)), self.counts_in(regions))
-        return left >= 0 and counts >> left & 1 == 1
-
     def fill_spare_cells(self, stars: frozenset[Cell], depth: int) -> Iterator[Solution]:
+        """Every way to make up the total, once the hints are met."""
         sizes = range(len(self.spare) + 1) if self.total is None else [self.total - len(stars)]
         for size in sizes:
             for extra in combinations(self.spare, size):
                 self.budget.check()
                 yield Solution(depth, tuple(sorted(stars.union(extra))), extra)
+
+
+def propagate(
+    hints: list[Hint], depth: int
+) -> Generator[Step, None, tuple[list[Hint], list[Cell]] | None]:
+    """Apply every hint that leaves no choice.
+
+    Return the hints that remain and the stars that were forced, or None if a hint breaks.
+    """
+    stars: list[Cell] = []
+    while hint := next(filter(leaves_no_choice, hints), None):
+        if broken := next(filter(is_broken, hints), None):
+            yield Backtrack(depth, "too many" if broken.need < 0 else "too few", broken.cell)
+            return None
+        cells = tuple(sorted(hint.open))
+        if hint.need > 0:
+            stars += cells
+            yield Deduction(depth, hint.cell, stars=cells, empty=())
+        elif cells:
+            yield Deduction(depth, hint.cell, stars=(), empty=cells)
+        hints = decide(hints, hint.open, are_stars=hint.need > 0)
+    return hints, stars
 
 
 def leaves_no_choice(hint: Hint) -> bool:
@@ -219,15 +210,14 @@ def decide(hints: Iterable[Hint], cells: frozenset[Cell], are_stars: bool) -> li
 
 def split(hints: list[Hint]) -> list[Region]:
     """The regions that these hints form."""
-    groups: list[tuple[set[Cell], list[Hint]]] = []
+    regions: dict[frozenset[Cell], list[Hint]] = {}  # Each is kept under its open cells.
     for hint in hints:
-        cells, members = set(hint.open), [hint]
-        for group in [group for group in groups if not hint.open.isdisjoint(group[0])]:
-            groups.remove(group)
-            cells |= group[0]
-            members += group[1]
-        groups.append((cells, members))
-    return [tuple(sorted(members)) for _, members in groups]
+        touched = [cells for cells in regions if not cells.isdisjoint(hint.open)]
+        members = [hint]
+        for cells in touched:
+            members += regions.pop(cells)
+        regions[hint.open.union(*touched)] = members
+    return [tuple(sorted(members)) for members in regions.values()]
 
 
 def best_guess(region: Region) -> Cell:
@@ -248,7 +238,10 @@ def estimate(region: Region) -> Counts:
 
 
 def at_least(demands: list[tuple[int, frozenset[Cell]]]) -> int:
-    """How many cells, at least, it takes to supply so many from each of these sets."""
+    """How many cells, at least, it takes to supply so many from each of these sets.
+
+    The cells of earlier sets may serve a later one too. Whatever more it needs is new.
+    """
     sure = 0
     counted: set[Cell] = set()
     for number, cells in sorted(demands, key=lambda demand: -demand[0]):
@@ -259,13 +252,31 @@ def at_least(demands: list[tuple[int, frozenset[Cell]]]) -> int:
 
 
 def between(fewest: int, most: int) -> Counts:
-    return (2 << most) - (1 << fewest)
+    """The numbers from `fewest` to `most`.
+
+    >>> bin(between(1, 2))
+    '0b110'
+    """
+    return (1 << (most + 1)) - (1 << fewest)
+
+
+def includes(counts: Counts, number: int) -> bool:
+    return (counts >> number) & 1 == 1
+
+
+def plus(counts: Counts, number: int) -> Counts:
+    """Each of the counts, with `number` added."""
+    return counts << number
 
 
 def add(first: Counts, second: Counts) -> Counts:
-    """Every sum of a number from each."""
-    sums = 0
+    """Every sum of a number from each.
+
+    >>> add(between(1, 2), between(10, 11)) == between(11, 13)
+    True
+    """
+    sums = NO_COUNTS
     for number in range(second.bit_length()):
-        if second >> number & 1:
-            sums |= first << number
+        if includes(second, number):
+            sums |= plus(first, number)
     return sums

@@ -8,8 +8,10 @@ from backtrail.errors import LimitReached
 from backtrail.tentaizu import recursive
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.phrases import amount, hint_names, sentence, some_cells, verdict
+from backtrail.tentaizu.deduction.position import split
 from backtrail.tentaizu.deduction.steps import cells_json
-from backtrail.words import cell_name, plural
+from backtrail.tentaizu.search_steps import Backtrack, Deduction, Guess, Solution, Step
+from backtrail.words import plural
 
 MAX_MOVES = 200_000
 
@@ -90,7 +92,7 @@ def replay_search(board: Board, budget: Budget | None = None) -> Replay:
         if len(moves) == MAX_MOVES:
             raise LimitReached(f"The search is over the limit of {MAX_MOVES:,} moves to show.")
         moves.append(_move(board, step))
-        if isinstance(step, recursive.Solution):
+        if isinstance(step, Solution):
             return Replay(board, tuple(moves), step.stars)
     return Replay(board, tuple(moves), None)
 
@@ -105,22 +107,22 @@ def moves_in_force(replay: Replay) -> Iterator[tuple[Move, ...]]:
         yield tuple(standing)
 
 
-def _move(board: Board, step: recursive.Step) -> Move:
+def _move(board: Board, step: Step) -> Move:
     match step:
-        case recursive.Guess(depth, cell, True):
-            return Move("guess", depth, f"Guess that {cell_name(cell)} is a star.", stars=(cell,))
-        case recursive.Guess(depth, cell, _):
-            return Move("guess", depth, f"Go back, and try {cell_name(cell)} empty.", empty=(cell,))
-        case recursive.Deduction(depth, hint, stars, empty):
+        case Guess(depth, cell, is_star, is_retry):
+            facts = [(cell, is_star)]
+            text = f"{'Go back, and guess' if is_retry else 'Guess'} that {verdict(facts)}."
+            return Move("guess", depth, text, *split(facts))
+        case Deduction(depth, hint, stars, empty):
             state = "needs all its open cells" if stars else "is full"
             outcome = verdict((cell, bool(stars)) for cell in stars + empty)
             text = sentence(f"{hint_names(board, [hint])} {state}, so {outcome}")
             return Move("deduction", depth, text, stars, empty, (hint,))
-        case recursive.Backtrack(depth, reason, at_fault):
+        case Backtrack(depth, reason, at_fault):
             hints = (at_fault,) if at_fault else ()
             why = DEAD_ENDS[reason].format(hint=hint_names(board, hints))
             return Move("backtrack", depth, f"Dead end: {why}.", because=hints)
-        case recursive.Solution(depth, _, spare):
+        case Solution(depth, _, spare):
             text = "Every hint is met."
             if spare:
                 text += f" The total takes {amount(len(spare), 'more star')}: {some_cells(spare)}."
