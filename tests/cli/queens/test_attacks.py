@@ -1,6 +1,9 @@
 import json
+import subprocess
 
 import pytest
+
+from tests.support import BACKTRAIL
 
 
 def test_the_count_the_pairs_and_the_board(cli):
@@ -40,6 +43,12 @@ def test_the_table_of_moves(cli, tmp_path):
 
 def test_a_local_optimum_is_called_one(cli):
     assert "local optimum" in cli("queens", "attacks", "83742516", "--moves").stdout
+
+
+def test_a_time_out_ends_the_wait_for_a_pipe():
+    command = [*BACKTRAIL, "queens", "attacks", "-", "--timeout", "0.2"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        assert process.wait(60) == 3
 
 
 def test_a_huge_board_gets_a_short_answer(cli):

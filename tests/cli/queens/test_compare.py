@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from backtrail import Budget
 from backtrail.queens.lab.algorithms import ALGORITHMS
 
 COMPARE = ("queens", "compare", 5, "--runs", 4, "--seed", 1)
@@ -31,6 +32,18 @@ def test_csv_to_a_file_and_to_standard_output(cli, tmp_path):
     assert (tmp_path / "table.csv").read_text() == run.stdout
     [record] = csv.DictReader(run.stdout.splitlines())
     assert (record["algorithm"], record["solved"]) == ("annealing", "4")
+
+
+def test_a_time_out_prints_what_has_finished(cli, tmp_path, monkeypatch):
+    def cancel_annealing(budget, stage, *_):
+        if stage == "Running annealing":
+            budget.cancel()
+
+    monkeypatch.setattr(Budget, "report", cancel_annealing)
+    run = cli(*COMPARE, "--json", "-o", tmp_path / "table.csv")
+    finished = [json.loads(line)["algorithm"] for line in run.stdout.splitlines()]
+    assert (finished, run.exit_code) == (["hill-climbing", "first-choice"], 3)
+    assert not (tmp_path / "table.csv").exists()
 
 
 def test_the_plot(cli, tmp_path):

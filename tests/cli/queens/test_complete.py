@@ -14,7 +14,7 @@ def records(result):
 
 @pytest.mark.parametrize(
     "words",
-    [[ROOT / "examples/nauck.txt"], [8, "--placed", "r4c2,r5c4"], [8, "--queen", "4,2 5,4"]],
+    [[ROOT / "examples/nauck.txt"], [8, "--placed", "r4c2,r5c4"], [8, "--placed", "4,2 5,4"]],
 )
 def test_all_lists_one_state_a_line(cli, words):
     result = cli("queens", "complete", *words, "--all")
@@ -44,6 +44,7 @@ def test_a_bad_position_loses_no_other(cli):
     lines = [{"n": 4, "placed": squares} for squares in ([[0, 0]], [[0, 0], [0, 1]], [[1, 0]])]
     result = cli("queens", "complete", "-", "--json", input="\n".join(map(json.dumps, lines)))
     assert [record["status"] for record in records(result)] == ["none", "error", "solved"]
+    assert "r1c1 and r1c2" in records(result)[1]["error"]
     assert result.exit_code == 2
 
 

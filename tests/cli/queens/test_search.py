@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from backtrail import queens
+from backtrail import LimitReached, queens
 from tests.support import modules_loaded_by
 
 
@@ -60,6 +60,16 @@ def test_steps_in_json_are_one_object(cli, n):
 def test_pictures(cli, tmp_path, algorithm, name, start):
     cli("queens", "search", 5, "-a", algorithm, "--seed", 1, "-o", tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_a_time_out_while_drawing_keeps_the_result(cli, tmp_path, monkeypatch):
+    def run_out(*_):
+        raise LimitReached("Out of time.")
+
+    monkeypatch.setattr(queens.SearchResult, "save", run_out)
+    run = cli("queens", "search", 8, "--json", "--timeout", 600, "-o", tmp_path / "a.gif")
+    assert (json.loads(run.stdout)["n"], run.exit_code) == (8, 3)
+    assert "a.gif was not drawn" in run.stderr
 
 
 def test_a_small_search_loads_no_heavy_library():

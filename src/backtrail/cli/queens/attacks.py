@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from backtrail.cli.options import json_option, output_option
+from backtrail.budget import Budget, wait_for
+from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.queens._board import LARGEST_DRAWN, board_text, move_table_text, note_skipped
 from backtrail.files import source_name
@@ -25,7 +26,10 @@ FILE_NAME = re.compile(r"^-$|[/\\]|\.[^\W\d]")
 @click.option("--moves", is_flag=True, help="Show the attacking pairs after each single move.")
 @json_option
 @output_option("the board", "svg", "png", "pdf")
-def command(words: tuple[str, ...], moves: bool, as_json: bool, output: Path | None) -> None:
+@timeout_option
+def command(
+    words: tuple[str, ...], moves: bool, as_json: bool, output: Path | None, timeout: float | None
+) -> None:
     """Count and name the pairs of queens that attack each other.
 
     A STATE gives the row of each column's queen, counted from 1 at the bottom. A FILE (or - for
@@ -37,8 +41,9 @@ def command(words: tuple[str, ...], moves: bool, as_json: bool, output: Path | N
       backtrail queens attacks 43254323 --moves
       backtrail queens place 1000000 | backtrail queens attacks -
     """
-    rows = _read(" ".join(words))
-    report = attack_report(rows, moves=moves)
+    budget = Budget(timeout)
+    rows = wait_for(lambda: _read(" ".join(words)), budget)  # A pipe may keep it waiting.
+    report = wait_for(lambda: attack_report(rows, moves=moves), budget)
     if as_json:
         say_json(report.to_json())
     else:

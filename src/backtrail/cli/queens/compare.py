@@ -12,7 +12,13 @@ from backtrail.cli.queens._search_options import ALGORITHM, search_options
 from backtrail.errors import InputError
 from backtrail.files import atomic_write, output_format
 from backtrail.queens.lab.algorithms import ALGORITHMS, Options
-from backtrail.queens.lab.comparison import CONFIDENCE, Comparison, Summary, compare, duration
+from backtrail.queens.lab.comparison import (
+    CONFIDENCE,
+    Comparison,
+    Summary,
+    compare_in_turn,
+    duration,
+)
 
 FORMATS = ("csv", "svg", "png", "pdf")
 HEADER = (
@@ -68,8 +74,19 @@ def command(
     """
     if as_json and as_csv:
         raise InputError("Choose --json or --csv. To get both, use --json with -o FILE.csv.")
-    with working("Comparing", timeout) as budget:
-        comparison = compare(n, algorithms, runs, seed, budget=budget, **options)
+    so_far: Comparison | None = None
+    try:
+        with working("Comparing", timeout) as budget:
+            for comparison in compare_in_turn(n, algorithms, runs, seed, budget, options):
+                so_far = comparison
+    finally:
+        if so_far:  # After a time-out or Ctrl-C too, the algorithms that finished are printed.
+            _say(so_far, as_json, as_csv)
+    if so_far and output:
+        _save(so_far, output)
+
+
+def _say(comparison: Comparison, as_json: bool, as_csv: bool) -> None:
     if as_json:
         for summary in comparison.summaries:
             say_json(summary.to_json())
@@ -77,8 +94,6 @@ def command(
         say(comparison.to_csv().rstrip())
     else:
         _say_table(comparison)
-    if output:
-        _save(comparison, output)
 
 
 def _say_table(comparison: Comparison) -> None:

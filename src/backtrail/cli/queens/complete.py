@@ -39,7 +39,6 @@ def _squares(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...])
 @click.argument("source", metavar="N|FILE")
 @click.option(
     "--placed",
-    "--queen",
     multiple=True,
     metavar="SQUARES",
     callback=_squares,
@@ -47,7 +46,6 @@ def _squares(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...])
 )
 @click.option(
     "--blocked",
-    "--block",
     multiple=True,
     metavar="SQUARES",
     callback=_squares,
@@ -156,7 +154,7 @@ class _Printer:
     def failure(self, name: str, error: Exception, status: Status) -> Status:
         complain(f"{self.title}: {error}" if self.title else str(error))
         if self.as_json:
-            self.result("", name, message=str(error))
+            self.result("", name, error=str(error))
         return status
 
 

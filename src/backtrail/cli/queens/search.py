@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Unpack
@@ -14,7 +15,7 @@ from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.queens._board import LARGEST_DRAWN, board_text
 from backtrail.cli.queens._search_options import ALGORITHM, search_options
-from backtrail.errors import InputError
+from backtrail.errors import InputError, LimitReached
 from backtrail.queens.lab.algorithms import MAX_SEARCHED, Options
 from backtrail.queens.lab.result import PICTURE_FORMATS, Ending, SearchResult
 from backtrail.queens.lab.runner import search
@@ -74,13 +75,10 @@ def command(
       backtrail queens search 8 --algorithm annealing --seed 1 -o cooling.gif
       backtrail queens search 6 --algorithm forward-checking -o tree.svg
     """
-    start = _start(n, state)
+    start, began = _start(n, state), time.monotonic()
 
     def run(budget: Budget, listener: Listener | None) -> SearchResult:
-        result = search(start, algorithm, seed, on_step=listener, budget=budget, **options)
-        if output:
-            result.save(output, budget)
-        return result
+        return search(start, algorithm, seed, on_step=listener, budget=budget, **options)
 
     if show_steps and as_json:
         result = _say_json_with_trail(run, timeout)
@@ -95,6 +93,8 @@ def command(
             say_json(result.to_json())
         else:
             _say_result(result)
+    if output:
+        _draw(result, output, None if timeout is None else timeout - (time.monotonic() - began))
     finish(_exit_status(result))
 
 
@@ -110,6 +110,14 @@ def _start(n: int | None, state: str | None) -> list[int] | int:
             "before it."
         )
     return n
+
+
+def _draw(result: SearchResult, output: Path, seconds_left: float | None) -> None:
+    try:
+        with working("Drawing", None if seconds_left is None else max(seconds_left, 0)) as budget:
+            result.save(output, budget)
+    except LimitReached:
+        raise LimitReached(f"{output} was not drawn within the time limit.") from None
 
 
 def _say_step(step: SearchStep) -> None:
@@ -139,18 +147,18 @@ def _say_json_with_trail(run: Search, timeout: float | None) -> SearchResult:
 
 
 def _say_result(result: SearchResult) -> None:
-    say(
-        f"{result.algorithm}, N={result.n}" + ("" if result.backtracks else f", seed {result.seed}")
-    )
+    seed = "" if result.backtracks else f", seed {result.seed}"
+    lines = [f"{result.algorithm}, N={result.n}{seed}"]
     if result.n <= LARGEST_DRAWN and not result.backtracks:
-        say(f"Start: {result.start}")
+        lines.append(f"Start: {result.start}")
     if result.solved or not result.backtracks:
-        say(f"State: {result.state}")
+        lines.append(f"State: {result.state}")
         if result.n <= LARGEST_DRAWN:
-            say(board_text(result.rows))
-    say(click.style(result.text, fg="green" if result.solved else "yellow", bold=True))
+            lines.append(board_text(result.rows))
+    lines.append(click.style(result.text, fg="green" if result.solved else "yellow", bold=True))
     if advice := _advice(result):
-        say(advice)
+        lines.append(advice)
+    say("\n".join(lines))
 
 
 def _advice(result: SearchResult) -> str | None:

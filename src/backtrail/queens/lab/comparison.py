@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from random import Random
 from statistics import NormalDist, fmean
@@ -113,6 +113,19 @@ def compare(
     >>> climbs.solved, round(climbs.mean_steps_solved)
     (94, 22)
     """
+    *_, whole = compare_in_turn(n, algorithms, runs, seed, budget or Budget(), options)
+    return whole
+
+
+def compare_in_turn(
+    n: int,
+    algorithms: Iterable[str] | None,
+    runs: int,
+    seed: int | None,
+    budget: Budget,
+    options: Options,
+) -> Iterator[Comparison]:
+    """The comparison so far, each time that an algorithm has finished its runs."""
     chosen = _choose(algorithms)
     for algorithm in chosen:
         n = algorithm.check_size(n)
@@ -121,8 +134,10 @@ def compare(
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"The number of runs must be from 1 to the limit of {MAX_RUNS:,}.")
     seed = seed_or_random(seed)
-    summaries = (_summarise(each, n, runs, seed, settings, budget or Budget()) for each in chosen)
-    return Comparison(n, runs, seed, settings, tuple(summaries))
+    summaries = []
+    for algorithm in chosen:
+        summaries.append(_summarise(algorithm, n, runs, seed, settings, budget))
+        yield Comparison(n, runs, seed, settings, tuple(summaries))
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
