@@ -5,7 +5,7 @@ import pytest
 
 from backtrail.budget import Budget
 from backtrail.queens.lab import packed
-from backtrail.queens.lab.board import Board, WideBoard
+from backtrail.queens.lab.board import EMPTY, Board, WideBoard
 from backtrail.queens.lab.local_search import first_better_move, random_move, steepest_move
 from tests.queens.lab.oracle import pairs, successors
 
@@ -24,6 +24,15 @@ def test_moves_keep_the_counts_right(kind, n):
         assert board.pairs + board.change(column, row) == after[row]
         board.move(column, row)
         assert board.pairs == pairs(board.rows)
+
+
+@pytest.mark.parametrize("empty", [0, 5, 12])
+def test_both_kinds_set_up_the_same_board(empty):
+    rows = [EMPTY] * empty + Random(empty).choices(range(12), k=12 - empty)
+    plain, wide = Board(rows), WideBoard(rows)
+    assert (wide.rows, wide.pairs) == (plain.rows, plain.pairs)
+    squares = [(column, row) for column in range(12) for row in range(12)]
+    assert all(wide.attacks_at(*square) == plain.attacks_at(*square) for square in squares)
 
 
 @pytest.mark.parametrize("n", [2, 3, 5, 8, packed.LARGEST_PACKED])

@@ -11,6 +11,8 @@ from operator import add
 EMPTY = -1
 WIDE_FROM = 200
 
+Counts = MutableSequence[int]
+
 
 class Board:
     """`rows[column]` is the zero-based row of that column's queen, or `EMPTY`.
@@ -31,9 +33,9 @@ class Board:
         """Take all the queens off, and set these up instead."""
         self.rows = [EMPTY] * self.n
         self.pairs = 0
-        self._in_row = self._counters(self.n)
-        self._rising = self._counters(2 * self.n)  # Indexed by row - column + n.
-        self._falling = self._counters(2 * self.n)  # Indexed by row + column.
+        self._in_row: Counts = [0] * self.n
+        self._rising: Counts = [0] * (2 * self.n)  # Indexed by row - column + n.
+        self._falling: Counts = [0] * (2 * self.n)  # Indexed by row + column.
         for column, row in enumerate(rows):
             if row != EMPTY:
                 self.place(column, row)
@@ -80,12 +82,27 @@ class Board:
         fewest = min(attacks)
         return fewest, [row for row, count in enumerate(attacks) if count == fewest]
 
-    def _counters(self, size: int) -> MutableSequence[int]:
-        return [0] * size
-
 
 class WideBoard(Board):
-    """The same board, with NumPy to look down its long columns."""
+    """The same board, with NumPy to set it up and to look down its long columns."""
+
+    def reset(self, rows: Sequence[int]) -> None:
+        import numpy as np
+
+        n, self.rows = self.n, list(rows)
+        board = np.array(rows)
+        columns = np.flatnonzero(board != EMPTY)
+        queens = board[columns]
+        counts = [
+            np.bincount(queens, minlength=n),
+            np.bincount(queens - columns + n, minlength=2 * n),
+            np.bincount(queens + columns, minlength=2 * n),
+        ]
+        self.pairs = sum(int(k @ (k - 1)) // 2 for k in counts)
+        # Python indexes an `array` quickly, and NumPy reads it in place.
+        self._in_row, self._rising, self._falling = (
+            array("i", k.astype(np.intc).tobytes()) for k in counts
+        )
 
     def safest_rows(self, column: int) -> tuple[int, list[int]]:
         import numpy as np
@@ -96,9 +113,6 @@ class WideBoard(Board):
         attacks[self.rows[column]] = n
         fewest = int(attacks.min())
         return fewest, np.flatnonzero(attacks == fewest).tolist()
-
-    def _counters(self, size: int) -> MutableSequence[int]:
-        return array("i", [0]) * size  # NumPy reads an array in place; a list it would copy.
 
 
 def new_board(rows: Sequence[int]) -> Board:

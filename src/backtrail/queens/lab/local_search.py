@@ -111,6 +111,7 @@ def steepest_move(board: Board, rng: Random, budget: Budget, allow_sideways: boo
 
     best, ties = None, 0
     attacks = list(map(board.attacks_on, range(board.n)))
+    budget.check()
     for column in sorted(range(board.n), key=attacks.__getitem__, reverse=True):
         if attacks[column] < best_gain:
             break  # A move removes no more pairs than its queen is in.
@@ -130,6 +131,7 @@ def steepest_move(board: Board, rng: Random, budget: Budget, allow_sideways: boo
 def first_better_move(board: Board, rng: Random, budget: Budget) -> Move | None:
     """One of the moves that remove any pairs, each as likely as another."""
     for _ in range(board.n):
+        budget.check()
         if board.change(*(move := random_move(board, rng))) < 0:
             return move
 
