@@ -40,6 +40,14 @@ def test_a_seed_fixes_a_solution_that_is_spread_evenly(compiled_from, monkeypatc
     assert patches.max() < 2 * patches.mean()
 
 
+@pytest.mark.parametrize(
+    ("compiled_from", "last_rows"), [(0, [35079, 46379, 12193]), (10**9, [11269, 4703, 10925])]
+)
+def test_a_seed_gives_the_same_solution_on_every_machine(compiled_from, last_rows, monkeypatch):
+    monkeypatch.setattr(placement, "COMPILED_FROM", compiled_from)
+    assert queens.place(60_001, seed=1)[-3:].tolist() == last_rows
+
+
 def test_memory_grows_by_under_thirty_bytes_a_queen():
     tracemalloc.start()
     try:

@@ -47,7 +47,8 @@ def place(
     [1, 3, 5, 7, 2, 0, 6, 4]
     """
     n = check_size(n, MAX_PLACED, "placing")
-    random = np.random.default_rng(check_seed(seed))
+    # NumPy promises that `RandomState`, unlike `Generator`, draws the same in every release.
+    random = np.random.RandomState(np.random.PCG64(check_seed(seed)))
     if n in (2, 3):
         return None
     if closed_form:
@@ -70,7 +71,7 @@ def _staircases(n: int) -> RowArray:
 
 
 class _SwapSearch:
-    def __init__(self, n: int, random: np.random.Generator, budget: Budget) -> None:
+    def __init__(self, n: int, random: np.random.RandomState, budget: Budget) -> None:
         self.n = n
         self.random = random
         self.budget = budget
@@ -103,7 +104,7 @@ class _SwapSearch:
         while frontier < (end := self.n - BATCH):
             self.budget.report("Placing queens", frontier, self.n)
             stop = min(frontier + KERNEL_STRIDE, end)
-            frontier = advance(frontier, stop, int(self.random.integers(2**62)))
+            frontier = advance(frontier, stop, int(self.random.randint(2**62, dtype=np.int64)))
         self.rising_taken = np.unpackbits(rising, bitorder="little").view(bool)
         self.falling_taken = np.unpackbits(falling, bitorder="little").view(bool)
         return batch, frontier
@@ -116,7 +117,7 @@ class _SwapSearch:
         """
         while True:
             self.budget.report("Placing queens", frontier, self.n)
-            start = self.random.integers(frontier, self.n - len(batch), endpoint=True)
+            start = self.random.randint(frontier, self.n - len(batch) + 1)
             offer = self.rows[start : start + len(batch)]
             lucky = self._safe_places(offer, batch)
             if len(lucky) == 0:
@@ -168,7 +169,7 @@ class _SwapSearch:
         tries = min(4 * self.n, PARTNERS_AT_ONCE)
         own_rows, own_columns = np.full(tries, self.rows[column]), np.full(tries, column)
         for _ in range(0, 4 * self.n, tries):
-            partners = self.random.integers(self.n, size=tries)
+            partners = self.random.randint(self.n, size=tries)
             rows = self.rows[partners]
             partner_is_safe = np.zeros(tries, dtype=bool)
             partner_is_safe[self._safe_places(own_rows, partners)] = True
