@@ -68,7 +68,7 @@ def test_the_frame_cuts_off_a_stray_tile():
 
 
 def test_the_frame_hugs_a_segment_that_lacks_its_sky():
-    assert guess_shapes(np.zeros((12, 24), int), 432) == [(18, 24)]
+    assert guess_shapes(np.zeros((12, 24), int), 432)[:2] == [(18, 24), (12, 36)]
 
 
 def test_packing_turns_a_segment_to_fit():

@@ -61,7 +61,7 @@ class Board:
 
     def poses_of(self, tiles: Numbers) -> Numbers:
         """Every pose that these tiles may take, turn after turn."""
-        return np.ravel(4 * tiles + self.turns[:, None])
+        return np.concatenate([4 * tiles + turn for turn in self.turns])
 
     def fits(self, cells: Numbers, tiles: Numbers) -> Floats:
         """Cell × turn × tile: what the tile would gain with the cell's neighbours."""

@@ -10,17 +10,19 @@ from backtrail.jigsaw.picture.seams.edges import Numbers
 
 MOST_HOLES = 0.25
 """A frame that is guessed has at most this many holes for each tile."""
-HOLE_PRICE = 0.3
+HOLE_PRICE = 0.5
 """A hole in the frame is this bad, where a tile cut off the segment is 1."""
+CLOSE = 0.06
+"""A shape is worth a try if its merit, for each tile, is this close to the best."""
+MOST_SHAPES = 6
 SMALL = 100
-"""Up to this many tiles, other shapes are tried beside the likeliest."""
+"""Up to this many tiles, a wrong link can mislead, so every shape without holes is tried."""
 NEARLY_ALL = 0.97
+"""A frame is worth a try if it holds this share of what the fullest one holds."""
 
 
 def guess_shapes(segment: Numbers, count: int) -> list[Shape]:
-    """The frame for `count` tiles that cuts least off the segment, and has fewest holes.
-
-    In a small puzzle a wrong link can mislead, so every frame without holes is offered too.
+    """The frames for `count` tiles that cut little off the segment and have few holes, best first.
 
     Tiles outside the segment are mostly flat, like a white sky, and say nothing of the shape. So
     the frame should hug a large segment on one axis at least.
@@ -42,8 +44,10 @@ def guess_shapes(segment: Numbers, count: int) -> list[Shape]:
         for long in {tight, tight + 1, height, height - 1, width, width - 1}:
             if count <= short * long <= count * (1 + MOST_HOLES) + 1:
                 shapes |= {(short, long), (long, short)}
-    best, *rest = sorted(shapes, key=merit, reverse=True)
-    return [best, *(shape for shape in rest if math.prod(shape) == count <= SMALL)]
+    ranked = sorted(shapes, key=merit, reverse=True)
+    close = [shape for shape in ranked if merit(shape)[0] > merit(ranked[0])[0] - CLOSE * count]
+    whole = [shape for shape in ranked if math.prod(shape) == count <= SMALL]
+    return list(dict.fromkeys(close[:MOST_SHAPES] + whole))
 
 
 def framings(segment: Numbers, shape: Shape, rotated: bool) -> list[Numbers]:

@@ -20,6 +20,7 @@ ROUNDS = 10
 SETTLED = 0.002
 """The rounds end early once the loops grow by less than this for each edge."""
 SHARINGS = 4
+"""Passes of balancing in a round. The first round, which starts from nothing, takes more."""
 FAINT = 0.02
 """A link with less belief takes no part in loops."""
 LOOP_ODDS = 100.0

@@ -1,6 +1,5 @@
 """The stages of assembly, in order."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,9 @@ from backtrail.jigsaw.picture.seams.edges import Numbers
 from backtrail.jigsaw.picture.tiles import digests
 
 EFFORT = 1500
-"""No further draft is begun once the drafts have had this many tiles to place."""
+"""Other ways are tried only while they leave no more than this many tiles to place one by one."""
+HOLE_COST = 10.0
+"""Holes spare a draft its worst seams, so a roomier shape must gain this much more for each."""
 
 
 def assemble(
@@ -61,35 +62,50 @@ def assemble(
 def solve(shortlist: Shortlist, shape: Shape | None) -> Board:
     """The best full board that is found."""
     cautious, bold = find_segments(believe(shortlist), shortlist)
-    shapes = [shape] if shape else guess_shapes(bold[0], shortlist.seams.count)
+    shapes = [shape] if shape else _likely_shapes(shortlist, bold, cautious[0])
     # A bold join may be wrong, and a lesser segment may belong beside tiles that are not yet
-    # placed. So the largest segment is also tried alone, where that leaves few enough to place.
+    # placed. So the largest segment is also tried alone.
     plans = [bold]
     for largest in (bold[0], cautious[0]):
         tried = len(plans[-1]) == 1 and np.array_equal(plans[-1][0], largest)
-        if not tried and shortlist.seams.count - np.count_nonzero(largest != HOLE) <= EFFORT:
+        if not tried and _is_most(shortlist, largest):
             plans.append([largest])
-    return mend(max((_carry_out(shortlist, plan, shapes) for plan in plans), key=Board.total))
+    boards = (mend(_draft(shortlist, plan, shape)) for shape in shapes for plan in plans)
+    return mend(max(boards, key=_merit))
 
 
-def _carry_out(shortlist: Shortlist, segments: list[Numbers], shapes: list[Shape]) -> Board:
-    """The best board that is built round these segments."""
-    drafts = (draft for shape in shapes for draft in _drafts(shortlist, segments, shape))
-    return mend(max(drafts, key=Board.total))
+def _likely_shapes(shortlist: Shortlist, segments: list[Numbers], core: Numbers) -> list[Shape]:
+    """The shape that best suits the largest segment, and the two with the best drafts."""
+    count = shortlist.seams.count
+    shapes = list(dict.fromkeys(guess_shapes(segments[0], count) + guess_shapes(core, count)))
+    if not _is_most(shortlist, segments[0]):
+        return shapes[:1]
+    ranked = sorted(shapes, key=lambda shape: -_merit(_draft(shortlist, segments, shape)))
+    return list(dict.fromkeys(shapes[:1] + ranked[:2]))
 
 
-def _drafts(shortlist: Shortlist, segments: list[Numbers], shape: Shape) -> Iterator[Board]:
-    """Full boards, made by framing the largest segment in several ways."""
+def _is_most(shortlist: Shortlist, segment: Numbers) -> bool:
+    """Are the tiles outside this segment few enough to be placed several times over?"""
+    return bool(shortlist.seams.count - np.count_nonzero(segment != HOLE) <= EFFORT)
+
+
+def _merit(board: Board) -> float:
+    return board.total() - HOLE_COST * (board.grid.size - board.shortlist.seams.count)
+
+
+def _draft(shortlist: Shortlist, segments: list[Numbers], shape: Shape) -> Board:
+    """The best of the full boards made by framing the largest segment in several ways."""
     largest, *others = segments
-    effort = 0
+    boards, effort = [], 0
     for grid in framings(largest, shape, shortlist.seams.rotated):
         board = Board(shortlist, grid)
         pack(board, others)
         effort += len(board.loose_tiles())
         fill(board)
-        yield board
+        boards.append(board)
         if effort > EFFORT:
-            return
+            break
+    return max(boards, key=Board.total)
 
 
 def _check(tiles: NDArray[Any], shape: Shape | None, rotated: bool) -> None:

@@ -12,12 +12,14 @@ from backtrail.jigsaw.picture.seams.arrays import all_dots, blocks
 from backtrail.jigsaw.picture.seams.edges import SIDES, Floats, Numbers
 from backtrail.jigsaw.picture.seams.rims import colour_space, is_smeared, read_rims, without_smear
 
-IMPOSSIBLE = 1000.0
+IMPOSSIBLE = 1e6
 """The cost of a seam between a tile and itself."""
 KEPT = 2**22
 """A puzzle with no more possible seams than this has all their costs worked out once."""
 BLOCK = 256
+"""Costs are worked out in squares of this side, which stay in the processor's cache."""
 USUAL_LENGTH = 28
+"""The length of seam that the bands' weights are for."""
 SAMPLE = 2**14
 """How many pixels' length of tiles is enough to notice compression."""
 
