@@ -95,6 +95,7 @@ def test_a_grid_as_people_save_it(name):
         "[Easy] Monday (10 stars)",
         "Tentaizu, 7x7; hard",
         "Stars of the week",
+        "Stars 7x7",
         "2024-05-01",
         "天体図 1",
         "=======",
@@ -134,6 +135,7 @@ def test_a_line_of_delimiters_is_a_row_of_blanks(delimiter):
         ("\n\n1..\n.9.", "line 4, column 2: '9' is no hint"),
         ("1,,\n,,12", "line 2, column 3: '12' is no hint"),
         ("1 . .\n. . o", "line 2, column 5: in cell 3 of the row, 'o' is no cell"),
+        ("1ooo3\n.....\n.....", "line 1, column 2: 'o' is no cell"),
         ("1..\nsome words\n...", "line 2, column 1: words stand among the rows"),
         (table("", " "), "line 1, column 2: these spaces may be blank cells"),
         (table(" ", ""), "write . for each blank"),
@@ -176,6 +178,15 @@ def test_a_total_belongs_to_one_board():
     assert [(b.total, b.total_assumed) for b in boards] == [(None, False), (10, True), (3, False)]
 
 
+def test_a_total_needs_no_colon():
+    assert parse(f"stars 9\n{CLEAN}Total any\n{CLEAN}") == [Board(CLASSIC, 9), Board(CLASSIC, None)]
+
+
+def test_a_decimal_point_raises_no_doubt():
+    (reading,) = read(AS_SAVED["decimals"])
+    assert reading.remarks == ()
+
+
 def test_one_row_boards_stay_apart():
     assert len(parse("1...\n\n" * 4)) == 4
     assert len(parse("1..\n\n.1.\n\n..1")) == 3
@@ -196,8 +207,9 @@ def test_a_bad_board_does_not_lose_the_others(bad):
         (table(",", row="{},"), "Columns with nothing in them"),
         (CLEAN.replace("\n", "\n\n"), "read as one board"),
         ("1\n...\n.1.", "Line 1 is taken as the number of boards"),
+        (table(",", "") + ",,,,,,\n" + table(",", ""), "Line 8 is a row of blanks. To part two"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_doubtful_reading_says_so(text, remark):
     *_, reading = read(text)

@@ -142,7 +142,7 @@ def _bad_cell(line: Line, cells: list[tuple[int, str]], spellings: Mapping[str, 
         if cell not in spellings
     )
     where = "" if place == column else f"in cell {place} of the row, "
-    if len(cell) == 1 and _WORD.search(line.text) and not is_mostly_cells(line.text):
+    if place == 1 == len(cell) and _WORD.search(line.text) and not is_mostly_cells(line.text):
         cause = "words stand among the rows: remove them, or leave a blank line between boards"
         return fault(line.number, column, cause)
     return fault(line.number, column, where + why_no_cell(cell))

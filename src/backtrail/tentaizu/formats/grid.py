@@ -19,6 +19,7 @@ _COMMENT = re.compile(COMMENT)
 _TABLE_RULE = re.compile(r"\s*(?:[+|](?: ?:?[-=]{3,}:? ?[+|])+|\+[-=+]+\+)\s*")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}")
 _UNDERLINE = re.compile(r"-{3,}|_{3,}|\*{3,}")
+_WRITTEN_BLANK = re.compile(r"\.(?!0)")  # Not the point in `1.0`.
 FEWEST_NUMBERED_COLUMNS = 4  # No solution has hints 1 2 3 4 or 0 1 2 3 along a whole edge.
 
 
@@ -169,10 +170,14 @@ def _counts_up(cells: Sequence[str]) -> bool:
 
 
 def _doubts_about_empty_cells(rows: Sequence[Line], board: Board) -> list[str]:
-    """A spreadsheet's empty cells are blanks. Say so where they may be only its margins."""
+    """A spreadsheet's empty cells are blanks. Say so where they may be only margins or gaps."""
     empty = [number for number, text in rows if not text.strip(PADDING)]
-    if any(BLANK in text for _, text in rows):
+    if any(_WRITTEN_BLANK.search(text) for _, text in rows):
         return [f"Line {n} holds only delimiters, so it is a row of blanks." for n in empty[:3]]
+    # Square boards, one under another in a sheet, have an empty row after each but the last.
+    gaps = [row.number for row in rows[board.width :: board.width + 1]]
+    if gaps and (board.height + 1) % (board.width + 1) == 0 and set(gaps) <= set(empty):
+        return [f"Line {gaps[0]} is a row of blanks. To part two boards, leave the line empty."]
     used_rows, used_columns = (
         {cell[axis] for cell in board.cells("".join(SYMBOLS - {BLANK}))} or {0} for axis in (0, 1)
     )

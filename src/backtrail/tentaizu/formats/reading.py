@@ -9,7 +9,11 @@ from backtrail.tentaizu.board import MAX_TOTAL, Board
 from backtrail.words import quoted
 
 # A spreadsheet may quote the line, pad it with delimiters or put the number in a cell of its own.
-STARS_LINE = r"""[ \t,;"']*+(?i:stars?|total|mines)[ "']*+(?:[:=]|[ \t,;"']++(?=[0-9]|any))"""
+# With only a space between, as in `stars 9`, nothing may follow the number: else it is a title.
+STARS_LINE = (
+    r"""[ \t,;"']*+(?:(?i:stars?|total|mines)[ "']*+(?:[:=]|[ \t,;"']++(?=[0-9]|any))"""
+    r"""|(?i:stars|total) ++(?=(?:[0-9]++|any) *+(?:\n|\Z)))"""
+)
 _STARS_LINE = re.compile(STARS_LINE)
 _PADDING = " \t,;\"'"
 
