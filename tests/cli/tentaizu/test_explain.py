@@ -39,6 +39,16 @@ def test_an_assumed_total_is_doubted(cli):
     assert "--stars any" in result.stdout
 
 
+@pytest.mark.parametrize("board", [CLASSIC_TEXT.replace("1", "4", 1), "stars: 9\n" + CLASSIC_TEXT])
+def test_solve_says_the_same_of_an_impossible_board(cli, board):
+    solved, explained = (
+        json.loads(cli("tentaizu", name, "-", "--json", input=board).stdout)
+        for name in ("solve", "explain")
+    )
+    assert solved["clash"]["hints"]
+    assert (solved["clash"], solved["notes"]) == (explained["clash"], explained["notes"])
+
+
 def test_search_shows_guesses_and_dead_ends(cli):
     text = cli("tentaizu", "explain", "-", "--search", input=CLASSIC_TEXT).stdout
     record = json.loads(

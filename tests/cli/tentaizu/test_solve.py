@@ -1,14 +1,17 @@
 import json
 import re
 
+import click
 import pytest
 from pypdf import PdfReader
 
 from backtrail import LimitReached
+from backtrail.budget import Budget
 from backtrail.cli.tentaizu import _input, solve
-from backtrail.tentaizu import deduction
+from backtrail.tentaizu import Board, deduction
+from backtrail.tentaizu.deduction import clash
 from tests.support import ROOT, modules_loaded_by
-from tests.tentaizu.oracles import CLASSIC_STARS
+from tests.tentaizu.oracles import CLASSIC, CLASSIC_STARS
 
 CLASSIC_FILE = ROOT / "examples" / "classic.txt"
 MIXED = "stars: 1\n1...\n\n.9.\n\n4.\n..\n\n.1.1.\n"
@@ -70,10 +73,32 @@ def test_only_an_assumed_total_is_doubted(run):
 
 def test_a_slow_clash_does_not_hold_up_the_answer(run, monkeypatch):
     monkeypatch.setattr(solve, "CLASH_SECONDS", -1)
+    board = "stars: 0\n0.1.\n"
+    monkeypatch.setattr(clash, "_too_greedy", lambda *_: None)
+    result = run(board)
+    assert result.exit_code == 1
+    assert "Without the total there is one solution, with one star." in result.stdout
+    assert "--clash" in result.stdout
+    assert records(run(board, "--json"))[0]["clash"]["minimal"] is False
+    assert records(run(board, "--json", "--clash"))[0]["clash"]["hints"] == [[0, 2]]
+
+
+def test_a_time_out_during_the_clash_does_not_lose_the_answer(run, monkeypatch):
+    def give_up(board, budget, patience):
+        raise LimitReached("Too slow.")
+
+    monkeypatch.setattr(deduction, "find_clash", give_up)
     result = run("4.\n..", "--json")
     (record,) = records(result)
     assert (result.exit_code, record["status"], record["clash"]) == (1, "none", None)
-    assert records(run("4.\n..", "--json", "--clash"))[0]["clash"]["hints"] == [[0, 0]]
+
+
+def test_a_long_clash_is_folded_in_a_terminal(monkeypatch):
+    report = solve.Report.of(Board(CLASSIC, 9), Budget())
+    report.add_clash(Budget(), patience=10)
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert len(report.remarks[0]) > 60 > max(map(len, click.unstyle(report.text()).splitlines()))
 
 
 def test_a_slow_grade_does_not_lose_the_answer(run, monkeypatch):

@@ -64,8 +64,7 @@ def test_the_clash_is_put_into_words(board, text):
 def test_a_clash_that_could_not_be_trimmed_says_so(monkeypatch):
     board = Board([".1.1.", "?????", ".1.1."], 1)
     monkeypatch.setattr(clash_module, "_too_greedy", lambda *_: None)
-    monkeypatch.setattr(clash_module, "PATIENCE_SECONDS", -1)
-    clash = find_clash(board)
+    clash = find_clash(board, patience=-1)
     assert (len(clash.hints), clash.minimal) == (4, False)
     assert "given up" in clash.text
     with pytest.raises(LimitReached):

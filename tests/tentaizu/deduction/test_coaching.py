@@ -46,6 +46,11 @@ def test_other_levels_are_refused(level):
         tentaizu.hint(CLASSIC_BOARD, level)
 
 
+def test_the_reason_for_cases_names_its_hints():
+    step = next(step for step in tentaizu.explain(NEEDS_CASES) if step.cases)
+    assert all(cell_name(hint) in step.reason for hint in step.because)
+
+
 def test_check_needs_no_x_on_a_solved_board():
     assert tentaizu.check(marked(CLASSIC_BOARD, CLASSIC_STARS)).status == "solved"
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from backtrail.tentaizu.replay import Replay
     from backtrail.tentaizu.storyboard import Scene
 
-KEY = "[ ] hints used   ( ) cells decided   ! ! what breaks   + supposed star   o supposed empty"
+KEY = "[ ] hints used   ( ) cells decided   ! ! what breaks\n+ supposed star   o supposed empty"
 
 
 @click.command()
@@ -82,9 +82,7 @@ class Teller:
         if self.keeps_stories:
             self.stories.append(chain(step_scenes(explanation), closing_scenes(explanation)))
         text = "" if self.as_json else "\n".join(self._explanation_lines(explanation, budget))
-        clash = explanation.clash
-        status = Status.ANSWERED_NO if clash else Status.ANSWERED
-        return Answer(text, explanation.to_json(), status, bool(clash and clash.uses_total))
+        return _answer(text, explanation.to_json(), impossible=explanation.status == "none")
 
     def search(self, board: Board, budget: Budget) -> Answer:
         from backtrail.tentaizu.replay import replay_search
@@ -94,10 +92,7 @@ class Teller:
         if self.keeps_stories:
             self.stories.append(search_scenes(replay))
         text = "" if self.as_json else "\n".join(self._search_lines(replay, budget))
-        failed = replay.stars is None
-        return Answer(
-            text, replay.to_json(), Status.ANSWERED_NO if failed else Status.ANSWERED, failed
-        )
+        return _answer(text, replay.to_json(), impossible=replay.stars is None)
 
     def _explanation_lines(self, explanation: "Explanation", budget: Budget) -> Iterator[str]:
         from backtrail.tentaizu.storyboard import closing_scenes, step_scenes
@@ -133,3 +128,7 @@ class Teller:
 
     def _opening(self, board: Board) -> list[str]:
         return ["", board_text(board), "", *([KEY, ""] if self.boards else [])]
+
+
+def _answer(text: str, record: dict[str, object], impossible: bool) -> Answer:
+    return Answer(text, record, Status.ANSWERED_NO if impossible else Status.ANSWERED, impossible)

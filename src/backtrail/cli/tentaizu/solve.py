@@ -1,5 +1,6 @@
 """`backtrail tentaizu solve`."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,10 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from backtrail import tentaizu
-from backtrail.budget import Allowance, Budget
+from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
+from backtrail.cli.tentaizu._steps import wrapped
 from backtrail.cli.tentaizu._text import board_text
 from backtrail.errors import LimitReached
 from backtrail.tentaizu.board import Board, Cell
@@ -19,7 +21,9 @@ from backtrail.words import cell_name, listed, plural
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-CLASH_SECONDS = 3.0  # How long the verdict may wait for its reason.
+    from backtrail.tentaizu.analysis import Analysis
+
+CLASH_SECONDS = 15.0  # How long the verdict may wait for its clash to be made minimal.
 MOST_CELLS_NAMED = 8
 TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solution"}
 
@@ -27,7 +31,7 @@ TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solu
 @click.command("solve")
 @board_options
 @click.option("--grade", "wants_grade", is_flag=True, help="Rate each board, easy to expert.")
-@click.option("--clash", "waits", is_flag=True, help="Name the hints that clash, however slowly.")
+@click.option("--clash", "waits", is_flag=True, help="Make a clash minimal, however slowly.")
 @json_option
 @output_option("a picture of every board", "svg", "png", "pdf")
 @timeout_option
@@ -55,12 +59,13 @@ def command(
 
     def work(board: Board, budget: Budget) -> Answer:
         report = Report.of(board, budget)
-        if report.verdict == "none":
-            report.add_clash(budget if waits else Allowance(budget, CLASH_SECONDS))
+        impossible = report.analysis.status == "none"
+        if impossible:
+            report.add_clash(budget, math.inf if waits else CLASH_SECONDS)
         if wants_grade:
             report.add_grade(budget)
         text = "" if as_json else report.text()
-        return Answer(text, report.record, report.status, report.verdict == "none", report.paint)
+        return Answer(text, report.record, report.status, impossible, report.paint)
 
     answer_each(source, work, stage="Solving", as_json=as_json, timeout=timeout, output=output)
 
@@ -69,10 +74,7 @@ def command(
 class Report:
     """What is known about a board. The verdict stands even if a clash or a grade is not found."""
 
-    board: Board
-    verdict: str
-    stars: list[Cell]
-    other: list[Cell] | None
+    analysis: "Analysis"
     record: dict[str, object]
     status: Status
     clashing: list[Cell] = field(default_factory=list)
@@ -81,70 +83,69 @@ class Report:
 
     @classmethod
     def of(cls, board: Board, budget: Budget) -> "Report":
-        result = tentaizu.analyze(board, budget=budget)
-        status = Status.ANSWERED_NO if result.status == "none" else Status.ANSWERED
-        other = None if result.other is None else list(result.other)
-        return cls(board, result.status, list(result.stars), other, dict(result.to_json()), status)
+        analysis = tentaizu.analyze(board, budget=budget)
+        status = Status.ANSWERED_NO if analysis.status == "none" else Status.ANSWERED
+        return cls(analysis, analysis.to_json(), status)
 
-    def add_clash(self, budget: Budget) -> None:
+    def add_clash(self, budget: Budget, patience: float) -> None:
         from backtrail.tentaizu.deduction import find_clash
 
         try:
-            clash = find_clash(self.board, budget)
+            clash = find_clash(self.analysis.board, budget, patience=patience)
         except LimitReached:
             clash = None
         self.record["clash"] = clash.to_json() if clash else None
-        if clash:
-            self.clashing = [*clash.hints, *clash.stars, *clash.empty]
-            self.remarks.append(clash.text)
-        else:
-            self.remarks.append("The hints that clash are slow to find: --clash waits for them.")
+        if clash is None:
+            self.remarks.append("A limit was reached before the hints that clash were found.")
+            return
+        self.clashing = [*clash.hints, *clash.stars, *clash.empty]
+        self.remarks.append(clash.text)
+        if not clash.minimal:
+            self.remarks.append("With --clash, that search goes on for as long as it takes.")
 
     def add_grade(self, budget: Budget) -> None:
         from backtrail.tentaizu.deduction import grade
 
         reason = "only a board with one solution has a grade"
         try:
-            self.grade = grade(self.board, budget) if self.verdict == "unique" else None
+            if self.analysis.status == "unique":
+                self.grade = grade(self.analysis.board, budget)
         except LimitReached:
             self.status, reason = Status.LIMIT_REACHED, "a limit was reached before it was found"
         self.record["grade"] = self.grade
         self.remarks.append(f"Grade: {self.grade}." if self.grade else f"No grade: {reason}.")
 
-    @property
-    def differences(self) -> list[Cell]:
-        return [] if self.other is None else sorted(set(self.stars) ^ set(self.other))
-
     def text(self) -> str:
-        lines = [
-            board_text(self.board, stars=self.stars, fresh=self.differences, wrong=self.clashing)
-        ]
-        if self.verdict == "unique":
-            stars = plural(len(self.stars), "star")
+        analysis = self.analysis
+        board, differences = analysis.board, analysis.differences
+        lines = [board_text(board, stars=analysis.stars, fresh=differences, wrong=self.clashing)]
+        if analysis.status == "unique":
+            stars = plural(len(analysis.stars), "star")
             lines.append(_status("unique", "green", f"one solution, with {stars}"))
-        elif self.other is None:
+        elif analysis.other is None:
             lines.append(_status("none", "red", "the board has no solution"))
         else:
-            where = _some(self.differences)
+            where = _some(differences)
             lines.append(_status("multiple", "yellow", f"a second solution differs at {where}"))
-            lines.append(board_text(self.board, stars=self.other, fresh=self.differences))
-        return "\n".join(lines + self.remarks)
+            lines.append(board_text(board, stars=analysis.other, fresh=differences))
+        return "\n".join([*lines, *(wrapped([remark]) for remark in self.remarks)])
 
     def paint(self, axes: "Axes") -> None:
         from backtrail.tentaizu.draw import draw_board, set_title
 
-        instead = set(self.other or ()) - set(self.stars)
+        analysis = self.analysis
+        instead = set(analysis.other or ()) - set(analysis.stars)
         draw_board(
             axes,
-            self.board,
-            stars=self.stars,
-            fresh=self.differences,
+            analysis.board,
+            stars=analysis.stars,
+            fresh=analysis.differences,
             supposed=instead,
             wrong=self.clashing,
         )
-        verdict = ", ".join(filter(None, [TITLES[self.verdict], self.grade]))
-        legend = " (two differ where shaded)" if self.differences else ""
-        set_title(axes, f"{self.board.summary}\n{verdict}{legend}")
+        verdict = ", ".join(filter(None, [TITLES[analysis.status], self.grade]))
+        legend = " (two differ where shaded)" if analysis.differences else ""
+        set_title(axes, f"{analysis.board.summary}\n{verdict}{legend}")
 
 
 def _status(name: str, colour: str, meaning: str) -> str:

@@ -54,10 +54,13 @@ class Clash:
         }
 
 
-def find_clash(board: Board, budget: Budget | None = None) -> Clash | None:
+def find_clash(
+    board: Board, budget: Budget | None = None, *, patience: float = PATIENCE_SECONDS
+) -> Clash | None:
     """A minimal clash on a board with no solution, or None if it has one.
 
     The marks take part only if the puzzle is sound without them, and the total only if it must.
+    A clash with the total is trimmed for at most `patience` seconds of processor time.
 
     >>> print(find_clash(Board(["4.", ".."])))
     The 4 at r1c1 has room for only three stars.
@@ -70,7 +73,7 @@ def find_clash(board: Board, budget: Budget | None = None) -> Clash | None:
         return None
     unmarked, position = Position(puzzle), Position(given)
     without_total = two_solutions(Board(given.rows, None), budget)
-    uses_total, trimmer = bool(without_total), _Trimmer(budget)
+    uses_total, trimmer = bool(without_total), _Trimmer(budget, patience)
     if uses_total:
         hints = trimmer.hints(position)
         marks = trimmer.marks(unmarked, hints, marks_of(given))
@@ -135,9 +138,9 @@ def _clashing_marks(
 class _Trimmer:
     """Makes clashes with the total minimal, for as long as its patience lasts."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, seconds: float) -> None:
         self.budget = budget
-        self.patience = Allowance(budget, PATIENCE_SECONDS)
+        self.patience = Allowance(budget, seconds)
         self.gave_up = False
 
     def hints(self, position: Position) -> list[Cell]:

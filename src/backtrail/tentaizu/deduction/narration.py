@@ -113,7 +113,7 @@ def _cases_step(position: Position, proof: Proof) -> Step:
             f"If {cell_name(cell)} were {'empty' if star else 'a star'}, {hints} could not all "
             f"be met{total}{fail}. {outcome}"
         ),
-        reason=f"Try every way to meet them{total}, and watch {cell_name(cell)}: it never changes.",
+        reason=f"Try every way to meet {hints}{total}. One cell never changes: {cell_name(cell)}.",
         cases=cases,
     )
 
