@@ -22,6 +22,7 @@ def test_json_is_the_librarys_result(cli):
         ("3 -a annealing", 1, "N=3 has no solution"),
         ("8 -a backtracking", 0, "State: 15863724"),
         ("8 -a backtracking --max-steps 5", 3, "Out of steps"),
+        ("--state 15863724 -a backtracking --max-steps 5", 3, "Out of steps"),
         ("8 --timeout 0", 3, "time limit"),
         ("", 2, "Give N"),
         ("43254323", 2, "put --state before it"),

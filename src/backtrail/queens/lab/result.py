@@ -47,11 +47,11 @@ class SearchResult(Mapping[str, Any]):
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        """Judge a finished run. Its board alone decides whether it is solved."""
-        plan = run.plan
+        """Judge a finished run. It is solved only if its own board is full and at peace."""
+        plan, is_full = run.plan, EMPTY not in run.board.rows
         # Backtracking that fails has no full board of its own, and leaves the start as it was.
-        board = new_board(plan.start) if EMPTY in run.board.rows else run.board
-        if board.pairs == 0:
+        board = run.board if is_full else new_board(plan.start)
+        if is_full and board.pairs == 0:
             status = Ending.SOLVED
         elif run.out_of_steps:
             status = Ending.OUT_OF_STEPS
