@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 
-from backtrail import figures, queens
+from backtrail import InputError, figures, queens
 
 
 def colour_of(figure, row, column, below_centre=0.12):
@@ -36,3 +36,11 @@ def test_the_table_of_moves_marks_the_best():
 def test_a_board_of_any_size_makes_a_small_file(n):
     figure = queens.board_figure(np.random.default_rng(0).permutation(n), "$1 or $2")
     assert 1000 < len(figures.render(figure, "svg")) < 500_000
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [([2, 4, 1, 3], "zero-based"), ([], "1 or more"), (8, "not int")]
+)
+def test_bad_rows_are_refused(rows, cause):
+    with pytest.raises(InputError, match=cause):
+        queens.board_figure(rows)

@@ -19,9 +19,10 @@ from numpy.typing import NDArray
 
 from backtrail import figures
 from backtrail.figures import BLUE, GOLD, INK, LINE, MUTED, PALE_BLUE, PALE_GOLD, PAPER, RED
+from backtrail.queens.arrays import row_array
 from backtrail.queens.attacks import attack_links, best_moves, move_table
-from backtrail.queens.rows import Square
-from backtrail.queens.state import parse_state
+from backtrail.queens.limits import MAX_PLACED, check_size
+from backtrail.queens.rows import Square, length
 
 LARGEST_CHESSBOARD = 64  # Past this, queens are dots.
 LARGEST_SCATTER = 20_000  # Past this, a picture shows how densely they stand.
@@ -50,8 +51,7 @@ QUEEN = _queen_shape()
 
 def board_figure(rows: str | Drawable, title: str | None = None, **settings: Any) -> Figure:
     """A figure of a state or of zero-based rows. `settings` go to `draw_board`."""
-    if isinstance(rows, str):
-        rows = parse_state(rows)
+    rows = _checked(rows)
     side = float(np.clip(1.2 + 0.42 * len(rows), 3.6, 7.5))
     if settings.get("moves"):
         side = max(side, 0.36 * len(rows))
@@ -61,6 +61,14 @@ def board_figure(rows: str | Drawable, title: str | None = None, **settings: Any
         axes.set_title(title, color=INK, fontsize=11, parse_math=False)
     draw_board(axes, rows, **settings)
     return figure
+
+
+def _checked(rows: Any) -> Drawable:
+    check_size(length(rows), MAX_PLACED, "a picture")
+    if isinstance(rows, str | np.ndarray):
+        return row_array(rows)
+    row_array([0 if row is None else row for row in rows])
+    return list(rows)
 
 
 def draw_board(
