@@ -1,5 +1,7 @@
 """The `backtrail` command: its groups, and how errors become messages and exit statuses."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -76,6 +78,10 @@ backtrail.add_command(serve.command)
 
 def main() -> None:
     """Run the command line as a program."""
+    # Numba's import makes a great many lasting objects. Searching them for garbage, at start-up
+    # and again at exit, would take a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # An old console may lack × or ★.
