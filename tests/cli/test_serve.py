@@ -9,17 +9,19 @@ import webbrowser
 import httpx
 import pytest
 
-from backtrail.web import server
+from backtrail.web import server, warm_up
 from tests.support import BACKTRAIL
 
 
 @pytest.fixture
 def no_serving(monkeypatch):
     monkeypatch.setattr(server.Server, "run", lambda self, sockets: None)
+    monkeypatch.setattr(warm_up, "start", lambda: None)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_the_page_is_served_on_loopback_until_ctrl_c():
+def test_the_page_is_served_until_ctrl_c_even_during_the_first_compile(monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     command = [*BACKTRAIL, "serve", "--port", "0", "--no-browser"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True

@@ -84,6 +84,14 @@ def test_a_picture_comes_back_whole(api):
     assert np.array_equal(pixels_of(solved), pixels_of(sample))
 
 
+def test_advice_on_the_tile_size_names_no_flag(api):
+    file = io.BytesIO()
+    Image.new("L", (64, 64)).save(file, "PNG")
+    error = api.post("jigsaw/solve", content=file.getvalue()).json()["error"]
+    assert "size" in error
+    assert "--" not in error
+
+
 def test_an_oversized_picture_is_refused_by_name(api):
     file = io.BytesIO()
     Image.new("1", (6000, 5000)).save(file, "PNG")

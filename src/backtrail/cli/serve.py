@@ -23,12 +23,18 @@ from backtrail.cli.output import note, say
 )
 @click.option("--no-browser", is_flag=True, help="Print the address, but do not open it.")
 def command(port: int, host: str, no_browser: bool) -> None:
-    """Play and watch all three puzzles in the browser."""
+    """Play and watch all three puzzles in the browser.
+
+    \b
+    Examples:
+      backtrail serve
+      backtrail serve --port 9000 --no-browser
+    """
     import socket
     import threading
     import webbrowser
 
-    from backtrail.web import server
+    from backtrail.web import server, warm_up
     from backtrail.web.app import create_app
 
     with server.listen(host, port) as listener:
@@ -37,9 +43,10 @@ def command(port: int, host: str, no_browser: bool) -> None:
             machine = socket.gethostname()
             public_names = [host, machine, f"{machine}.local"]
             note(f"Warning: there is no login. Anyone who can reach {host} can use this server.")
-        say(f"Backtrail is at {server.address(listener)} (Ctrl-C stops it)")
+        address = server.address(listener)
+        say(f"Backtrail is at {address} (Ctrl-C stops it)")
         if not no_browser:
             # The socket already queues connections. A text browser would not return, so: a thread.
-            address = server.address(listener)
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        warm_up.start()
         server.Server(create_app(public_names=public_names)).run([listener])

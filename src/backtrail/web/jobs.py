@@ -75,14 +75,13 @@ class Jobs:
                 budget.check()
                 if name:
                     self._progress[name] = latest
-            outcome = result.result()
+            return result.result()
         except (InputError, LimitReached) as error:
-            outcome = _refusal(error)
+            return _refusal(error)
         finally:
             budget.cancel()  # Whatever ended the request also ends its work.
             self._budgets.discard(budget)
             self._progress.pop(name or "", None)
-        return outcome
 
     def _start(self, action: Action, fields: Fields, budget: Budget) -> asyncio.Future[Response]:
         turns = self._turns.setdefault(action.path, threading.Semaphore(action.at_once))
@@ -110,7 +109,7 @@ async def _read_fields(action: Action, request: Request) -> Fields:
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > action.kilobytes * 1024:
-                    raise HTTPException(413, f"That is over the limit of {_size(action)}.")
+                    raise HTTPException(413, f"That is over the page's limit of {_size(action)}.")
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "The request did not arrive whole. Send it again.") from None
     if action.takes_upload:
@@ -119,9 +118,8 @@ async def _read_fields(action: Action, request: Request) -> Fields:
 
 
 def _size(action: Action) -> str:
-    return (
-        f"{action.kilobytes // 1024} MB" if action.kilobytes >= 1024 else f"{action.kilobytes} kB"
-    )
+    megabytes = action.kilobytes // 1024
+    return f"{megabytes} MB" if megabytes else f"{action.kilobytes} kB"
 
 
 def _refusal(error: Exception) -> Response:

@@ -20,6 +20,7 @@ MAX_SIDE = 30
 MAX_MEGAPIXELS = 25
 USUAL_TILE_COUNT = 200
 SMALLEST_USUAL_TILE = 16
+FEWEST_USUAL_ACROSS = 4
 
 
 def assemble(fields: Fields, budget: Budget) -> Answer:
@@ -29,39 +30,49 @@ def assemble(fields: Fields, budget: Budget) -> Answer:
 
 
 def sample(fields: Fields, budget: Budget) -> Answer:
-    return _as_opened(sample_picture())
+    return _as_opened(sample_picture(), budget)
 
 
 def open_picture(fields: Fields, budget: Budget) -> Answer:
-    return _as_opened(_photo(fields))
+    return _as_opened(_photo(fields, budget), budget)
 
 
 def cut(fields: Fields, budget: Budget) -> Answer:
-    photo = _photo(fields)
+    photo = _photo(fields, budget)
     tile = _tile(fields) or _usual_tile(photo.pixels)
     puzzle = scramble(photo.pixels, tile, fields.flag("rotated"), fields.seed())
     text = f"Scrambled into {plural(len(puzzle.tiles), 'tile')} of {describe(tile)}."
     strip = describe_remainder(puzzle.remainder, "kept in place")
-    return {"tile": tile, **_picture_json(puzzle.picture, photo, f"{text} {strip}".strip())}
+    return {"tile": tile, **_picture_json(puzzle.picture, photo, f"{text} {strip}".strip(), budget)}
 
 
 def solve(fields: Fields, budget: Budget) -> Answer:
-    photo = _photo(fields)
-    result = jigsaw.reassemble(photo.pixels, _tile(fields), fields.flag("rotated"), budget=budget)
+    photo = _photo(fields, budget)
+    tile, rotated = _tile(fields), fields.flag("rotated")
+    try:
+        result = jigsaw.reassemble(photo.pixels, tile, rotated, budget=budget)
+    except InputError as error:
+        raise InputError(_without_flags(str(error))) from None
     return {
         **result.to_json(),
         "doubtful_seams": result.doubtful_seams,
-        **_picture_json(result.picture, photo, result.summary),
+        **_picture_json(result.picture, photo, _without_flags(result.summary), budget),
     }
 
 
-def _photo(fields: Fields) -> Photo:
+def _without_flags(text: str) -> str:
+    """The library's advice names a flag, where the page has a field."""
+    return text.replace(" with --tile (in Python, tile=)", "").replace("--tile", "the size")
+
+
+def _photo(fields: Fields, budget: Budget) -> Photo:
     """The upload, measured before it is decoded."""
     if math.prod(picture_size(fields.upload)) > MAX_MEGAPIXELS * 10**6:
         raise InputError(
             f"The page takes pictures up to {MAX_MEGAPIXELS} megapixels. "
             "Use the command line for this one."
         )
+    budget.report("Reading the picture")
     return read_picture(fields.upload)
 
 
@@ -73,16 +84,19 @@ def _usual_tile(pixels: Pixels) -> Size:
     """Square tiles, few enough to be seen on a screen."""
     height, width = pixels.shape[:2]
     side = max(math.isqrt(height * width // USUAL_TILE_COUNT), SMALLEST_USUAL_TILE)
-    side = min(side | 1, height, width)  # Odd, so as not to cut along a JPEG's blocks.
+    side |= 1  # Odd, so as not to cut along a JPEG's blocks.
+    side = min(side, math.ceil(min(height, width) / FEWEST_USUAL_ACROSS))
     return side, side
 
 
-def _as_opened(photo: Photo) -> Answer:
+def _as_opened(photo: Photo, budget: Budget) -> Answer:
     height, width = photo.pixels.shape[:2]
-    return _picture_json(photo.pixels, photo, f"The picture is {describe((height, width))}.")
+    text = f"The picture is {describe((height, width))}."
+    return _picture_json(photo.pixels, photo, text, budget)
 
 
-def _picture_json(pixels: Pixels, source: Photo, text: str) -> dict[str, object]:
+def _picture_json(pixels: Pixels, source: Photo, text: str, budget: Budget) -> dict[str, object]:
+    budget.report("Sending the picture")
     png = base64.b64encode(encode_png(pixels, source.profile)).decode()
     return {"png": png, "text": "\n".join([text, *source.notes])}
 

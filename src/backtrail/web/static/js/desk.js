@@ -1,12 +1,13 @@
-// A tab's line to the server: one request at a time, with its progress, Cancel and messages.
+// A line to the server: one request at a time, with its progress, Cancel and messages.
 
-import { element } from "./dom.js";
+import { element, setHidden } from "./dom.js";
 
 const POLL_MILLISECONDS = 300;
 const SIGNS = { good: "✓", bad: "!", plain: "" };
 
 export class Desk {
   #request = null;
+  #asker = null; // The control that began the request. It gets the focus back from Cancel.
   #message = element("div", { class: "message", role: "status" });
   #stage = element("span");
   #bar = element("progress", { "aria-label": "Progress" });
@@ -19,6 +20,10 @@ export class Desk {
       this.abandon();
       this.say("Cancelled.");
     });
+  }
+
+  get busy() {
+    return this.#request !== null;
   }
 
   /** Show a sentence, with an optional heading and list. `tone` is good, bad or plain. */
@@ -37,15 +42,17 @@ export class Desk {
   abandon() {
     this.#request?.abort();
     this.#request = null;
-    this.#busy.hidden = true;
+    setHidden(this.#busy, true, this.#asker?.checkVisibility() ? this.#asker : undefined);
   }
 
   /**
-   * POST `fields` (and a file, on a picture route). Returns the answer, or null if the request
-   * failed, which is then shown, or was cancelled or overtaken by a newer one.
+   * POST `fields`, with an `upload` on a picture route. Returns the answer, or null if the request
+   * failed, which is then shown, or was cancelled or overtaken by a newer one. Any slow work on
+   * the answer goes in `unpack`, so that it counts as part of the request.
    */
-  async ask(route, fields = {}, upload = null) {
+  async ask(route, fields = {}, { upload = null, unpack = (answer) => answer } = {}) {
     this.abandon();
+    this.#asker = document.activeElement;
     const request = (this.#request = new AbortController());
     const job = Math.random().toString(36).slice(2);
     const query = new URLSearchParams({ ...(upload ? fields : {}), job });
@@ -57,7 +64,8 @@ export class Desk {
         signal: request.signal,
       });
       const isJson = response.headers.get("Content-Type") === "application/json";
-      const answer = await (isJson ? response.json() : response.blob());
+      const body = await (isJson ? response.json() : response.blob());
+      const answer = response.ok ? await unpack(body) : body;
       if (request.signal.aborted) return null;
       if (response.ok) return answer;
       this.#fail(answer.error ?? "The server refused the request.");

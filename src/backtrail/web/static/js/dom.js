@@ -16,6 +16,14 @@ function fill(node, attributes, children) {
   return node;
 }
 
+/** Hide or show a part of the page. Focus that was inside it goes to `heir`, and is not lost. */
+export function setHidden(node, hidden, heir = node.closest("[role=tabpanel]")) {
+  if (hidden && node.contains(document.activeElement)) heir.focus({ preventScroll: true });
+  node.hidden = hidden;
+}
+
+export const onClick = (id, handle) => byId(id).addEventListener("click", () => handle());
+
 /** Call `handle` with the form's values when it is submitted. Empty fields are left out. */
 export function onSubmit(form, handle) {
   form.addEventListener("submit", (event) => {

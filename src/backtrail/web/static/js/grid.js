@@ -9,24 +9,28 @@ export class Grid {
   /** The [row, column] that holds the tab stop. */
   cursor = [0, 0];
 
-  /**
-   * `press(row, column)` hears a click, Enter or Space. `key(row, column, key)` hears other keys,
-   * and returns true if it used one. `upward` puts row 1 at the bottom.
-   */
-  constructor(container, { press, key, upward = false }) {
+  /** `upward` puts row 1 at the bottom. */
+  constructor(container, { upward = false } = {}) {
     this.#container = container;
     this.#upward = upward;
     this.node = element("div", { class: "cells", role: "grid", "aria-label": container.dataset.label });
     this.node.addEventListener("focusin", (event) => this.#moveCursor(this.cellOf(event.target)));
+    this.#onKey((key) => this.#walk(key));
+  }
+
+  /**
+   * `press(row, column)` hears a click, Enter or Space. `key(row, column, key)` hears other keys,
+   * and returns true if it used one.
+   */
+  listen({ press, key }) {
     this.node.addEventListener("click", (event) => {
       const cell = this.cellOf(event.target);
-      if (cell) press?.(...cell);
+      if (cell) press(...cell);
     });
-    this.node.addEventListener("keydown", (event) => {
-      if (event.altKey || event.ctrlKey || event.metaKey) return;
-      const pressed = event.key === "Enter" || event.key === " ";
-      if (pressed) press?.(...this.cursor);
-      if (pressed || this.#walk(event.key) || key?.(...this.cursor, event.key)) event.preventDefault();
+    this.#onKey((name) => {
+      if (name !== "Enter" && name !== " ") return key(...this.cursor, name);
+      press(...this.cursor);
+      return true;
     });
   }
 
@@ -53,7 +57,21 @@ export class Grid {
     this.#at(this.cursor).focus();
   }
 
+  /** Scroll a board that overflows its frame until this cell shows. The page stays where it is. */
+  reveal(cell) {
+    const frame = this.#container.parentElement;
+    const [inner, outer] = [this.#at(cell), frame].map((node) => node.getBoundingClientRect());
+    const margin = 2 * inner.width;
+    if (inner.top < outer.top + margin || inner.bottom > outer.bottom - margin) {
+      frame.scrollTop += inner.top - outer.top - outer.height / 2;
+    }
+    if (inner.left < outer.left + margin || inner.right > outer.right - margin) {
+      frame.scrollLeft += inner.left - outer.left - outer.width / 2;
+    }
+  }
+
   #build(height, width) {
+    const hadFocus = this.node.contains(document.activeElement);
     const range = (length) => Array.from({ length }, (_, index) => index);
     const ruler = (name, length) =>
       element("div", { class: `ruler ${name}`, "aria-hidden": "true" },
@@ -69,6 +87,14 @@ export class Grid {
     this.#container.replaceChildren(ruler("across", width), ruler("down", height), this.node);
     this.cursor = [0, 0];
     this.#moveCursor(this.cursor);
+    if (hadFocus) this.focus();
+  }
+
+  #onKey(use) {
+    this.node.addEventListener("keydown", (event) => {
+      const shortcut = event.altKey || event.ctrlKey || event.metaKey;
+      if (!shortcut && use(event.key)) event.preventDefault();
+    });
   }
 
   #at([row, column]) {

@@ -1,6 +1,6 @@
 // The frame of the page: tabs, the address and the theme.
 
-import { byId } from "./dom.js";
+import { byId, setHidden } from "./dom.js";
 import { startJigsaw } from "./jigsaw/tab.js";
 import { startQueens } from "./queens/tab.js";
 import { load, save } from "./store.js";
@@ -15,7 +15,7 @@ function followAddress() {
   const [wanted, ...link] = location.hash.slice(1).split("/");
   const current = starters.has(wanted) ? wanted : names[0];
   for (const name of names) {
-    byId(name + "-panel").hidden = name !== current;
+    setHidden(byId(name + "-panel"), name !== current, byId(current + "-tab"));
     byId(name + "-tab").ariaSelected = name === current;
     byId(name + "-tab").tabIndex = name === current ? 0 : -1;
   }

@@ -1,6 +1,6 @@
 // The one replay control: play, pause, step, back, scrub and speed, over any trail of steps.
 
-import { element, shape } from "./dom.js";
+import { element, setHidden, shape } from "./dom.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 const ICONS = {
@@ -68,7 +68,7 @@ export class Replay {
   close() {
     this.pause();
     this.#trail = null;
-    this.#container.hidden = true;
+    setHidden(this.#container, true);
   }
 
   play() {
@@ -76,7 +76,8 @@ export class Replay {
     let due = 0;
     let last = performance.now();
     const tick = (now) => {
-      // A hidden tab gets no frames, and should not leap ahead when it comes back.
+      if (!this.#container.checkVisibility()) return this.pause(); // Another puzzle's tab is on show.
+      // A window in the background gets no frames, and should not leap ahead when it comes back.
       const seconds = Math.min(Math.max(now - last, 0) / 1000, 0.25);
       last = now;
       due += seconds * this.#trail.stepsPerSecond * Number(this.#speed.value);

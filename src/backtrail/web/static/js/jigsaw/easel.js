@@ -1,6 +1,7 @@
 // Draws a picture on a canvas, whole or part of the way through its assembly.
 
 const LONGEST_SIDE = 1400;
+const SMALLEST_SHOWN = 320;
 const WAITING_ALPHA = 0.18;
 
 export class Easel {
@@ -13,10 +14,12 @@ export class Easel {
   }
 
   drawWhole(bitmap) {
-    const scale = Math.min(LONGEST_SIDE / Math.max(bitmap.width, bitmap.height), 1);
+    const side = Math.max(bitmap.width, bitmap.height);
+    const scale = Math.min(LONGEST_SIDE / side, Math.ceil(SMALLEST_SHOWN / side));
     this.#canvas.width = Math.max(Math.round(bitmap.width * scale), 1);
     this.#canvas.height = Math.max(Math.round(bitmap.height * scale), 1);
     this.#pen.scale(scale, scale); // From here on, lengths are the picture's pixels.
+    this.#pen.imageSmoothingEnabled = scale < 1; // An enlarged icon keeps its square pixels.
     this.#pen.drawImage(bitmap, 0, 0);
     return scale;
   }

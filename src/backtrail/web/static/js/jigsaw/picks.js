@@ -4,7 +4,7 @@ import { byId, cellName, onSubmit, plural, valuesOf } from "../dom.js";
 import { Grid } from "../grid.js";
 
 export function startPicks({ desk, replay, heading }) {
-  const grid = new Grid(byId("pieces"), {});
+  const grid = new Grid(byId("pieces"));
   let trail = null;
 
   function draw(position) {
@@ -15,19 +15,23 @@ export function startPicks({ desk, replay, heading }) {
       const number = order[row][column];
       const drawn = last?.cell[0] === row && last.cell[1] === column;
       if (number <= placed) {
-        return { text: number, label: `joined as number ${number}`, classes: [drawn && "joined"], shade: number / (rows * columns) };
+        const shade = number / (rows * columns);
+        return { text: number, label: `joined as number ${number}`, classes: [drawn && "joined"], shade };
       }
-      return drawn ? { text: "↺", label: "drawn, and put back", classes: ["missed"] } : { label: "in the box", classes: ["loose"] };
+      if (drawn) return { text: "↺", label: "drawn, and put back", classes: ["missed"] };
+      return { label: "in the box", classes: ["loose"] };
     });
     heading(`${rows} × ${columns} pieces`, `${plural(position, "draw")}, ${placed} joined`);
-    if (position === steps.length) desk.say(text, { tone: "good" });
-    else if (!last) desk.say("Every piece is in the box.");
-    else desk.say(`Draw ${position}: the piece for ${cellName(...last.cell)} ${last.joined ? `joins, as number ${placed}` : "touches no placed piece, and goes back"}.`);
+    if (position === steps.length) return desk.say(text, { tone: "good" });
+    if (!last) return desk.say("Every piece is in the box.");
+    const fate = last.joined ? `joins, as number ${placed}` : "touches no placed piece, and goes back";
+    desk.say(`Draw ${position}: the piece for ${cellName(...last.cell)} ${fate}.`);
   }
 
   function open(autoplay) {
     const { length } = trail.steps;
-    replay.open({ length, show: draw, stepsPerSecond: Math.max(length / 25, 3), autoplay, start: autoplay ? 0 : length });
+    const stepsPerSecond = Math.max(length / 25, 3);
+    replay.open({ length, show: draw, stepsPerSecond, autoplay, start: autoplay ? 0 : length });
   }
 
   async function assemble(fields, autoplay = true) {

@@ -1,26 +1,49 @@
 // The jigsaw from pixels: open a picture, scramble or solve it, and download what is on show.
 
-import { byId, download, onSubmit, plural, valuesOf } from "../dom.js";
+import { byId, download, onClick, onSubmit, plural, valuesOf } from "../dom.js";
 import { Easel } from "./easel.js";
+
+/** The answer with its picture as a `file`, and as a `bitmap` if the browser can decode it. */
+async function unpack({ png, ...answer }) {
+  const letters = atob(png);
+  const bytes = new Uint8Array(letters.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = letters.charCodeAt(index);
+  const file = new Blob([bytes], { type: "image/png" });
+  return { answer, file, bitmap: await createImageBitmap(file).catch(() => null) };
+}
 
 export function startPicture({ desk, replay, heading }) {
   const form = byId("picture-form");
   const easel = new Easel(byId("picture"));
-  let shown = null; // { file, bitmap, name, state, answer }
-  let original = null; // Scrambling twice starts from this, not from the last scramble.
+  // Each of these is { answer, file, bitmap, name, state }.
+  let shown = null;
+  let whole = null; // Scrambling twice starts from this, not from the last scramble.
   let puzzle = null; // Solving again, with other settings, starts from the same puzzle.
 
-  async function receive(answer, name, state) {
-    if (!answer) return;
-    const file = new Blob([Uint8Array.from(atob(answer.png), (letter) => letter.charCodeAt(0))], { type: "image/png" });
-    try {
-      shown = { file, bitmap: await createImageBitmap(file), name, state, answer };
-    } catch {
-      return desk.say("The browser cannot show a picture of this size.", { tone: "bad" });
-    }
-    if (state === "opened") original = shown;
+  async function fetchPicture(route, { fields, upload, name, state }) {
+    replay.pause();
+    const picture = await desk.ask(route, fields, { upload, unpack });
+    if (!picture) return;
+    if (!picture.bitmap) return desk.say("The browser cannot show a picture of this size.", { tone: "bad" });
+    shown = { ...picture, name, state };
+    if (state !== "solved") puzzle = shown;
+    // An opened picture that is then solved was not whole after all.
+    if (puzzle.state === "opened") whole = shown;
     show(true);
     byId("picture").scrollIntoView({ block: "nearest" });
+  }
+
+  const open = (upload) => fetchPicture("jigsaw/open", { upload, name: upload.name, state: "opened" });
+
+  function scramble() {
+    const fields = valuesOf(form);
+    fetchPicture("jigsaw/cut", { fields, upload: whole.file, name: whole.name, state: "scrambled" });
+  }
+
+  function solve(typed) {
+    const cutAs = puzzle.state === "scrambled" && { tile: puzzle.answer.tile.join("x") };
+    const fields = { ...cutAs, ...typed };
+    fetchPicture("jigsaw/solve", { fields, upload: puzzle.file, name: puzzle.name, state: "solved" });
   }
 
   function show(autoplay = false) {
@@ -37,8 +60,8 @@ export function startPicture({ desk, replay, heading }) {
       return desk.say(answer.text);
     }
     const { length } = answer.placements;
-    const dashes = answer.doubtful_seams.length ? "\nDashes mark the doubtful seams." : "";
-    desk.say(answer.text + dashes, { tone: answer.doubtful ? "bad" : "good" });
+    const dashes = answer.doubtful_seams.length ? " Dashes mark the doubtful seams." : "";
+    desk.say(answer.text.replaceAll("\n", " ") + dashes, { tone: answer.doubtful ? "bad" : "good" });
     replay.open({
       length,
       stepsPerSecond: Math.max(length / 6, 3),
@@ -51,27 +74,15 @@ export function startPicture({ desk, replay, heading }) {
     });
   }
 
-  async function open(file) {
-    await receive(await desk.ask("jigsaw/open", {}, file), file.name, "opened");
-  }
-
-  byId("picture-choose").addEventListener("click", () => byId("picture-file").click());
   byId("picture-file").addEventListener("change", ({ target }) => {
     if (target.files.length) open(target.files[0]);
     target.value = ""; // So that choosing the same file again is a change too.
   });
-  byId("picture-sample").addEventListener("click", async () => {
-    await receive(await desk.ask("jigsaw/sample"), "Grace Hopper", "opened");
-  });
-  byId("picture-scramble").addEventListener("click", async () => {
-    const whole = shown.state === "solved" ? shown : original;
-    await receive(await desk.ask("jigsaw/cut", valuesOf(form), whole.file), shown.name, "scrambled");
-  });
-  onSubmit(form, async (fields) => {
-    if (shown.state !== "solved") puzzle = shown;
-    await receive(await desk.ask("jigsaw/solve", fields, puzzle.file), shown.name, "solved");
-  });
-  byId("picture-download").addEventListener("click", () => {
+  onClick("picture-choose", () => byId("picture-file").click());
+  onClick("picture-sample", () => fetchPicture("jigsaw/sample", { name: "Grace Hopper", state: "opened" }));
+  onClick("picture-scramble", scramble);
+  onSubmit(form, solve);
+  onClick("picture-download", () => {
     download(shown.file, `${shown.name.replace(/\.\w+$/, "")}-${shown.state}.png`);
   });
   return { show, open };

@@ -1,7 +1,7 @@
 // The Jigsaw tab, whose two kinds of puzzle share one message line and one replay control.
 
 import { Desk } from "../desk.js";
-import { byId } from "../dom.js";
+import { byId, setHidden } from "../dom.js";
 import { Replay } from "../replay.js";
 import { load, save } from "../store.js";
 import { startPicks } from "./picks.js";
@@ -23,7 +23,9 @@ export function startJigsaw() {
   function showMode() {
     table.desk.abandon();
     table.replay.close();
-    for (const part of panel.querySelectorAll("[data-mode]")) part.hidden = part.dataset.mode !== mode.value;
+    for (const part of panel.querySelectorAll("[data-mode]")) {
+      setHidden(part, part.dataset.mode !== mode.value);
+    }
     save("jigsaw", mode.value);
     kinds[mode.value].show();
   }

@@ -8,7 +8,8 @@ import { among, shape } from "../dom.js";
  */
 export function drawChessboard(grid, { rows, attacks = [], moves = null, ...squares }) {
   const n = rows.length;
-  const [fixed, blocked, best, marked] = ["fixed", "blocked", "best", "marked"].map((name) => among(squares[name]));
+  const [fixed, blocked, best, marked] =
+    [squares.fixed, squares.blocked, squares.best, squares.marked].map(among);
   const attacked = new Set(attacks.flat());
   grid.draw(n, n, (row, column) => {
     const queen = rows[column] === row;
@@ -31,12 +32,18 @@ export function drawChessboard(grid, { rows, attacks = [], moves = null, ...squa
     ];
     return { text: move ?? "", label: words.filter(Boolean).join(", "), classes };
   });
+  drawAttacks(grid, rows, attacks);
+}
 
+function drawAttacks(grid, rows, attacks) {
+  const n = rows.length;
   const centre = (column) => [column + 0.5, n - rows[column] - 0.5];
   const lines = attacks.map(([left, right]) => {
     const [[x1, y1], [x2, y2]] = [centre(left), centre(right)];
     return shape("line", { x1, y1, x2, y2 });
   });
   grid.node.querySelector(".attacks")?.remove();
-  grid.node.append(shape("svg", { class: "attacks", viewBox: `0 0 ${n} ${n}`, "aria-hidden": "true" }, ...lines));
+  grid.node.append(
+    shape("svg", { class: "attacks", viewBox: `0 0 ${n} ${n}`, "aria-hidden": "true" }, ...lines),
+  );
 }

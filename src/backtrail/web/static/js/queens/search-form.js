@@ -1,19 +1,26 @@
 // The form that picks a search. The server lists the algorithms and the options of each.
 
+import { Desk } from "../desk.js";
 import { byId, element } from "../dom.js";
 
-export function fillSearchForm({ algorithms, options }) {
+export async function fillSearchForm() {
+  // A desk of its own, so that an early click on the board does not cancel the list.
+  const menu = await new Desk(byId("queens-search-desk")).ask("queens/algorithms");
+  if (!menu) return;
   const choice = byId("queens-search").elements.algorithm;
-  const showOptions = () =>
-    byId("queens-options").replaceChildren(
-      ...algorithms[choice.value].map((name) => {
-        const { meaning, least, most, whole } = options[name];
-        const limits = { min: least, ...(most === null ? {} : { max: most }), step: whole ? 1 : "any" };
-        const field = element("input", { name, type: "number", placeholder: "default", title: meaning, ...limits });
-        return element("label", {}, name[0].toUpperCase() + name.slice(1), field);
-      }),
-    );
-  choice.replaceChildren(...Object.keys(algorithms).map((name) => new Option(name)));
+  const showOptions = () => {
+    const fields = menu.algorithms[choice.value].map((name) => optionField(name, menu.options[name]));
+    byId("queens-options").replaceChildren(...fields);
+  };
+  choice.replaceChildren(...Object.keys(menu.algorithms).map((name) => new Option(name)));
   choice.addEventListener("change", showOptions);
   showOptions();
+}
+
+function optionField(name, { meaning, least, most, whole }) {
+  const limits = { min: least, ...(most !== null && { max: most }), step: whole ? 1 : "any" };
+  return element("label", {},
+    name[0].toUpperCase() + name.slice(1),
+    element("input", { name, type: "number", placeholder: "default", ...limits }),
+    element("small", {}, meaning));
 }

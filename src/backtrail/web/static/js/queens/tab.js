@@ -1,7 +1,7 @@
 // The Queens tab: moving queens, completing a position, and replaying a search.
 
 import { Desk } from "../desk.js";
-import { among, byId, onSubmit, plural } from "../dom.js";
+import { among, byId, onClick, onSubmit, plural } from "../dom.js";
 import { Grid } from "../grid.js";
 import { Replay } from "../replay.js";
 import { load, save } from "../store.js";
@@ -12,11 +12,12 @@ const TEXTBOOK = { rows: [3, 2, 1, 4, 3, 2, 1, 2], fixed: [], blocked: [] };
 
 const desk = new Desk(byId("queens-desk"));
 const replay = new Replay(byId("queens-replay"));
+const grid = new Grid(byId("queens"), { upward: true });
 const tools = { move, fix, block };
 const tool = byId("queens-tool").elements.tool;
-const grid = new Grid(byId("queens"), { press: (row, column) => use(tools[tool.value], row, column), key, upward: true });
 
 let position = TEXTBOOK;
+let drawn = Promise.resolve(); // Settles when the last change is on show.
 let withMoves = false;
 let replayed = null; // The rows on show, while a search is replayed.
 
@@ -29,29 +30,47 @@ function showHeading({ rows, pairs, state }) {
 }
 
 /** Ask about a board, and make it the position. `board` holds its `rows`, `state` or `n`. */
-async function setBoard(board, { fixed = [], blocked = [] } = {}, note = "") {
-  stopReplay();
-  const answer = await desk.ask("queens/attacks", board);
-  if (!answer) return;
-  const { rows, attacks, moves, best, pairs } = answer;
-  position = { rows, fixed, blocked };
-  save("queens", position);
-  showHeading(answer);
-  drawChessboard(grid, { ...position, attacks, ...(withMoves && { moves, best }) });
-  byId("queens-moves").ariaPressed = withMoves;
+function setBoard(board, { fixed = [], blocked = [] } = {}, note = "") {
+  replay.pause();
+  drawn = desk.ask("queens/attacks", board).then((answer) => {
+    if (!answer) return;
+    const { rows, attacks, moves, best } = answer;
+    stopReplay();
+    keep({ rows, fixed, blocked });
+    showHeading(answer);
+    drawChessboard(grid, { ...position, attacks, ...(withMoves && { moves, best }) });
+    describe(answer, note);
+  });
+}
 
-  const onBlocked = blocked.some(([row, column]) => rows[column] === row);
-  if (onBlocked) desk.say("A queen stands on a blocked square. Move her, or press “Complete”.");
-  else if (pairs === 0) desk.say(`${note} No two queens attack each other.`.trim(), { tone: "good" });
-  else if (withMoves) {
+function describe({ rows, pairs, moves, best }, note) {
+  if (position.blocked.some(([row, column]) => rows[column] === row)) {
+    desk.say("A queen stands on a blocked square. Move her, or press “Complete”.");
+  } else if (pairs === 0) {
+    desk.say(`${note} No two queens attack each other.`.trim(), { tone: "good" });
+  } else if (withMoves) {
     const [row, column] = best[0];
-    desk.say(`Each square gives the pairs left if its column’s queen moves there. The best moves, boxed, leave ${moves[row][column]}.`);
-  } else desk.say("A line joins each pair of queens that attack each other.");
+    const table = "Each square gives the pairs left if its column’s queen moves there.";
+    desk.say(`${table} The best moves, boxed, leave ${moves[row][column]}.`);
+  } else {
+    desk.say("A line joins each pair of queens that attack each other.");
+  }
+}
+
+function keep(changes) {
+  position = { ...position, ...changes };
+  save("queens", position);
 }
 
 function change(changes, note) {
-  position = { ...position, ...changes }; // At once, so that a quick second click builds on it.
-  return setBoard({ rows: position.rows }, position, note);
+  stopReplay();
+  keep(changes); // At once, so that a quick second click builds on it.
+  setBoard({ rows: position.rows }, position, note);
+}
+
+function showMoves(wanted) {
+  withMoves = wanted;
+  byId("queens-moves").ariaPressed = wanted;
 }
 
 function stopReplay() {
@@ -67,15 +86,23 @@ function use(action, row, column) {
 }
 
 function move(row, column) {
-  if (isFixed(column)) desk.say("That column’s queen is fixed. Choose “Fix”, and click her to free her.");
-  else if (among(position.blocked)(row, column)) desk.say("That square is blocked. Choose “Block”, and click it to free it.");
-  else change({ rows: position.rows.with(column, row) });
+  if (isFixed(column)) {
+    desk.say("That column’s queen is fixed. Choose “Fix”, and click her to free her.");
+  } else if (among(position.blocked)(row, column)) {
+    desk.say("That square is blocked. Choose “Block”, and click it to free it.");
+  } else {
+    change({ rows: position.rows.with(column, row) });
+  }
 }
 
 function fix(row, column) {
   const others = position.fixed.filter(([, c]) => c !== column);
   if (among(position.fixed)(row, column)) return change({ fixed: others });
-  change({ rows: position.rows.with(column, row), fixed: [...others, [row, column]], blocked: without(position.blocked, row, column) });
+  change({
+    rows: position.rows.with(column, row),
+    fixed: [...others, [row, column]],
+    blocked: without(position.blocked, row, column),
+  });
 }
 
 function block(row, column) {
@@ -91,7 +118,8 @@ function key(row, column, name) {
 }
 
 async function complete() {
-  if (replayed) await change({});
+  if (replayed) change({});
+  await drawn;
   const { rows, fixed, blocked } = position;
   const answer = await desk.ask("queens/complete", { n: rows.length, placed: fixed, blocked });
   if (answer?.rows) change({ rows: answer.rows }, "Completed.");
@@ -100,10 +128,12 @@ async function complete() {
 
 async function search(fields) {
   replay.pause();
+  await drawn;
   const answer = await desk.ask("queens/search", { ...fields, rows: position.rows });
   if (!answer) return;
   const { trail, algorithm, seed, solved } = answer;
   const last = trail.length - 1;
+  showMoves(false);
   replay.open({
     length: last,
     stepsPerSecond: Math.min(Math.max(last / 25, 1.2), 60),
@@ -132,20 +162,19 @@ function followDrags() {
   });
 }
 
-export async function startQueens() {
-  byId("queens-complete").addEventListener("click", complete);
-  byId("queens-free").addEventListener("click", () => change({ fixed: [], blocked: [] }));
-  byId("queens-moves").addEventListener("click", () => {
-    withMoves = !withMoves;
+export function startQueens() {
+  grid.listen({ press: (row, column) => use(tools[tool.value], row, column), key });
+  followDrags();
+  onClick("queens-complete", complete);
+  onClick("queens-free", () => change({ fixed: [], blocked: [] }));
+  onClick("queens-moves", () => {
+    showMoves(!withMoves);
     use(() => change({}));
   });
   onSubmit(byId("queens-random"), setBoard);
   onSubmit(byId("queens-typed"), setBoard);
   onSubmit(byId("queens-search"), search);
-  followDrags();
+  fillSearchForm();
   const saved = load("queens");
-  if ([saved?.rows, saved?.fixed, saved?.blocked].every(Array.isArray)) position = saved;
-  const menu = await desk.ask("queens/algorithms");
-  if (menu) fillSearchForm(menu);
-  change({});
+  change([saved?.rows, saved?.fixed, saved?.blocked].every(Array.isArray) ? saved : TEXTBOOK);
 }

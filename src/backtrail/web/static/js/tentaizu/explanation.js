@@ -1,16 +1,15 @@
 // Turns an explanation into the frames of a replay: { board, accents, heading, text, list, tone }.
 
-import { written } from "./game.js";
+import { decided, written } from "./game.js";
 
-const decided = (board, { stars, empty }) => written(written(board, stars, "*"), empty, "x");
+const OPENING =
+  "Each step is the easiest there is. Its hints are circled. Your own marks are kept for when you come back.";
 
 export function framesOf(puzzle, explanation) {
   const { steps, status, ending, clash, differences } = explanation;
   const frames = [];
   let board = puzzle;
-  if (steps.length) {
-    frames.push({ board, heading: "The explanation", text: "Each step is the easiest there is. Its hints are circled. Your own marks are kept for when you come back." });
-  }
+  if (steps.length) frames.push({ board, heading: "The explanation", text: OPENING });
   steps.forEach((step, index) => {
     const heading = `Step ${index + 1} of ${steps.length}: ${step.title}`;
     frames.push(...chainFrames(board, step.links, heading));
@@ -21,7 +20,8 @@ export function framesOf(puzzle, explanation) {
   if (status === "multiple") {
     [explanation.stars, explanation.other].forEach((stars, index) => {
       const heading = index ? "Another solution" : "One solution";
-      frames.push({ board: written(board, stars, "*"), accents: { differs: differences }, heading, text: ending });
+      const accents = { differs: differences };
+      frames.push({ board: written(board, stars, "*"), accents, heading, text: ending });
     });
   } else {
     frames.push({ board, accents: { wrong: clash?.hints }, text: ending, tone: clash ? "bad" : "good" });

@@ -5,7 +5,11 @@ import { load, save } from "../store.js";
 
 const MOST_UNDOS = 200;
 
-export const withoutMarks = ({ rows, total }) => ({ rows: rows.map((row) => row.replace(/[*x]/g, ".")), total });
+export function withoutMarks({ rows, total }) {
+  return { rows: rows.map((row) => row.replace(/[*x]/g, ".")), total };
+}
+
+export const starsMarked = ({ rows }) => rows.join("").split("*").length - 1;
 
 export const isBoard = (board) =>
   Array.isArray(board?.rows) &&
@@ -52,3 +56,6 @@ export function written(board, cells, symbol) {
   for (const [row, column] of cells) rows[row][column] = symbol;
   return { ...board, rows: rows.map((row) => row.join("")) };
 }
+
+/** The board with a step's stars and empty cells marked. */
+export const decided = (board, { stars, empty }) => written(written(board, stars, "*"), empty, "x");

@@ -2,8 +2,22 @@
 
 import { among } from "../dom.js";
 
-const SYMBOLS = { ".": ["", "blank"], "?": ["hole", "no star here"], "*": ["star", "star"], x: ["empty", "marked empty"] };
-const ACCENTS = { lit: "look here", fresh: "just decided", supposed: "supposed", wrong: "wrong", differs: "could go either way" };
+// Each key of ACCENTS, and each symbol's first word, is a CSS class. The rest is read aloud.
+const SYMBOLS = {
+  ".": ["", "blank"],
+  "?": ["hole", "no star here"],
+  "*": ["star", "star"],
+  x: ["empty", "marked empty"],
+};
+const ACCENTS = {
+  wrong: "wrong",
+  lit: "look here",
+  fresh: "just decided",
+  supposed: "supposed",
+  differs: "could go either way",
+  toStar: "must hold a star",
+  toEmpty: "must be empty",
+};
 
 /** `accents` holds a list of cells for any of the ACCENTS, and may hold the `odds` of each cell. */
 export function drawSky(grid, { rows }, accents = {}) {
@@ -20,6 +34,8 @@ export function drawSky(grid, { rows }, accents = {}) {
     }
     return { text: kind === "hint" ? symbol : "", label, classes: [kind, ...names] };
   });
+  const [first] = Object.keys(ACCENTS).flatMap((name) => accents[name] ?? []);
+  if (first && !grid.node.contains(document.activeElement)) grid.reveal(first);
 }
 
 /** Only a certainty is shown as 0 or 100. */

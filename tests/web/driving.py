@@ -1,0 +1,43 @@
+"""What a person does on the page, and looks at."""
+
+from playwright.sync_api import expect
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def cell(page, row, column):
+    """The cell on show at this place, counted from 1."""
+    return page.get_by_role("gridcell", name=f"Row {row}, column {column}:")
+
+
+def message(page):
+    return expect(page.get_by_role("status"))
+
+
+def title(page):
+    return expect(page.get_by_role("tabpanel").get_by_role("heading").first)
+
+
+def scrub_to_end(page):
+    page.get_by_role("slider").press("End")
+
+
+def expect_refusal(problems, status=400):
+    """Chromium logs a 4xx answer as an error of its own."""
+    assert len(problems) == 1
+    assert f"status of {status}" in problems.pop()
+
+
+def hold(page, route):
+    """Keep each request to this route waiting. Returns a function that lets them all go."""
+    held = []
+    page.route(f"**/api/{route}?*", lambda request: held.append(request))
+
+    def release():
+        for request in held:
+            request.continue_()
+        page.unroute(f"**/api/{route}?*")
+
+    return release

@@ -1,0 +1,161 @@
+"""The Tentaizu tab, in a real browser. Any console error fails the test."""
+
+import re
+
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+from tests.tentaizu.oracles import CLASSIC_STARS
+from tests.web.driving import cell, expect_refusal, hold, message, press, title
+
+
+def test_playing_the_classic_board_to_the_end(page):
+    page.goto("/")
+    cell(page, 2, 1).click()
+    press(page, "Check")
+    message(page).to_contain_text("r2c1 is wrong")
+    expect(cell(page, 2, 1)).to_have_accessible_name(re.compile("star, wrong"))
+    press(page, "Undo")
+    for row, column in CLASSIC_STARS:
+        cell(page, row + 1, column + 1).click()
+    message(page).to_contain_text("Solved")
+
+
+def test_a_hint_comes_in_three_levels_with_its_hints_lit(page):
+    page.goto("/")
+    press(page, "Hint")
+    message(page).to_contain_text("Look at the 0 at r3c5")
+    expect(cell(page, 3, 5)).to_have_accessible_name(re.compile("look here"))
+    press(page, "Why?")
+    press(page, "Answer")
+    expect(page.get_by_role("gridcell", name="must be empty")).to_have_count(7)
+    press(page, "Mark it")
+    expect(page.get_by_role("gridcell", name="marked empty")).to_have_count(7)  # r4c4 is a hint.
+
+
+def test_the_replay_control_steps_scrubs_and_plays_the_explanation(page):
+    page.goto("/")
+    cell(page, 7, 1).click()
+    press(page, "Explain")
+    for name, step in [("Step", 1), ("Step", 2), ("Back", 1)]:
+        press(page, name)
+        message(page).to_contain_text(f"Step {step} of")
+    press(page, "Play")
+    press(page, "Pause")
+    page.get_by_role("combobox", name="Speed").select_option("16")
+    press(page, "Play")
+    message(page).to_contain_text("Solved in")
+    expect(page.locator("#sky .star")).to_have_count(10)
+    press(page, "Explain")
+    expect(page.locator("#sky .star")).to_have_count(1)
+
+
+def test_a_new_game_survives_a_reload_and_travels_by_link(page):
+    page.goto("/")
+    page.get_by_role("spinbutton", name="Rows").fill("5")
+    page.get_by_role("combobox", name="Grade").select_option("easy")
+    press(page, "New puzzle")
+    message(page).to_contain_text("A new easy puzzle")
+    page.get_by_role("gridcell", name="blank").first.click()
+    hints = page.locator("#sky .cell").all_inner_texts()
+    page.reload()
+    title(page).to_have_text("5 × 7, 7 stars")
+    expect(page.locator("#sky .star")).to_have_count(1)
+
+    page.get_by_text("Share", exact=True).click()
+    link = page.get_by_role("textbox", name="Link").input_value()
+    page.evaluate("localStorage.clear()")
+    page.goto("about:blank")
+    page.goto(link)
+    message(page).to_contain_text("came from a link")
+    assert page.locator("#sky .cell").all_inner_texts() == hints
+    expect(page.locator("#sky .star")).to_have_count(0)
+
+
+def test_a_broken_link_says_so_and_keeps_the_game(page):
+    page.goto("/#tentaizu/v1/1bb-b")
+    message(page).to_contain_text("holds no puzzle")
+    title(page).to_have_text("7 × 7, 10 stars")
+
+
+def test_typed_hints_are_judged_at_once(page):
+    page.goto("/")
+    page.get_by_role("spinbutton", name="Rows").fill("1")
+    page.get_by_role("spinbutton", name="Columns").fill("5")
+    press(page, "Blank board")
+    for key in ["ArrowRight", "1", "ArrowRight", "ArrowRight", "1"]:
+        page.keyboard.press(key)
+    message(page).to_contain_text("More than one solution")
+    page.get_by_role("spinbutton", name="Stars in all").fill("1")
+    message(page).to_contain_text("Exactly one solution")
+    press(page, "4")
+    message(page).to_contain_text("No solution")
+
+
+def test_pasted_text_stays_text_and_gets_its_odds(page, problems):
+    page.goto("/")
+    page.get_by_text("Paste a puzzle").click()
+    page.get_by_role("textbox").fill("<img src=a onerror=b>\n.,1,.,1,.")
+    press(page, "Load")
+    message(page).to_contain_text("<img src=a onerror=b>")
+    press(page, "Odds")
+    expect(cell(page, 1, 3)).to_have_text("50%")
+    page.get_by_role("textbox").fill("1..\n.9.")
+    press(page, "Load")
+    message(page).to_contain_text("line 2, column 2")
+    expect_refusal(problems)
+
+
+def test_a_book_downloads(page):
+    page.goto("/")
+    page.get_by_text("Print a book").click()
+    page.get_by_role("textbox", name="Title").fill("Night skies")
+    page.get_by_role("spinbutton", name="Puzzles").fill("2")
+    with page.expect_download(timeout=120_000) as download:
+        press(page, "Download PDF")
+    assert "Night skies" in PdfReader(download.value.path()).pages[0].extract_text()
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(page):
+    page.goto("/")
+    for name in ("Rows", "Columns"):
+        page.get_by_role("spinbutton", name=name).fill("50")
+    page.get_by_text("Print a book").click()
+    page.get_by_role("spinbutton", name="Puzzles").fill("48")
+    press(page, "Download PDF")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    cell(page, 1, 2).click()  # Playing on leaves the book in the making.
+    press(page, "Cancel")
+    expect(page.locator("#sky-book").get_by_role("status")).to_have_text("Cancelled.")
+    expect(page.get_by_role("button", name="Download PDF")).to_be_focused()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+
+
+def test_undoing_a_board_of_another_size_keeps_the_focus_on_the_board(page):
+    page.goto("/#tentaizu/v1/b1b/any")
+    cell(page, 1, 1).press("u")
+    title(page).to_have_text("7 × 7, 10 stars")
+    expect(cell(page, 1, 1)).to_be_focused()
+
+
+def test_a_reload_keeps_an_author_typing(page):
+    page.goto("/")
+    press(page, "Blank board")
+    page.reload()
+    expect(page.get_by_role("radio", name="Type hints")).to_be_checked()
+
+
+def test_cancelled_odds_are_switched_off(page):
+    page.goto("/")
+    hold(page, "tentaizu/count")
+    press(page, "Odds")
+    press(page, "Cancel")
+    expect(page.locator("#sky-odds")).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_hint_on_a_large_board_is_brought_into_view(page):
+    rows = ["h" * 50] * 49 + ["h" * 48 + "b1"]
+    page.goto(f"/#tentaizu/v1/{'-'.join(rows)}/any")
+    press(page, "Hint")
+    expect(page.locator("#sky .lit")).to_be_in_viewport()
+    expect(page.locator("#sky-desk")).to_be_in_viewport()
