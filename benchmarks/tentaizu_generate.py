@@ -23,7 +23,7 @@ from backtrail import tentaizu
 from backtrail.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import GRADES
-from backtrail.tentaizu.generator.tiers import HEAD_START, tiers
+from backtrail.tentaizu.generator.loading import tuned_search
 from benchmarks.harness import print_machine, print_table
 
 COUNTING_SOLVERS = ("minicard", "gluecard3", "gluecard4")
@@ -31,6 +31,7 @@ SOLVERS = (*COUNTING_SOLVERS, "minisat22", "glucose4", "maplechrono", "cadical15
 
 # Side, total, puzzles, and the solvers that `--all-solvers` shows to be the fastest.
 RACES = [(7, 10, 1000, ("minicard",)), (50, None, 5, ("cadical153", "minisat22"))]
+FIRST_PUZZLES = 100  # A process makes so many at 7×7 before it loads the tuned search.
 GRADED = [(5, 5, 30), (7, 7, 30), (8, 12, 10), (15, 15, 10), (50, 50, 1)]
 LARGE = [(100, 100, 1), (300, 300, 1)]
 
@@ -126,8 +127,8 @@ def race(
 def races(all_solvers: bool) -> Iterator[list[str]]:
     side, total, _, fastest = RACES[0]
     tentaizu.generate()  # For its imports.
-    yield from race("readable", side, total, HEAD_START // side**2 - 1, fastest)
-    tiers.load(Budget())
+    yield from race("readable", side, total, FIRST_PUZZLES, fastest)
+    tuned_search.load(Budget())
     for side, total, count, fastest in RACES:
         yield from race("tuned", side, total, count, SOLVERS if all_solvers else fastest)
 

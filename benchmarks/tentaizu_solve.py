@@ -24,7 +24,7 @@ from pysat.solvers import Minicard
 
 from backtrail import tentaizu
 from backtrail.budget import Budget
-from backtrail.tentaizu.engine import loading
+from backtrail.tentaizu.engine.loading import tuned_solver
 from benchmarks import harness
 from benchmarks.tentaizu_boards import Case, Cell, hard_cases, hint_cells, is_solution
 
@@ -201,7 +201,7 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     options = parser.parse_args()
     harness.print_machine()
-    loading.load(Budget())
+    tuned_solver.load(Budget())
     for solver in SOLVERS.values():
         solver(Case("warm-up", [".1."], None), options.limit)
     for table in [tables[options.only]] if options.only else [published, large, command]:

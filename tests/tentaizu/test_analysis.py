@@ -5,8 +5,9 @@ import pytest
 
 from backtrail import InputError, LimitReached
 from backtrail.budget import Budget
-from backtrail.tentaizu import Board, analysis, analyze
-from backtrail.tentaizu.engine import loading
+from backtrail.tentaizu import Board, analyze
+from backtrail.tentaizu.engine.loading import tuned_solver
+from backtrail.tentaizu.tiers import HEAD_START
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu.oracles import (
     CLASSIC,
@@ -21,20 +22,14 @@ from tests.tentaizu.oracles import (
 
 @pytest.fixture
 def new_process(monkeypatch):
-    """Make `analyze` believe that the tuned solver is not loaded, and count its calls for it."""
-    solver, calls = loading.load(Budget()), []
-    monkeypatch.setattr(analysis, "_head_start", analysis._HeadStart())
-    monkeypatch.setattr(loading, "is_loaded", lambda: bool(calls))
-    monkeypatch.setattr(loading, "load", lambda budget: calls.append(budget) or solver)
-    return calls
+    """Make `analyze` believe that the tuned solver is not loaded."""
+    monkeypatch.setattr(tuned_solver, "loaded", None)
+    monkeypatch.setattr(tuned_solver, "head_start", HEAD_START)
 
 
 @pytest.fixture(params=["readable", "tuned"])
 def tier(request, new_process):
-    if request.param == "tuned":
-        loading.load(Budget())
-    else:
-        analysis._head_start.boards = analysis._head_start.seconds = 10**6
+    tuned_solver.head_start = 10**6 if request.param == "readable" else 0
 
 
 @pytest.mark.parametrize(
@@ -80,7 +75,7 @@ def test_against_brute_force(tier):
 
 @pytest.mark.parametrize("name", ["boards", "large"])
 def test_reference_boards(name):
-    loading.load(Budget())
+    tuned_solver.load(Budget())
     for record in shared_records(f"tentaizu/{name}.jsonl"):
         board = Board(record["rows"], record["total"])
         result = analyze(board)
@@ -96,20 +91,24 @@ def test_one_small_board_imports_neither_numba_nor_numpy():
 
 
 def test_many_small_boards_move_to_the_tuned_solver_for_good(new_process):
-    for _ in range(150):
+    for _ in range(90):
         analyze(Board(["1."]))
-    assert len(new_process) == 50
+    assert not tuned_solver.loaded
+    for _ in range(11):
+        analyze(Board(["1."]))
+    assert tuned_solver.loaded
+    assert not tuned_solver.can_wait(cells=1)
 
 
 def test_a_slow_small_board_moves_to_the_tuned_solver(new_process):
-    analysis._head_start.seconds = 1e-9
+    tuned_solver.head_start = 1e-9
     assert analyze(CLASSIC).stars == CLASSIC_STARS
-    assert len(new_process) == 1
+    assert tuned_solver.loaded
 
 
 def test_a_large_board_goes_straight_to_the_tuned_solver(new_process):
     assert analyze(Board(["." * 300] * 300, 90_000)).status == "unique"
-    assert len(new_process) == 1
+    assert tuned_solver.loaded
 
 
 def test_a_spent_budget_stops_the_work(tier):

@@ -8,9 +8,11 @@ from backtrail.budget import Allowance, Budget
 from backtrail.errors import LimitReached
 from backtrail.tentaizu import recursive
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
-from backtrail.tentaizu.engine import loading
+from backtrail.tentaizu.engine.loading import tuned_solver
 
 Status = Literal["unique", "multiple", "none"]
+
+LEAST_COST = 0.01  # Seconds of the head start, which so lasts for a hundred boards at most.
 
 
 @dataclass(frozen=True)
@@ -60,38 +62,24 @@ def analyze(board: Board | Rows, *, budget: Budget | None = None) -> Analysis:
     """
     board = as_board(board)
     budget = budget or Budget()
-    found = None if loading.is_loaded() else _head_start.two_solutions(board, budget)
+    found = _try_the_readable_solver(board, budget)
     if found is None:
-        found = loading.load(budget).two_solutions(board, budget)
+        found = tuned_solver.load(budget).two_solutions(board, budget)
     if len(found) == 2:
         return Analysis(board, "multiple", *found)
     return Analysis(board, "unique", found[0], None) if found else Analysis(board, "none", [], None)
 
 
-@dataclass
-class _HeadStart:
-    """The work that a process gives the readable solver before it loads the tuned one.
-
-    One small board is solved sooner than Numba is imported. A process that has spent about that
-    long on small boards, or has seen many, will gain from the tuned solver.
-    """
-
-    seconds: float = 1.0
-    boards: int = 100
-
-    def two_solutions(self, board: Board, budget: Budget) -> list[list[Cell]] | None:
-        """Up to two solutions, or None if this is work for the tuned solver."""
-        if min(self.boards, self.seconds) <= 0 or board.height * board.width > recursive.MAX_CELLS:
-            return None
-        self.boards -= 1
-        trial = Allowance(budget, self.seconds)
-        try:
-            return list(islice(recursive.solutions(board, trial), 2))
-        except (LimitReached, RecursionError):  # The caller's own stack may be deep.
-            budget.check()
-            return None
-        finally:
-            self.seconds = trial.seconds_left()
-
-
-_head_start = _HeadStart()
+def _try_the_readable_solver(board: Board, budget: Budget) -> list[list[Cell]] | None:
+    """Up to two solutions, or None if this is work for the tuned solver."""
+    if not tuned_solver.can_wait(board.height * board.width):
+        return None
+    seconds = tuned_solver.head_start
+    trial = Allowance(budget, seconds)
+    try:
+        return list(islice(recursive.solutions(board, trial), 2))
+    except (LimitReached, RecursionError):  # The caller's own stack may be deep.
+        budget.check()
+        return None
+    finally:
+        tuned_solver.head_start -= max(seconds - trial.seconds_left(), LEAST_COST)

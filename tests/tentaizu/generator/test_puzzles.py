@@ -8,10 +8,13 @@ import pytest
 from backtrail import InputError, LimitReached
 from backtrail.budget import Budget
 from backtrail.tentaizu import Board, analyze, deduction, explain, generate, generate_many
-from backtrail.tentaizu.generator import generate_puzzles, puzzles, readable, thinning
+from backtrail.tentaizu.generator import puzzles, readable, thinning
+from backtrail.tentaizu.generator.loading import choose_search, tuned_search
 from backtrail.tentaizu.generator.readable import ReadableSearch
-from backtrail.tentaizu.generator.tiers import tiers
+from backtrail.tentaizu.generator.request import checked_request
 from backtrail.tentaizu.generator.tuned import TunedSearch
+from backtrail.tentaizu.tiers import HEAD_START
+from tests.support import modules_loaded_by
 from tests.tentaizu.oracles import around, brute_force, cp_sat, holding
 
 
@@ -20,6 +23,11 @@ def each_with_a_hint_less(board):
         rows = list(board.rows)
         rows[row] = rows[row][:column] + "." + rows[row][column + 1 :]
         yield Board(rows, board.total)
+
+
+def puzzles_of(count, rows, columns, total, grade=None, *, seed):
+    request = checked_request(rows, columns, total, grade)
+    return puzzles.different_puzzles(count, request, seed, Budget())
 
 
 def views(board):
@@ -31,7 +39,7 @@ def views(board):
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 7), (5, 2), (3, 3), (3, 4)])
 def test_brute_force_finds_one_solution_and_no_spare_hint(rows, columns):
     for total, seed in itertools.product([None, *range(rows * columns + 1)], range(6)):
-        (puzzle,) = generate_puzzles(1, rows, columns, total, seed=seed)
+        (puzzle,) = puzzles_of(1, rows, columns, total, seed=seed)
         board = puzzle.board
         assert (board.height, board.width, board.total) == (rows, columns, total)
         assert brute_force(board) == [list(puzzle.stars)]
@@ -80,19 +88,28 @@ def test_an_easy_puzzle_may_be_as_crowded_as_hints_can_see(rows, columns, most):
         generate(rows, columns, most + 1, "easy")
 
 
+def test_only_a_long_run_of_small_puzzles_loads_the_tuned_search(monkeypatch):
+    assert "numba" not in modules_loaded_by("from backtrail import tentaizu; tentaizu.generate()")
+    monkeypatch.setattr(tuned_search, "loaded", None)
+    monkeypatch.setattr(tuned_search, "head_start", HEAD_START)
+    chosen = [choose_search(49, Budget()) for _ in range(110)]
+    assert chosen[:100] == [ReadableSearch] * 100
+    assert chosen[-1] is choose_search(1, Budget()) is TunedSearch
+
+
 def some_puzzles():
     orders = [(30, 7, 7, ...), (3, 13, 9, None), (3, 6, 9, 30), (1, 15, 15, ...), (1, 20, 21, ...)]
     orders += [(2, 7, 7, ..., "hard"), (1, 7, 7, ..., "expert")]
-    return [puzzle for order in orders for puzzle in generate_puzzles(*order, seed=4)]
+    return [puzzle for order in orders for puzzle in puzzles_of(*order, seed=4)]
 
 
 def test_a_seed_gives_the_same_puzzles_whichever_search_runs(monkeypatch):
-    monkeypatch.setattr(tiers, "choose", lambda cells, budget: TunedSearch)
+    monkeypatch.setattr(puzzles, "choose_search", lambda cells, budget: TunedSearch)
     expected = some_puzzles()
     with monkeypatch.context() as patch:
         patch.setattr(thinning, "MOST_SWAPS", 1)  # So the solver judges most hints.
         assert some_puzzles() == expected
-    monkeypatch.setattr(tiers, "choose", lambda cells, budget: ReadableSearch)
+    monkeypatch.setattr(puzzles, "choose_search", lambda cells, budget: ReadableSearch)
     assert some_puzzles() == expected
     monkeypatch.setattr(readable, "MOST_STEPS", 5)  # So SAT finishes most searches.
     assert some_puzzles() == expected

@@ -14,7 +14,7 @@ from backtrail.tentaizu.board import CLASSIC_SIZE, Total
 from backtrail.tentaizu.deduction import GRADES
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu.generator import Puzzle
+    from backtrail.tentaizu.generator.puzzles import Puzzle
 
 Command = Callable[..., None]
 
@@ -30,11 +30,11 @@ class Order:
     seed: int | None
 
     def puzzles(self, budget: Budget) -> Iterator["Puzzle"]:
-        from backtrail.tentaizu.generator import generate_puzzles
+        from backtrail.tentaizu.generator.puzzles import different_puzzles
+        from backtrail.tentaizu.generator.request import checked_request
 
-        return generate_puzzles(
-            self.count, *self.size, self.total, self.grade, self.seed, budget=budget
-        )
+        request = checked_request(*self.size, self.total, self.grade)
+        return different_puzzles(self.count, request, self.seed, budget)
 
 
 def order_options(usual_count: int, stars_help: str = "") -> Callable[[Command], Command]:

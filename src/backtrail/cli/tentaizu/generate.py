@@ -16,7 +16,7 @@ from backtrail.tentaizu.formats import to_text
 from backtrail.words import plural
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu.generator import Puzzle
+    from backtrail.tentaizu.generator.puzzles import Puzzle
 
 
 @click.command("generate")

@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 from backtrail.budget import Budget
 from backtrail.errors import LimitReached
 from backtrail.tentaizu.board import Board
-from backtrail.tentaizu.engine import loading
 from backtrail.tentaizu.engine.counting import RegionCount
+from backtrail.tentaizu.engine.loading import tuned_solver
 from backtrail.tentaizu.engine.order import best_order
 from backtrail.tentaizu.engine.regions import Layout, lay_out
 from backtrail.tentaizu.engine.sweep import TooWide, sweep
 from backtrail.tentaizu.engine.tally import Tally
+from backtrail.tentaizu.tiers import SMALL_CELLS
 
 MEMORY_LIMIT_MB = 1000
 ENTRY_BYTES = 190  # An arc or a count, with its share of the lists and dicts that hold it.
 
 # A sweep with more arcs than this is worth the tuned solver's help. A small board seldom gains.
-SMALL_CELLS, SMALL_BOARD_ARCS, LARGE_BOARD_ARCS = 625, 500_000, 60_000
+SMALL_BOARD_ARCS, LARGE_BOARD_ARCS = 500_000, 60_000
 
 
 class Census:
@@ -60,7 +61,7 @@ def take_census(board: Board, budget: Budget) -> Census | None:
     with suppress(TooWide):
         return count_regions(board, SMALL_BOARD_ARCS if small else LARGE_BOARD_ARCS, budget)
     # The solver proves cells that propagation cannot, and a wide region often falls apart there.
-    if (proved := loading.load(budget).with_cells_proved(board, budget)) is None:
+    if (proved := tuned_solver.load(budget).with_cells_proved(board, budget)) is None:
         return None
     with suppress(TooWide):  # As a cause, its traceback would keep the sweep's memory alive.
         return count_regions(proved, math.inf, budget)

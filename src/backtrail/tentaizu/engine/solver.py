@@ -16,7 +16,7 @@ from backtrail.tentaizu.engine.regions import Flags, cells_where, lay_out
 from backtrail.tentaizu.engine.search import Search, Solutions, solve_quickly
 from backtrail.tentaizu.engine.totals import MOST_GROUPS, Totals, first_cells
 
-SMALL_CELLS = 1000
+QUICK_CELLS = 1000  # Up to this size, one kernel call is tried first.
 
 # Patience is the number of conflicts after which a repair is given up.
 SETTLING_PATIENCE = 2000
@@ -26,7 +26,7 @@ FIRST_PATIENCE, PATIENCE_GROWTH, LAST_PATIENCE = 8, 8, 4096
 def two_solutions(board: Board, budget: Budget) -> Solutions:
     """Two of the board's solutions, or all that it has if they are fewer. Each is sorted."""
     budget.check()
-    if board.height * board.width <= SMALL_CELLS and (found := solve_quickly(board)) is not None:
+    if board.height * board.width <= QUICK_CELLS and (found := solve_quickly(board)) is not None:
         return found
     search = Search(board, budget)
     if not settle(search):

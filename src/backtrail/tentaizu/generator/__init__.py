@@ -10,10 +10,10 @@ stood. That is a search of its neighbourhood, however large the board.
     puzzles, request    make puzzles until a request is met
     thinning, ledger    drop hints while the solution stays the only one, minding the total
     graded              drop hints while the rules of a grade still find it
-    search, tiers       look for swaps: with `readable`, or `tuned` and its `kernel`
+    search, loading     look for swaps: with `readable`, or `tuned` and its `kernel`
     tangles             finish the few searches that those give up
 """
 
-from backtrail.tentaizu.generator.puzzles import Puzzle, generate, generate_many, generate_puzzles
+from backtrail.tentaizu.generator.puzzles import generate, generate_many
 
-__all__ = ["Puzzle", "generate", "generate_many", "generate_puzzles"]
+__all__ = ["generate", "generate_many"]

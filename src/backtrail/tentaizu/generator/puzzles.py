@@ -10,12 +10,12 @@ from backtrail.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, Total
 from backtrail.tentaizu.formats import to_address
 from backtrail.tentaizu.generator.graded import grade_of, thin_at
+from backtrail.tentaizu.generator.loading import choose_search
 from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.request import Request, checked_request
 from backtrail.tentaizu.generator.search import Search
 from backtrail.tentaizu.generator.sky import scatter
 from backtrail.tentaizu.generator.thinning import thin
-from backtrail.tentaizu.generator.tiers import tiers
 from backtrail.words import plural
 
 # Giving up is measured in work, not time, so that a seed has the same outcome on every machine.
@@ -90,34 +90,22 @@ def generate_many(
 
     If the board is too small to have so many, `InputError` follows the last that was found.
     """
-    puzzles = generate_puzzles(count, rows, columns, total, grade, seed, budget=budget)
+    count = at_least(0, count, "The number of puzzles")
+    request = checked_request(rows, columns, total, grade)
+    puzzles = different_puzzles(count, request, check_seed(seed), budget or Budget())
     return (puzzle.board for puzzle in puzzles)
 
 
-def generate_puzzles(
-    count: int,
-    rows: int = 7,
-    columns: int = 7,
-    total: Total = ...,
-    grade: str | None = None,
-    seed: int | None = None,
-    *,
-    budget: Budget | None = None,
+def different_puzzles(
+    count: int, request: Request, seed: int | None, budget: Budget
 ) -> Iterator[Puzzle]:
     """The boards of `generate_many`, each with what else is known about it."""
-    count = at_least(0, count, "The number of puzzles")
-    request = checked_request(rows, columns, total, grade)
-    return _different_puzzles(count, request, Random(check_seed(seed)), budget or Budget())
-
-
-def _different_puzzles(
-    count: int, request: Request, random: Random, budget: Budget
-) -> Iterator[Puzzle]:
+    random = Random(seed)
     tries = max(FEWEST_TRIES, min(PATIENCE_IN_CELLS // request.cells, MOST_TRIES))
     seen: set[tuple[str, ...]] = set()
     for made in range(count):
         budget.report("Making puzzles", made, count if count > 1 else None)
-        tier = ReadableSearch if request.by_local_rules else tiers.choose(request.cells, budget)
+        tier = ReadableSearch if request.by_local_rules else choose_search(request.cells, budget)
         for _ in range(tries):
             budget.check()
             puzzle = _attempt(request, random, tier, budget)
