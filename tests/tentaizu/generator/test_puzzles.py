@@ -36,7 +36,7 @@ def views(board):
     return frozenset(tuple(map("".join, view)) for view in turns)
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 7), (5, 2), (3, 3), (3, 4)])
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 7), (7, 1), (5, 2), (3, 3), (3, 4)])
 def test_brute_force_finds_one_solution_and_no_spare_hint(rows, columns):
     for total, seed in itertools.product([None, *range(rows * columns + 1)], range(6)):
         (puzzle,) = puzzles_of(1, rows, columns, total, seed=seed)

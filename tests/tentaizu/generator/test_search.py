@@ -16,11 +16,12 @@ class AlwaysTangled(Search):
 
 
 @pytest.mark.parametrize("tier", [ReadableSearch, TunedSearch, AlwaysTangled])
-def test_every_swap_is_true_and_none_of_the_smallest_is_missed(tier):
+@pytest.mark.parametrize(("rows", "columns"), [(3, 5), (12, 1)])
+def test_every_swap_is_true_and_none_of_the_smallest_is_missed(tier, rows, columns):
     seen = 0
     for seed in range(60):
         random = Random(seed)
-        sky = scatter(3, 5, random.randint(2, 7), random, all_seen=False)
+        sky = scatter(rows, columns, random.randint(2, 7), random, all_seen=False)
         search = tier(sky, Budget())
         for hint in sky.hints[3:]:
             search.drop(hint)
@@ -37,4 +38,4 @@ def test_every_swap_is_true_and_none_of_the_smallest_is_missed(tier):
             assert smallest <= found.keys()
             assert found.items() <= gains.items()
             seen += len(smallest)
-    assert seen > 500
+    assert seen > 100

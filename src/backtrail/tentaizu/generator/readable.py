@@ -17,7 +17,7 @@ class ReadableSearch(Search):
     def __init__(self, sky: Sky, budget: Budget) -> None:
         super().__init__(sky, budget)
         corner = sky.stride + 1
-        ring = sum(1 << (corner + step) for step in sky.steps)
+        ring = sum({1 << (corner + step) for step in sky.steps})  # With one column, steps repeat.
         self.around = [ring << cell >> corner for cell in range(len(sky.cells))]
         self.stars = sum(1 << star for star in sky.stars)
         self.hints = sum(1 << cell for cell in sky.hints if sky.cells[cell] >= ZERO)
