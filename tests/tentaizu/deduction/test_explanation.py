@@ -7,7 +7,7 @@ import pytest
 from backtrail import InputError, LimitReached, tentaizu
 from backtrail.budget import Budget
 from backtrail.tentaizu import Board
-from backtrail.tentaizu.deduction import GRADES, Rule, grade, solvable_at
+from backtrail.tentaizu.deduction import GRADES, Rule, cases, grade, solvable_at
 from benchmarks.tentaizu_explain import audit, follows
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu.deduction.examples import (
@@ -56,6 +56,14 @@ def test_the_classic_board_needs_the_total_once_and_nothing_harder():
 def test_cp_sat_confirms_every_step_and_that_it_needs_each_hint(board):
     explanation = tentaizu.explain(board)
     steps = len(explanation)
+    assert audit(explanation) == {"confirmed": steps, "minimal": steps, "finished": 1}
+
+
+def test_a_long_list_of_hints_decides_all_that_it_forces_at_once(monkeypatch):
+    monkeypatch.setattr(cases, "MAX_HINTS", 2)
+    explanation = tentaizu.explain(NEEDS_CASES)
+    steps = len(explanation)
+    assert any("The same hints and the total also" in step.text for step in explanation)
     assert audit(explanation) == {"confirmed": steps, "minimal": steps, "finished": 1}
 
 

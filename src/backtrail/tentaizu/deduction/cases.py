@@ -1,11 +1,12 @@
 """Rule 5: a minimal set of hints that forces a cell, and the cases that show it."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.chains import SHORT_CHAIN, Chain, Network, Trial
+from backtrail.tentaizu.deduction.forced import forced_cells
 from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.deduction.prover import Prover, fewest_hints, new_solver
 from backtrail.tentaizu.deduction.totals import MAX_HINTS, near_misses
@@ -37,13 +38,17 @@ class Branch:
 
 @dataclass(frozen=True)
 class Proof(Reason):
-    """A reason, with cases that between them cover the opposite of its fact, and all fail."""
+    """A reason, with cases that between them cover the opposite of its fact, and all fail.
+
+    `besides` are the other facts that a very long list of hints forces, so that it is cited once.
+    """
 
     branches: tuple[Branch, ...]
+    besides: tuple[Fact, ...]
 
 
 def by_cases(
-    position: Position, solution: Set[Cell], forced: Collection[Cell], budget: Budget
+    position: Position, solution: Set[Cell], forced: Set[Cell], budget: Budget
 ) -> Proof | Chain:
     """A proof for one of the forced cells, by hints alone if they suffice for any.
 
@@ -56,7 +61,20 @@ def by_cases(
     chain = branches[0].chain
     if len(branches) == 1 and chain and len(chain.links) < SHORT_CHAIN:
         return chain
-    return Proof(reason.fact, reason.hints, reason.uses_total, branches)
+    besides = _besides(position, solution, forced, reason, budget)
+    return Proof(reason.fact, reason.hints, reason.uses_total, branches, besides)
+
+
+def _besides(
+    position: Position, solution: Set[Cell], forced: Set[Cell], reason: Reason, budget: Budget
+) -> tuple[Fact, ...]:
+    """A total at its very limit forces hundreds of cells, each by much the same many hints."""
+    if not reason.uses_total or len(reason.hints) <= MAX_HINTS:
+        return ()
+    cited = Position(position.as_board(reason.hints))
+    others = forced - position.twins(reason.fact[0], reason.hints)
+    cells = forced_cells(cited, position.open & solution, budget, among=others)
+    return tuple((cell, cell in solution) for cell in sorted(cells))
 
 
 def _nearby(position: Position, cell: Cell, reach: int | None) -> list[Cell]:

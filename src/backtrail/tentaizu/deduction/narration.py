@@ -100,6 +100,9 @@ def _links(position: Position, chain: Chain, opening: str) -> list[Link]:
 def _cases_step(position: Position, proof: Proof) -> Step:
     cell, star = proof.fact
     facts, outcome = _outcome(position, proof.fact, proof.hints)
+    if proof.besides:
+        facts += proof.besides
+        outcome += f" {_besides(proof.besides)}"
     cases = tuple(_case(position, proof, branch) for branch in proof.branches)
     hints = hint_names(position.board, proof.hints)
     total = " with the stars that are left" if proof.uses_total else ""
@@ -116,6 +119,13 @@ def _cases_step(position: Position, proof: Proof) -> Step:
         reason=f"Try every way to meet {hints}{total}. One cell never changes: {cell_name(cell)}.",
         cases=cases,
     )
+
+
+def _besides(facts: Collection[Fact]) -> str:
+    stars, empty = split(facts)
+    clauses = [f"put a star at {some_cells(stars)}"] if stars else []
+    clauses += [f"leave {some_cells(empty)} empty"] if empty else []
+    return f"The same hints and the total also {', and '.join(clauses)}."
 
 
 def _case(position: Position, proof: Proof, branch: Branch) -> Case:
