@@ -104,6 +104,7 @@ def sheet(panels: Sequence[tuple[Board, Painter]]) -> Figure:
     width, height = columns * max(w for w, _ in sizes), rows * max(h for _, h in sizes)
     shrink = min(1.0, LARGEST_SHEET_INCHES / max(width, height))
     figure = figures.new_figure(width * shrink, height * shrink)
+    figure.set_layout_engine("constrained", h_pad=0.12)  # With less, the top titles are clipped.
     for place, (_, paint) in enumerate(panels, 1):
         paint(figure.add_subplot(rows, columns, place))
     return figure
