@@ -28,7 +28,7 @@ def browser():
     expect.set_options(timeout=90_000)  # A first request may wait for a compile.
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
+        yield playwright.chromium.launch(executable_path=program, args=[*quiet, "--disable-gpu"])
 
 
 @pytest.fixture

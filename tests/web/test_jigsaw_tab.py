@@ -104,9 +104,31 @@ def test_a_picture_that_is_still_decoding_gives_way_to_the_other_mode(page):
 
 def test_a_file_over_the_limit_gets_the_servers_sentence(page, problems, tmp_path):
     with (tmp_path / "huge.png").open("wb") as file:
-        file.truncate(100 * 2**20)
+        file.truncate(70 * 2**20)
     page.goto("/#jigsaw")
     page.get_by_text("From pixels").click()
     page.locator("#picture-file").set_input_files(tmp_path / "huge.png")
     message(page).to_contain_text("limit of 64 MB")
     expect_refusal(problems, 413)
+
+
+def test_scrambling_an_uploaded_puzzle_twice_starts_from_its_solution(page):
+    page.goto("/#jigsaw")
+    choose(page, "icon.png", icon())
+    page.get_by_role("textbox", name="Size").fill("4")
+    press(page, "Solve")
+    expect(page.get_by_role("img", name="solved")).to_be_visible()
+    page.evaluate(
+        """() => {
+            const send = fetch;
+            window.cut = new Set();
+            window.fetch = (address, request) => {
+                if (address.includes("jigsaw/cut")) cut.add(request.body);
+                return send(address, request);
+            };
+        }"""
+    )
+    press(page, "Scramble")
+    expect(page.get_by_role("img", name="scrambled")).to_be_visible()
+    press(page, "Scramble")
+    assert page.evaluate("cut.size") == 1

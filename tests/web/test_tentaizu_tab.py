@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+from tests.tentaizu.deduction.examples import NEEDS_CASES
 from tests.tentaizu.oracles import CLASSIC_STARS
 from tests.web.driving import cell, expect_refusal, hold, message, press, title
 
@@ -159,3 +160,15 @@ def test_a_hint_on_a_large_board_is_brought_into_view(page):
     press(page, "Hint")
     expect(page.locator("#sky .lit")).to_be_in_viewport()
     expect(page.locator("#sky-desk")).to_be_in_viewport()
+
+
+def test_a_step_by_cases_lists_them(page):
+    rows = "-".join(NEEDS_CASES.rows).replace(".", "b")
+    page.goto(f"/#tentaizu/v1/{rows}/{NEEDS_CASES.total or 'any'}")
+    press(page, "Explain")
+    slider, cases = page.get_by_role("slider"), page.get_by_role("status").get_by_role("listitem")
+    for position in range(int(slider.get_attribute("max"))):
+        slider.fill(str(position))
+        if cases.count():
+            break
+    assert cases.count() >= 2

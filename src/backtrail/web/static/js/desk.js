@@ -88,7 +88,7 @@ export class Desk {
       .then((response) => response.json())
       .catch(() => null);
     if (this.#request !== request) return;
-    this.#stage.textContent = `${progress?.stage ?? "Working"}…`;
+    if (progress || this.#busy.hidden) this.#stage.textContent = `${progress?.stage ?? "Working"}…`;
     if (progress?.total) this.#bar.value = progress.done / progress.total;
     else this.#bar.removeAttribute("value");
     if (this.#busy.hidden) {
