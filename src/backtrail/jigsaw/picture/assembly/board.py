@@ -31,7 +31,7 @@ class Board:
         self.poses = np.pad(grid, 1, constant_values=HOLE).ravel()
         self.inside: Mask = np.pad(np.ones(grid.shape, bool), 1).ravel()
         self.steps: Numbers = np.array([rows * self.shape[1] + columns for rows, columns in STEPS])
-        self.turns = np.arange(4 if shortlist.seams.rotated else 1)
+        self.turns: Numbers = np.arange(4 if shortlist.seams.rotated else 1)
 
     @property
     def grid(self) -> Numbers:
@@ -57,11 +57,11 @@ class Board:
         """Empty these cells, and return the tiles that were in them."""
         poses = self.poses[cells]
         self.poses[cells] = HOLE
-        return poses[poses != HOLE] // 4
+        return poses.compress(poses != HOLE) // 4
 
     def poses_of(self, tiles: Numbers) -> Numbers:
         """Every pose that these tiles may take, turn after turn."""
-        return np.concatenate([4 * tiles + turn for turn in self.turns])
+        return (4 * tiles + self.turns[:, None]).ravel()
 
     def fits(self, cells: Numbers, tiles: Numbers) -> Floats:
         """Cell × turn × tile: what the tile would gain with the cell's neighbours."""

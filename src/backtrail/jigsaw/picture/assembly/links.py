@@ -10,9 +10,11 @@ A link is a seam that may be true. Two rules are applied in turn until the belie
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
+from backtrail.budget import Budget
 from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
+from backtrail.jigsaw.picture.seams.arrays import blocks
 from backtrail.jigsaw.picture.seams.costs import IMPOSSIBLE
 from backtrail.jigsaw.picture.seams.edges import Floats, Numbers, clockwise
 
@@ -45,7 +47,7 @@ class Links:
 
 def believe(shortlist: Shortlist) -> Links:
     """The links that are left with more than a faint belief."""
-    size = len(shortlist.mates)
+    size, budget = len(shortlist.mates), shortlist.seams.budget
     listed, rank = np.nonzero(shortlist.costs < IMPOSSIBLE)
     if not len(listed):  # A single tile.
         return Links(listed, listed, np.zeros(0), np.zeros(0))
@@ -54,7 +56,7 @@ def believe(shortlist: Shortlist) -> Links:
     shares = np.ones(size)
     closed = 0.0
     for done in range(ROUNDS):
-        shortlist.seams.budget.report("Closing loops", done, ROUNDS)
+        budget.report("Closing loops", done, ROUNDS)
         starts, ends = (paths > FAINT).nonzero()
         edges, mates = _distinct(np.r_[listed, ends], np.r_[listed_mates, clockwise(starts, -1)])
         one_end, other_end = paths[clockwise(mates), edges], paths[clockwise(edges), mates]
@@ -66,7 +68,7 @@ def believe(shortlist: Shortlist) -> Links:
         before, closed = closed, float(np.sum(links.beliefs * links.loops))
         if done and closed - before < SETTLED * size:
             break
-        paths = _three_quarter_loops(links, size)
+        paths = _three_quarter_loops(links, size, budget)
     return links
 
 
@@ -95,7 +97,7 @@ def _share(edges: Numbers, mates: Numbers, odds: Floats, shares: Floats, passes:
     return np.asarray(beliefs / np.maximum(excess[edges], excess[mates]))
 
 
-def _three_quarter_loops(links: Links, size: int) -> csr_array:
+def _three_quarter_loops(links: Links, size: int, budget: Budget) -> csr_array:
     """Edge × edge: the belief that three steps round a corner lead from one to the other.
 
     A step crosses a link, and goes on clockwise to the next edge of the tile that it reaches.
@@ -103,4 +105,15 @@ def _three_quarter_loops(links: Links, size: int) -> csr_array:
     """
     starts, ends = np.r_[links.edges, links.mates], clockwise(np.r_[links.mates, links.edges])
     step = csr_array((np.tile(links.beliefs, 2), (starts, ends)), shape=(size, size))
-    return step @ step @ step
+    paths = []
+    for rows in blocks(size, 4096):
+        budget.check()
+        paths.append(_pruned(_pruned(step[rows] @ step) @ step))
+    return vstack(paths, format="csr")
+
+
+def _pruned(paths: csr_array) -> csr_array:
+    """Drop the paths too faint to matter. In noise there are hundreds of them from every edge."""
+    paths.data[paths.data < FAINT / 10] = 0
+    paths.eliminate_zeros()
+    return paths
