@@ -55,9 +55,9 @@ class Board:
 
     def lift(self, cells: Numbers) -> Numbers:
         """Empty these cells, and return the tiles that were in them."""
-        poses = self.poses[cells]
+        poses: Numbers = self.poses[cells]
         self.poses[cells] = HOLE
-        return poses.compress(poses != HOLE) // 4
+        return np.asarray(poses[poses != HOLE] // 4)
 
     def poses_of(self, tiles: Numbers) -> Numbers:
         """Every pose that these tiles may take, turn after turn."""
