@@ -1,12 +1,12 @@
-"""The one compile policy. Importing this module imports Numba, so only kernels' modules do.
+"""The one compile policy. Importing this module imports Numba, so only kernels' modules do."""
 
-Numba judges a cached kernel by its own file alone. After editing a kernel that another file's
-kernel calls, delete the `.nbi` files under `__pycache__`.
-"""
-
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 from numba.extending import register_jitable
 
@@ -19,11 +19,28 @@ def kernel(function: F) -> F:
     A kernel ignores Ctrl-C, so it must return within a fraction of a second. It must not call
     itself: a cached recursive kernel can crash when it is loaded again.
     """
+    # Cache files are named after the function.
+    edition = _edition(Path(function.__code__.co_filename).parent)
+    function.__qualname__ = f"{function.__name__}_{edition}"
     options = {"nogil": True, "error_model": "numpy"}
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No cache folder is writable.
         return cast(F, numba.njit(**options)(function))
+
+
+@cache
+def _edition(package: Path) -> str:
+    """A checksum of the target CPU and of a kernel's package, which keeps cached code apart.
+
+    Numba notices a change to the kernel's own file, but not to a helper's beside it. And it takes
+    no lock, so two CPUs that compile into one shared folder at once could get each other's code.
+    """
+    host = llvmlite.binding.get_host_cpu_name()
+    checksum = zlib.crc32(f"{host} {numba.config.CPU_NAME} {numba.config.CPU_FEATURES}".encode())
+    for source in sorted(package.glob("*.py")):
+        checksum = zlib.crc32(source.read_bytes(), checksum)
+    return f"{checksum:08x}"
 
 
 def inline(function: F) -> F:

@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+KERNEL = """
+from backtrail.jit import kernel
+from helper import amount
+
+@kernel
+def answer():
+    return amount()
+
+print(answer(), sum(answer.stats.cache_hits.values()))
+"""
+HELPER = "from backtrail.jit import inline\n\n@inline\ndef amount():\n    return {}\n"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run a kernel whose helper returns `amount`. Gives its result, and the number of cache hits."""
+    (tmp_path / "main.py").write_text(KERNEL)
+
+    def run_with(amount, **variables):
+        (tmp_path / "helper.py").write_text(HELPER.format(amount))
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache"), **variables}
+        command = [sys.executable, "-B", tmp_path / "main.py"]
+        return tuple(map(int, subprocess.check_output(command, env=environment).split()))
+
+    return run_with
+
+
+def test_a_kernel_is_cached_until_its_helper_changes(run):
+    assert [run(1), run(1), run(2)] == [(1, 0), (1, 1), (2, 0)]
+
+
+def test_a_kernel_runs_with_no_folder_to_cache_in(run, tmp_path):
+    # No folder can be made under a file, not even by root.
+    (tmp_path / "__pycache__").touch()
+    nowhere = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], f"{tmp_path}/main.py/a")
+    assert [run(3, **nowhere), run(3, **nowhere)] == [(3, 0), (3, 0)]
