@@ -1,5 +1,6 @@
 import decimal
 import math
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -106,6 +107,19 @@ def test_an_entangled_board_stops_at_the_memory_limit(monkeypatch):
     monkeypatch.setattr(census, "MEMORY_LIMIT_MB", 5)
     with pytest.raises(LimitReached, match="memory limit of 5 MB"):
         count(planted(1, 31, 31, 0.4, "lattice").rows)
+
+
+def test_long_counts_weigh_more_against_the_memory_limit():
+    table = {0: {stars: 3**20_000 + stars for stars in range(200)}}
+    true_bytes = sum(map(sys.getsizeof, table[0].values()))
+    assert 0.9 < counting.entries_in(table) * counting.ENTRY_BYTES / true_bytes < 1.2
+
+
+def test_a_long_thin_region_keeps_few_of_its_tables(monkeypatch):
+    monkeypatch.setattr(census, "MEMORY_LIMIT_MB", 50)
+    chain = ["." * 299, ".4" * 149 + ".", "." * 299]
+    board = Board([*chain, "." * 297 + "4.", *chain], total=800)
+    assert probabilities(board).sum() == pytest.approx(800)
 
 
 def test_an_entangled_board_with_a_clash_counts_zero():

@@ -12,7 +12,7 @@ from backtrail.tentaizu.engine.loading import tuned_solver
 
 Status = Literal["unique", "multiple", "none"]
 
-LEAST_COST = 0.01  # Seconds of the head start, which so lasts for a hundred boards at most.
+LEAST_COST = 0.01  # Seconds, so the head start lasts for a hundred boards at most.
 
 
 @dataclass(frozen=True)

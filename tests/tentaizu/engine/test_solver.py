@@ -28,7 +28,7 @@ def board_of(case):
 @pytest.fixture(params=["quick", "staged", "paused", "swept", "programmed"])
 def route(request, monkeypatch):
     if request.param != "quick":
-        monkeypatch.setattr(solver, "SMALL_CELLS", 0)
+        monkeypatch.setattr(solver, "QUICK_CELLS", 0)
     if request.param == "paused":
         monkeypatch.setattr(search, "FUEL", 1)
     if request.param in ("swept", "programmed"):
@@ -81,7 +81,7 @@ def test_counts_that_step_by_two_leave_gaps():
 
 @pytest.mark.parametrize("fuel", [1, 50])
 def test_a_pause_changes_nothing(fuel, monkeypatch):
-    monkeypatch.setattr(solver, "SMALL_CELLS", 0)
+    monkeypatch.setattr(solver, "QUICK_CELLS", 0)
     boards = [board_of(planted(seed, 9, 9, 0.4, "lattice")) for seed in range(20)]
     expected = [solver.two_solutions(board, Budget()) for board in boards]
     monkeypatch.setattr(search, "FUEL", fuel)

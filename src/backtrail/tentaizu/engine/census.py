@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from backtrail.budget import Budget
 from backtrail.errors import LimitReached
 from backtrail.tentaizu.board import Board
-from backtrail.tentaizu.engine.counting import RegionCount
+from backtrail.tentaizu.engine.counting import ENTRY_BYTES, RegionCount
 from backtrail.tentaizu.engine.loading import tuned_solver
 from backtrail.tentaizu.engine.order import best_order
 from backtrail.tentaizu.engine.regions import Layout, lay_out
@@ -18,7 +18,6 @@ from backtrail.tentaizu.engine.tally import Tally
 from backtrail.tentaizu.tiers import SMALL_CELLS
 
 MEMORY_LIMIT_MB = 1000
-ENTRY_BYTES = 190  # An arc or a count, with its share of the lists and dicts that hold it.
 
 # A sweep with more arcs than this is worth the tuned solver's help. A small board seldom gains.
 SMALL_BOARD_ARCS, LARGE_BOARD_ARCS = 500_000, 60_000

@@ -14,7 +14,9 @@ from backtrail.tentaizu.engine.sweep import Diagram, Layer, TooWide, checked
 ByStars = dict[int, int]
 Table = dict[int, ByStars]  # For each state.
 
-FEW_ARCS = 20_000
+ENTRY_BYTES = 190  # An arc or a short count, with its share of the lists and dicts that hold it.
+FEW_ARCS, FEW_LAYERS = 20_000, 500  # A region within both is small.
+FEW_COUNTS = 100  # In a table, too few for their length to matter.
 ARCS_PER_CHECK = 1000
 
 
@@ -28,11 +30,12 @@ class RegionCount:
         self.diagram, self.by_stars, self.budget = diagram, by_stars, budget
         self.entries = sum(len(layer.arcs) for layer in diagram)
         # A large region keeps only some tables, and works out those between again on the way back.
-        self.stride = 1 if self.entries <= FEW_ARCS else math.isqrt(len(diagram))
+        small = self.entries <= FEW_ARCS and not (by_stars and len(diagram) > FEW_LAYERS)
+        self.stride = 1 if small else math.isqrt(len(diagram))
         self.tables: list[Table] = []
         table: Table = {0: {0: 1}}
         for place, layer in enumerate(diagram):
-            size = sum(map(len, table.values()))
+            size = entries_in(table)
             if place % self.stride == 0:
                 self.tables.append(table)
                 self.entries += size
@@ -79,6 +82,15 @@ class RegionCount:
                 through += ways * weight
             all_stars += stars * through
         return before, all_stars
+
+
+def entries_in(table: Table) -> int:
+    """The memory that a table takes. Far into a long region, its counts are long numbers too."""
+    counts = sum(map(len, table.values()))
+    if counts <= FEW_COUNTS:
+        return counts
+    sample = max(next(iter(table.values())).values())
+    return counts + counts * (sample.bit_length() // 8) // ENTRY_BYTES
 
 
 def share(part: int, whole: int) -> float:
