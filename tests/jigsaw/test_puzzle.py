@@ -69,7 +69,7 @@ def test_p_solve_prints_the_calls_of_random_piece_and_nests_shallowly(capsys):
         def random_piece(self, exclude):
             frame, depth = inspect.currentframe(), 0
             while frame := frame.f_back:
-                depth += frame.f_code.co_name == "place"
+                depth += frame.f_code.co_name == "_place"
             depths.append(depth)
             return super().random_piece(exclude)
 

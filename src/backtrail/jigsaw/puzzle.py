@@ -88,19 +88,48 @@ class Puzzle:
             piece = self._random.choice(self._random.choice(self.pieces))
             if piece not in excluded:
                 return piece
-        left = [piece for row in self.pieces for piece in row if piece not in excluded]
+        left = self._box(excluded)
         if not left:
             raise InputError("No piece is left to draw: `exclude` holds every piece of the puzzle.")
         return self._random.choice(left)
 
     def p_solve(self) -> list[PuzzlePiece]:
-        """Print the number of draws, and return all the pieces in the order they joined.
+        """Print the number of draws, and return all the pieces in the order they joined."""
+        drawn: list[PuzzlePiece] = []
+        joined = self._place(self._piece_count(), set(), drawn, Budget())
+        print(f"Number of draws: {len(drawn)}")
+        return joined
 
-        The recursion is `place`, in `trail` below.
-        """
-        trail = self.trail()
-        print(f"Number of draws: {trail.draws}")
-        return list(trail.joined)
+    def _place(
+        self, count: int, placed: set[PuzzlePiece], drawn: list[PuzzlePiece], budget: Budget
+    ) -> list[PuzzlePiece]:
+        """Place `count` more pieces, recursively, and return them in the order they joined."""
+        if count == 1:
+            piece = self._draw_until_fit(placed, drawn)
+            placed.add(piece)
+            budget.report("Joining pieces", len(placed), self._piece_count())
+            return [piece]
+        # Half, and then the other half: the calls nest only log2(count) deep.
+        half = count // 2
+        first = self._place(half, placed, drawn, budget)
+        rest = self._place(count - half, placed, drawn, budget)
+        return first + rest
+
+    def _draw_until_fit(self, placed: set[PuzzlePiece], drawn: list[PuzzlePiece]) -> PuzzlePiece:
+        """The next piece to join. Every draw on the way is added to `drawn`."""
+        while True:
+            for _ in range(self._piece_count()):
+                piece = self.random_piece(placed)
+                drawn.append(piece)
+                if _fits(piece, placed):
+                    return piece
+            # So many misses may be bad luck, or a puzzle that nobody could finish.
+            box = self._box(placed)
+            if not any(_fits(piece, placed) for piece in box):
+                raise InputError(
+                    f"The puzzle is disconnected: nothing in the box ({plural(len(box), 'piece')}) "
+                    f"is connected to the {len(placed):,} placed. Link them with `connect_to`."
+                )
 
     def p_solve_table(self, path: PathLike | None = None, *, show: bool = True) -> Figure:
         """Run `p_solve`, and return a table of the order in which the pieces joined.
@@ -123,42 +152,15 @@ class Puzzle:
 
     def trail(self, *, budget: Budget | None = None) -> Trail:
         """Solve as `p_solve` does, but print nothing, and return every draw."""
-        placed: set[PuzzlePiece] = set()
         drawn: list[PuzzlePiece] = []
-        budget = budget or Budget()
-        total = sum(len(row) for row in self.pieces)
-
-        def place(count: int) -> list[PuzzlePiece]:
-            """Place `count` more pieces, and return them in the order they joined."""
-            if count == 1:
-                budget.report("Joining pieces", len(placed), total)
-                piece = self._draw_until_fit(placed, drawn, patience=total)
-                placed.add(piece)
-                return [piece]
-            # Half, and then the other half: the calls nest only log2(count) deep.
-            half = count // 2
-            return place(half) + place(count - half)
-
-        joined = place(total)
+        joined = self._place(self._piece_count(), set(), drawn, budget or Budget())
         return Trail(tuple(map(tuple, self.pieces)), tuple(drawn), tuple(joined))
 
-    def _draw_until_fit(
-        self, placed: set[PuzzlePiece], drawn: list[PuzzlePiece], patience: int
-    ) -> PuzzlePiece:
-        """The next piece to join. Every draw on the way is added to `drawn`."""
-        while True:
-            for _ in range(patience):
-                piece = self.random_piece(placed)
-                drawn.append(piece)
-                if _fits(piece, placed):
-                    return piece
-            # So many misses may be bad luck, or a puzzle that nobody could finish.
-            box = [piece for row in self.pieces for piece in row if piece not in placed]
-            if not any(_fits(piece, placed) for piece in box):
-                raise InputError(
-                    f"The puzzle is disconnected: nothing in the box ({plural(len(box), 'piece')}) "
-                    f"is connected to the {len(placed):,} placed. Link them with `connect_to`."
-                )
+    def _piece_count(self) -> int:
+        return sum(map(len, self.pieces))
+
+    def _box(self, placed: set[PuzzlePiece]) -> list[PuzzlePiece]:
+        return [piece for row in self.pieces for piece in row if piece not in placed]
 
 
 def _fits(piece: PuzzlePiece, placed: set[PuzzlePiece]) -> bool:
