@@ -115,3 +115,11 @@ def test_one_tile_is_its_own_answer():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_parts_that_nothing_holds_together_are_doubtful_though_most_seams_fit():
+    picture = waves() // 4
+    picture[:, 64:] += 190  # Now nothing says which half goes on the left.
+    result = reassemble(scramble(picture, 16, seed=1).picture, 16)
+    assert result.confident_share > 0.8 and result.doubtful
+    assert "whole parts may be misplaced" in result.summary and "50% of the tiles" in result.summary

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from backtrail.budget import Budget
 from backtrail.files import PathLike
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 Cell = tuple[int, int]
 
-# With a smaller share of confident seams, a result is doubtful.
+# A result is doubtful with a smaller share of confident seams, or of tiles that they hold together.
 TRUSTED_SHARE = 0.8
 
 
@@ -111,8 +112,9 @@ class Reassembly:
 
     @property
     def doubtful(self) -> bool:
-        """Whether the picture should not be trusted: too few seams are confident, as a rule."""
-        return self.confident_share < TRUSTED_SHARE or self.overlooked_tile is not None
+        """Whether the picture should not be trusted. The `summary` says why."""
+        weakest = min(self.confident_share, _largest_part(self.layout))
+        return weakest < TRUSTED_SHARE or self.overlooked_tile is not None
 
     @property
     def summary(self) -> str:
@@ -186,9 +188,29 @@ class Reassembly:
                 f"The result is doubtful: {share}, but the picture still looks cut into tiles of "
                 f"another size. Try --tile {height}x{width}."
             )
-        if self.doubtful:
+        if self.confident_share < TRUSTED_SHARE:
             return f"The result is doubtful: only {share}."
+        if self.doubtful:
+            return (
+                f"The result is doubtful: {share}, but whole parts may be misplaced. The largest "
+                f"part that holds together has {percent(_largest_part(self.layout))} of the tiles."
+            )
         return f"{share}."
+
+
+def _largest_part(layout: Layout) -> float:
+    """The share of the tiles in the largest part that confident seams hold together.
+
+    Two halves that are swapped have only one line of bad seams, but neither holds the other.
+    """
+    rows, columns = layout.grid.shape
+    # Tiles at the even places, and between them the seams.
+    linked = np.zeros((2 * rows - 1, 2 * columns - 1), bool)
+    linked[::2, ::2] = layout.grid != HOLE
+    linked[::2, 1::2] = layout.across >= CONFIDENT
+    linked[1::2, ::2] = layout.down >= CONFIDENT
+    parts = ndimage.label(linked)[0][::2, ::2][layout.grid != HOLE]
+    return float(np.bincount(parts).max() / len(parts))
 
 
 def _cells(chosen: NDArray[np.bool_]) -> list[Cell]:
