@@ -132,3 +132,9 @@ def test_help_imports_no_heavy_library():
         "backtrail(['jigsaw', '--help'], standalone_mode=False)"
     )
     assert not modules_loaded_by(code) & {"numpy", "numba", "matplotlib", "PIL"}
+
+
+def test_a_doubtful_result_questions_the_size_that_was_given(jigsaw):
+    jigsaw("cut original.png --tile 16 --seed 1 -o puzzle.png")
+    said = jigsaw("solve puzzle.png --grid 3x4 -o solved.png").stdout
+    assert "doubtful" in said and "leave out --tile and --grid" in said

@@ -16,7 +16,12 @@ SHADES = ((16, 230), (16, 229), (16, 222), (16, 186), (16, 110), (231, 68), (231
 
 @click.command("assemble")
 @click.option(
-    "--size", type=Size(), default="10x10", show_default=True, help="Rows and columns of pieces."
+    "--size",
+    type=Size(),
+    default="10x10",
+    metavar="RxC",
+    show_default=True,
+    help="Rows and columns of pieces.",
 )
 @seed_option
 @json_option

@@ -132,5 +132,7 @@ def _advice(result: Reassembly) -> str:
     if not result.rotated and result.tile[0] == result.tile[1]:
         tips.append("If the tiles are turned, add --rotated.")
     if result.tile_found:
-        tips.append("If their size is wrong, give --tile." if tips else "Try giving --tile.")
+        tips.append("If the tile size is wrong, give --tile.")
+    elif not result.loose:
+        tips.append("If the tile size is wrong, leave out --tile and --grid to have it found.")
     return " ".join(tips)
