@@ -47,6 +47,8 @@ FORMATS = {
     "webp": Format("WEBP", 16_383, settings={"lossless": True, "exact": True}),
     "bmp": Format("BMP", alpha=False),
 }
+# Several times as quick as the usual settings, for a photo that is about a tenth larger.
+QUICK_PNG = Format("PNG", settings={"compress_type": zlib.Z_RLE, "compress_level": 1})
 
 
 def write_picture(
@@ -71,8 +73,8 @@ def write_picture(
 
 
 def encode_png(picture: object, profile: bytes | None = None) -> bytes:
-    """The bytes of a PNG file that holds the picture exactly."""
-    return _encode(standard(as_array(picture)), FORMATS["png"], profile)[0]
+    """The bytes of a PNG file that holds the picture exactly: made quickly, rather than small."""
+    return _encode(standard(as_array(picture)), QUICK_PNG, profile)[0]
 
 
 def preview_png(picture: Pixels) -> bytes:
