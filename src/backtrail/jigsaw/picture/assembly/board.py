@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from backtrail.jigsaw.picture.assembly.layout import HOLE
 from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
 from backtrail.jigsaw.picture.seams.edges import (
     BOTTOM,
@@ -19,6 +18,7 @@ from backtrail.jigsaw.picture.seams.edges import (
     Numbers,
     clockwise,
 )
+from backtrail.jigsaw.picture.tiles import HOLE
 
 
 class Board:
@@ -77,9 +77,9 @@ class Board:
     def gains(self) -> tuple[Floats, Floats]:
         """The gain of each seam across, and of each seam down. It is NaN beside a hole."""
         grid = self.grid
-        return self._gains(grid[:, :-1], grid[:, 1:], RIGHT), self._gains(
-            grid[:-1], grid[1:], BOTTOM
-        )
+        across = self._gains(grid[:, :-1], grid[:, 1:], RIGHT)
+        down = self._gains(grid[:-1], grid[1:], BOTTOM)
+        return across, down
 
     def total(self) -> float:
         """The gain of all the seams: what the solver makes as large as it can."""

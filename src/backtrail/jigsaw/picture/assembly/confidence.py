@@ -5,8 +5,8 @@ import heapq
 import numpy as np
 
 from backtrail.jigsaw.picture.assembly.board import Board, by_side
-from backtrail.jigsaw.picture.assembly.layout import HOLE
 from backtrail.jigsaw.picture.seams.edges import Floats, Numbers
+from backtrail.jigsaw.picture.tiles import HOLE
 
 GAINS = (-6, 8)
 """One seam counts for no less and no more than this."""
@@ -29,9 +29,9 @@ def judge_seams(board: Board, looks: Numbers) -> tuple[Floats, Floats]:
     loops = across[:-1] + across[1:] + down[:, :-1] + down[:, 1:]
     caution = CAUTION + FEW_RIVALS / len(looks)
     look = looks[board.grid // 4]
-    return _confidence(across, loops, look, caution), _confidence(
-        down.T, loops.T, look.T, caution
-    ).T
+    sure_across = _confidence(across, loops, look, caution)
+    sure_down = _confidence(down.T, loops.T, look.T, caution).T
+    return sure_across, sure_down
 
 
 def _confidence(gains: Floats, loops: Floats, look: Numbers, caution: float) -> Floats:

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from backtrail.jigsaw.picture.assembly.board import Board
-from backtrail.jigsaw.picture.assembly.layout import HOLE
 from backtrail.jigsaw.picture.assembly.shortlist import WORST
 from backtrail.jigsaw.picture.seams.arrays import blocks
 from backtrail.jigsaw.picture.seams.edges import Floats, Numbers, clockwise
+from backtrail.jigsaw.picture.tiles import HOLE
 
 WAVE = 128
 """The most slots in a wave."""

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from backtrail.jigsaw.picture.assembly.board import turned
-from backtrail.jigsaw.picture.assembly.layout import HOLE, Shape
+from backtrail.jigsaw.picture.assembly.layout import Shape
 from backtrail.jigsaw.picture.seams.edges import Numbers
+from backtrail.jigsaw.picture.tiles import HOLE
 
 MOST_HOLES = 0.25
 """A frame that is guessed has at most this many holes for each tile."""

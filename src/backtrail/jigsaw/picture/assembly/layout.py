@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 Shape = tuple[int, int]
 
-HOLE = -1
 CONFIDENT = 0.5
 
 

@@ -11,9 +11,9 @@ from scipy import ndimage
 
 from backtrail.jigsaw.picture.assembly.board import Board, by_side
 from backtrail.jigsaw.picture.assembly.filling import assign
-from backtrail.jigsaw.picture.assembly.layout import HOLE
 from backtrail.jigsaw.picture.seams.arrays import all_dots
 from backtrail.jigsaw.picture.seams.edges import BOTTOM, RIGHT, SIDES, Floats, Numbers, clockwise
+from backtrail.jigsaw.picture.tiles import HOLE
 
 PATCH = 360
 """The most cells lifted at once. The work grows with the cube of this."""

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import ndimage
 
 from backtrail.jigsaw.picture.assembly.board import Board, turned
-from backtrail.jigsaw.picture.assembly.layout import HOLE
 from backtrail.jigsaw.picture.assembly.segments import WORTH_KEEPING
 from backtrail.jigsaw.picture.assembly.shortlist import WORST
 from backtrail.jigsaw.picture.seams.arrays import blocks
 from backtrail.jigsaw.picture.seams.edges import STEPS, Floats, Mask, Numbers, clockwise
+from backtrail.jigsaw.picture.tiles import HOLE
 
 ROOM = 20.0
 """The merit of each tile that lands on an empty cell."""

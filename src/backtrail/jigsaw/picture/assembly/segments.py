@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from backtrail.jigsaw.picture.assembly.layout import HOLE
 from backtrail.jigsaw.picture.assembly.links import Links
 from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
 from backtrail.jigsaw.picture.seams.edges import STEPS, Numbers, clockwise
+from backtrail.jigsaw.picture.tiles import HOLE
 
 Segment = dict[complex, int]
 """The pose in each cell."""

@@ -11,7 +11,7 @@ from backtrail.jigsaw.picture.assembly.board import Board
 from backtrail.jigsaw.picture.assembly.confidence import judge_seams, surest_first
 from backtrail.jigsaw.picture.assembly.filling import fill
 from backtrail.jigsaw.picture.assembly.frame import framings, guess_shapes
-from backtrail.jigsaw.picture.assembly.layout import HOLE, Layout, Shape
+from backtrail.jigsaw.picture.assembly.layout import Layout, Shape
 from backtrail.jigsaw.picture.assembly.links import believe
 from backtrail.jigsaw.picture.assembly.mending import mend
 from backtrail.jigsaw.picture.assembly.packing import pack
@@ -19,7 +19,7 @@ from backtrail.jigsaw.picture.assembly.segments import find_segments
 from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
 from backtrail.jigsaw.picture.seams import Seams
 from backtrail.jigsaw.picture.seams.edges import Numbers
-from backtrail.jigsaw.picture.tiles import digests
+from backtrail.jigsaw.picture.tiles import HOLE, digests
 
 EFFORT = 1500
 """Other ways are tried only while they leave no more than this many tiles to place one by one."""
