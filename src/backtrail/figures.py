@@ -9,6 +9,7 @@ import io
 import itertools
 import sys
 from collections.abc import Iterable
+from typing import cast
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -131,7 +132,8 @@ def show(figure: Figure) -> None:
 
     from matplotlib import pyplot
 
-    pyplot.figure(figure)
+    # Before Matplotlib 3.11, pyplot adopts only a figure that it believes it has made.
+    pyplot.figure(FigureClass=cast(type[Figure], lambda *_, **__: figure))
     if figure.canvas.required_interactive_framework:
         pyplot.show()
     else:
