@@ -7,7 +7,7 @@ from backtrail.jigsaw.picture.assembly.board import Board, turned
 from backtrail.jigsaw.picture.assembly.filling import fill
 from backtrail.jigsaw.picture.assembly.frame import framings, guess_shapes
 from backtrail.jigsaw.picture.assembly.links import believe
-from backtrail.jigsaw.picture.assembly.mending import mend
+from backtrail.jigsaw.picture.assembly.mending import mend, unwrap
 from backtrail.jigsaw.picture.assembly.packing import pack
 from backtrail.jigsaw.picture.assembly.segments import Segments
 from backtrail.jigsaw.picture.seams import Seams
@@ -89,3 +89,9 @@ def test_mending_sorts_out_a_shuffled_region(rotated):
     grid[:6, :6] = np.random.default_rng(0).permutation(TRUTH[:6, :6].ravel()).reshape(6, 6)
     grid[:6, :6] += rotated
     assert np.array_equal(mend(Board(face(rotated), grid)).grid, TRUTH)
+
+
+@pytest.mark.parametrize("offset", [(0, 0), (0, 4), (7, 0), (1, 9)])
+def test_a_picture_that_wraps_round_the_frame_is_put_straight(offset):
+    board = Board(face(), np.roll(TRUTH, offset, axis=(0, 1)))
+    assert np.array_equal(unwrap(board).grid, TRUTH)

@@ -38,6 +38,22 @@ def mend(board: Board) -> Board:
     return board
 
 
+def unwrap(board: Board) -> Board:
+    """A board at least as good, in case the picture runs off one side and comes in at the other.
+
+    That happens where its opposite borders look alike. So join them, and cut at the weakest line.
+    """
+    for axis in (0, 1):
+        if (board.grid == HOLE).any() or board.grid.shape[axis] == 1:
+            continue
+        ring = np.concatenate([board.grid, board.grid.take([0], axis)], axis)
+        seams = Board(board.shortlist, ring).gains()[1 - axis]
+        weakest = int(seams.sum(axis=1 - axis).argmin())
+        rolled = Board(board.shortlist, np.roll(board.grid, -(weakest + 1), axis))
+        board = max(board, rolled, key=Board.total)
+    return board
+
+
 def _doubtful(board: Board) -> Numbers:
     """The cells whose tiles are weakly held, the holes, and their neighbours."""
     hold = by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())).sum(axis=1)

@@ -13,7 +13,7 @@ from backtrail.jigsaw.picture.assembly.filling import fill
 from backtrail.jigsaw.picture.assembly.frame import framings, guess_shapes
 from backtrail.jigsaw.picture.assembly.layout import Layout, Shape
 from backtrail.jigsaw.picture.assembly.links import believe
-from backtrail.jigsaw.picture.assembly.mending import mend
+from backtrail.jigsaw.picture.assembly.mending import mend, unwrap
 from backtrail.jigsaw.picture.assembly.packing import pack
 from backtrail.jigsaw.picture.assembly.segments import find_segments
 from backtrail.jigsaw.picture.assembly.shortlist import Shortlist
@@ -71,7 +71,7 @@ def solve(shortlist: Shortlist, shape: Shape | None) -> Board:
         if not tried and _is_most(shortlist, largest):
             plans.append([largest])
     boards = (mend(_draft(shortlist, plan, shape)) for shape in shapes for plan in plans)
-    return mend(max(boards, key=_merit))
+    return mend(unwrap(max(boards, key=_merit)))
 
 
 def _likely_shapes(shortlist: Shortlist, segments: list[Numbers], core: Numbers) -> list[Shape]:
