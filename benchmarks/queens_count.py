@@ -60,12 +60,16 @@ def one_thread(sizes: list[int], peer: str | None, repeats: int, cpu: bool) -> N
 
 
 def thread_scaling(n: int, repeats: int) -> Iterator[Row]:
+    """Thread counts take turns, so that a machine whose speed drifts favours none of them."""
     cores = available_cores()
-    alone = 0.0
-    for workers in sorted({1, min(2, cores), cores}):
-        seconds, _ = best_time(partial(queens.count, n, workers), repeats)
-        alone = alone or seconds
-        yield [workers, f"{seconds:.3f}", f"{alone / seconds:.2f}×"]
+    times: dict[int, list[float]] = {workers: [] for workers in sorted({1, min(2, cores), cores})}
+    for _ in range(5 * repeats):
+        for workers, seconds in times.items():
+            seconds.append(best_time(partial(queens.count, n, workers), 1)[0])
+    for workers, seconds in times.items():
+        by_mean, by_best = sum(times[1]) / sum(seconds), min(times[1]) / min(seconds)
+        mean = statistics.mean(seconds)
+        yield [workers, f"{mean:.2f}", f"{by_mean:.2f}×", f"{min(seconds):.2f}", f"{by_best:.2f}×"]
 
 
 def memory_and_start(n: int) -> Iterator[Row]:
@@ -115,7 +119,7 @@ def main() -> None:
     if "peer" in options.only:
         one_thread(options.sizes, options.peer, options.repeats, options.cpu_time)
     if "threads" in options.only:
-        header = ["Threads", f"N={largest} (s)", "Speed-up"]
+        header = ["Threads", f"N={largest}, mean (s)", "Speed-up", "Best (s)", "Speed-up"]
         print_table(header, thread_scaling(largest, options.repeats))
     if "memory" in options.only:
         print_table(["Command", "Seconds", "Peak (MB)"], memory_and_start(largest))
