@@ -15,6 +15,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 from backtrail.web.app import ACTIONS, create_app
+from backtrail.web.jobs import Action
+from backtrail.web.routes.tentaizu import explain
 from tests.support import ROOT
 from tests.tentaizu.oracles import CLASSIC, planted_board
 from tests.web.serving import serving
@@ -154,7 +156,14 @@ def test_arbitrary_fields_are_answered_or_refused_on_purpose(api, route, fields)
 def test_twenty_clients_are_served_while_one_has_a_hard_board():
     hard = planted_board(1, 50, 50, stars=0.3, hints=0.25)
     together = threading.Barrier(19)
-    app = create_app([replace(action, seconds=300) for action in ACTIONS])
+
+    def explain_until_cancelled(fields, budget):
+        """Real work that outlasts the other clients, however fast the machine is."""
+        while True:
+            explain(fields, budget)
+
+    actions = [Action("/tentaizu/explain", explain_until_cancelled), *ACTIONS]
+    app = create_app([replace(action, seconds=300) for action in actions])
 
     def post(route, fields):
         return httpx.post(f"{site}api/{route}", json=fields, timeout=300, trust_env=False)
