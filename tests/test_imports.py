@@ -1,0 +1,32 @@
+"""Heavy libraries load only when they are needed."""
+
+import pytest
+
+import backtrail
+from tests.support import modules_loaded_by
+
+EVERY_HELP = """
+from backtrail.cli.main import backtrail
+for words in [[], ["serve"], ["tentaizu"], ["queens"], ["jigsaw"]]:
+    backtrail([*words, "--help"], standalone_mode=False)
+"""
+
+THE_COURSE = """
+from backtrail import jigsaw, queens, tentaizu
+tentaizu.solve([["."] * 7] * 7)
+queens.NQueens.random(5).count_attacking_pairs()
+jigsaw.Puzzle().p_solve()
+"""
+
+
+@pytest.mark.parametrize("code", [EVERY_HELP, THE_COURSE], ids=["help", "course"])
+def test_no_heavy_library_is_loaded(code):
+    assert modules_loaded_by(code).isdisjoint({"numba", "matplotlib", "scipy", "starlette"})
+
+
+@pytest.mark.parametrize("puzzle", [backtrail.tentaizu, backtrail.queens, backtrail.jigsaw])
+def test_every_public_name_loads_and_is_documented(puzzle):
+    assert puzzle.__all__
+    for name in puzzle.__all__:
+        assert callable(getattr(puzzle, name))
+        assert getattr(puzzle, name).__doc__
