@@ -19,7 +19,7 @@ HELPER = "from backtrail.jit import inline\n\n@inline\ndef amount():\n    return
 
 @pytest.fixture
 def run(tmp_path):
-    """Run a kernel whose helper returns `amount`. Gives its result, and the number of cache hits."""
+    """Run a kernel whose helper returns `amount`. Gives its result and its cache hits."""
     (tmp_path / "main.py").write_text(KERNEL)
 
     def run_with(amount, **variables):
