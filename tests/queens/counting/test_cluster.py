@@ -111,7 +111,7 @@ def test_a_server_that_stays_silent_is_given_up(monkeypatch):
 
 def test_a_missing_extra_is_named(closed_port, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pip install 'backtrail\[cluster\]'"):
+    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
         queens.count(8, scheduler=closed_port)
 
 

@@ -94,7 +94,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise InputError(
             "Counting on a cluster needs Dask, which comes with the extra `cluster`. "
-            "Install it with: pip install 'backtrail[cluster]'"
+            'In your clone of Backtrail, run: pip install ".[cluster]"'
         ) from None
     try:
         # A Client waits for ever on a port that accepts and stays silent, and one that failed to
