@@ -4,6 +4,7 @@ from .board import Board as Board
 from .book import make_book as make_book
 from .deduction.checking import check as check
 from .deduction.coaching import hint as hint
+from .deduction.driver import grade as grade
 from .deduction.explanation import explain as explain
 from .formats import parse as parse
 from .generator import generate as generate

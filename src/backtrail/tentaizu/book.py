@@ -114,7 +114,7 @@ def _entry(number: int, board: Board, budget: Budget) -> Entry:
             f"Puzzle {number} ({board.summary}) has no solution. "
             f"Mend it (`backtrail tentaizu solve` shows where), or {advice}."
         )
-    grade = deduction.grade(board, budget) if result.status == "unique" else None
+    grade = deduction.grade(board, budget=budget) if result.status == "unique" else None
     return Entry(number, board, tuple(result.stars), grade)
 
 

@@ -109,7 +109,7 @@ class Report:
         reason = "only a board with one solution has a grade"
         try:
             if self.analysis.status == "unique":
-                self.grade = grade(self.analysis.board, budget)
+                self.grade = grade(self.analysis.board, budget=budget)
         except LimitReached:
             self.status, reason = Status.LIMIT_REACHED, "a limit was reached before it was found"
         self.record["grade"] = self.grade

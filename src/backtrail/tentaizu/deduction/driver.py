@@ -6,7 +6,7 @@ from functools import cached_property
 from backtrail import tentaizu
 from backtrail.budget import Budget
 from backtrail.errors import InputError
-from backtrail.tentaizu.board import Board, Cell, as_board
+from backtrail.tentaizu.board import Board, Cell, Rows, as_board
 from backtrail.tentaizu.deduction.bounds import Bound, LocalRules
 from backtrail.tentaizu.deduction.cases import Proof, by_cases
 from backtrail.tentaizu.deduction.chains import Chain, Chains
@@ -68,7 +68,7 @@ def _finish(position: Position, budget: Budget) -> list[frozenset[Cell]]:
     return [frozenset(position.stars.union(stars)) for stars in found[rest.status]]
 
 
-def grade(board: Board, budget: Budget | None = None) -> str | None:
+def grade(board: Board | Rows, *, budget: Budget | None = None) -> str | None:
     """The hardest rule that a board needs, as one of `GRADES`; None unless it has one solution.
 
     >>> grade(Board(["1..."], total=1))

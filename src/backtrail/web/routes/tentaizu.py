@@ -34,7 +34,7 @@ def parse(fields: Fields, budget: Budget) -> Answer:
 
 def generate(fields: Fields, budget: Budget) -> Answer:
     (board,) = _generated(1, fields, budget)
-    return {**_board_json(board), "grade": deduction.grade(board, budget)}
+    return {**_board_json(board), "grade": deduction.grade(board, budget=budget)}
 
 
 def solve(fields: Fields, budget: Budget) -> Answer:
@@ -42,7 +42,7 @@ def solve(fields: Fields, budget: Budget) -> Answer:
     analysis = tentaizu.analyze(board, budget=budget)
     clash = grade = None
     if analysis.status == "unique":
-        grade = deduction.grade(board, budget) if wants_grade else None
+        grade = deduction.grade(board, budget=budget) if wants_grade else None
         text = f"Exactly one solution. The grade is {grade}." if grade else "Exactly one solution."
     elif analysis.status == "multiple":
         text = "More than one solution: two of them differ in the dashed cells."
