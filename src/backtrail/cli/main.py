@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from backtrail.cli import serve
-from backtrail.cli.output import Status, complain
+from backtrail.cli.output import Status, complain, drop_output
 from backtrail.errors import InputError, LimitReached
 
 
@@ -57,8 +57,8 @@ class Backtrail(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(Status.INTERRUPTED)
         except BrokenPipeError:
-            # The reader, such as `head`, has all that it wants. Python's last flush must not fail.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # The reader, such as `head`, has all that it wants.
+            drop_output()
             ctx.exit(Status.ANSWERED)
 
 

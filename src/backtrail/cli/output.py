@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 from enum import IntEnum
 
@@ -23,14 +24,27 @@ def finish(status: Status) -> None:
     click.get_current_context().exit(status)
 
 
-def say(text: str = "") -> None:
-    """Print a result. Colours from `click.style` reach only a terminal that wants them."""
-    click.echo(text, color=_colour())
+def say(text: str | bytes = "", *, newline: bool = True) -> None:
+    """Print a result. Colours from `click.style` reach only a terminal that wants them.
+
+    If the reader has left, as `head` does, the command ends, unless it has a file to write too.
+    """
+    try:
+        click.echo(text, nl=newline, color=_colour())
+    except BrokenPipeError:
+        if not click.get_current_context().params.get("output"):
+            raise
+        drop_output()
+
+
+def drop_output() -> None:
+    """Print nothing more, so that neither a later line nor Python's last flush can fail."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def say_json(record: Mapping[str, object]) -> None:
     """Print one JSON object on one line."""
-    click.echo(json.dumps(record))
+    say(json.dumps(record))
 
 
 def note(text: str) -> None:

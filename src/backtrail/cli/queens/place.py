@@ -74,7 +74,7 @@ def _stream(rows: "RowArray", opening: str, separator: bytes, ending: str, *, fi
     """Print the rows on one line, without ever holding all its text."""
     from backtrail.queens.formats.placements import number_chunks
 
-    click.echo(opening, nl=False)
+    say(opening, newline=False)
     for chunk in number_chunks(rows, separator, first=first):
-        click.echo(chunk, nl=False)
+        say(chunk, newline=False)
     say(ending)

@@ -139,10 +139,10 @@ def _say_json_with_trail(run: Search, timeout: float | None) -> SearchResult:
         with working("Searching", timeout) as budget:
             result = run(budget, keep)
         trail.seek(0)
-        click.echo(json.dumps(result.to_json()).removesuffix("}") + ', "trail": [', nl=False)
+        say(json.dumps(result.to_json()).removesuffix("}") + ', "trail": [', newline=False)
         for number, line in enumerate(trail):
-            click.echo((", " if number else "") + line.rstrip(), nl=False)
-        click.echo("]}")
+            say((", " if number else "") + line.rstrip(), newline=False)
+        say("]}")
     return result
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from backtrail.budget import Budget
-from backtrail.cli.output import Status, complain, finish, note, say, say_json
+from backtrail.cli.output import Status, complain, finish, say, say_json
 from backtrail.cli.progress import working
 from backtrail.errors import InputError, LimitReached
 from backtrail.files import output_format, read_text, source_name
@@ -277,4 +277,3 @@ def _save(panels: "list[tuple[Board, Painter]]", output: Path) -> None:
             figures.save_pages(pages(), output)
         else:
             figures.save(sheet(panels), output)
-    note(f"Wrote {output}.")

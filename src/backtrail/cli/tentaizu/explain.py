@@ -11,7 +11,7 @@ import click
 
 from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, timeout_option
-from backtrail.cli.output import Status, finish, note
+from backtrail.cli.output import Status, finish
 from backtrail.cli.progress import working
 from backtrail.cli.tentaizu._input import Answer, Batch, Source, board_options
 from backtrail.cli.tentaizu._steps import scene_text, wrapped
@@ -61,7 +61,6 @@ def command(
         left = None if timeout is None else max(0.0, round(started + timeout - time.monotonic(), 2))
         with working("Drawing", left) as budget:
             save_scenes(teller.stories, output, budget)
-        note(f"Wrote {output}.")
     finish(batch.status)
 
 

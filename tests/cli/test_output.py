@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CLASSIC = str(Path(__file__).parents[2] / "examples" / "classic.txt")
+
+
+def run_unread(*words):
+    """Run a command whose reader has already left."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        command = [sys.executable, "-m", "backtrail", *map(str, words)]
+        done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, timeout=60)
+    return done.returncode, done.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("queens", "complete", 30, "--all"),  # It would list for years.
+        ("queens", "place", 1000),
+        ("tentaizu", "solve", CLASSIC, "--json"),
+    ],
+)
+def test_a_closed_pipe_ends_the_command_quietly(words):
+    assert run_unread(*words) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("tentaizu", "solve", CLASSIC),
+        ("queens", "attacks", 13432, "--json"),
+        ("queens", "search", 4, "--algorithm", "backtracking", "--steps", "--json"),
+    ],
+)
+def test_a_closed_pipe_does_not_cost_the_file(words, tmp_path):
+    picture = tmp_path / "picture.svg"
+    assert run_unread(*words, "-o", picture) == (0, b"")
+    assert picture.read_text().rstrip().endswith("</svg>")
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colours_unless_it_says_no(no_color, coloured):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "backtrail", "jigsaw", "assemble", "--size", "2"]
+    subprocess.run(command, stdout=terminal, env=os.environ | {"NO_COLOR": no_color}, check=True)
+    shown = os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+    assert (b"\x1b[" in shown) == coloured
