@@ -11,6 +11,7 @@ from backtrail.errors import InputError
 from backtrail.figures import GOLD, MUTED
 from backtrail.tentaizu import deduction
 from backtrail.tentaizu.board import EMPTY, HOLE, STAR, Board, Cell, as_board
+from backtrail.tentaizu.deduction.driver import grade_of
 from backtrail.tentaizu.page import MARGIN, PAPERS, Box, Page, printable
 from backtrail.words import listed, plural
 
@@ -114,7 +115,7 @@ def _entry(number: int, board: Board, budget: Budget) -> Entry:
             f"Puzzle {number} ({board.summary}) has no solution. "
             f"Mend it (`backtrail tentaizu solve` shows where), or {advice}."
         )
-    grade = deduction.grade(board, budget=budget) if result.status == "unique" else None
+    grade = grade_of(board, frozenset(result.stars), budget) if result.status == "unique" else None
     return Entry(number, board, tuple(result.stars), grade)
 
 

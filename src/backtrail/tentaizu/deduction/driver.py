@@ -74,39 +74,47 @@ def grade(board: Board | Rows, *, budget: Budget | None = None) -> str | None:
     >>> grade(Board(["1..."], total=1))
     'hard'
     """
-    return _grade(as_board(board), "expert", budget or Budget())
+    position, budget = Position(as_board(board)), budget or Budget()
+    if by_hints := _grade_by_hints(position, budget):
+        return by_hints if position.is_solved() else None
+    solutions = _finish(position, budget)
+    return _grade_beyond_hints(position, solutions[0], budget) if len(solutions) == 1 else None
 
 
-def solvable_at(board: Board, grade: str, budget: Budget | None = None) -> bool:
+def grade_of(board: Board, solution: Set[Cell], budget: Budget) -> str:
+    """The grade of a board whose only solution is known, so that none has to be searched for."""
+    position = Position(board)
+    return _grade_by_hints(position, budget) or _grade_beyond_hints(position, solution, budget)
+
+
+def solvable_at(board: Board, hardest: str, budget: Budget | None = None) -> bool:
     """Whether a board has one solution, and the rules of this grade or easier ones find it."""
-    if grade not in GRADES:
-        raise InputError(f"There is no grade {grade!r}. Choose {listed(GRADES, 'or')}.")
-    return _grade(as_board(board), grade, budget or Budget()) is not None
+    if hardest not in GRADES:
+        raise InputError(f"There is no grade {hardest!r}. Choose {listed(GRADES, 'or')}.")
+    return grade(board, budget=budget) in GRADES[: GRADES.index(hardest) + 1]
 
 
-def _grade(board: Board, hardest: str, budget: Budget) -> str | None:
-    """The board's grade, or None if it has none or is harder than `hardest`.
+def _grade_by_hints(position: Position, budget: Budget) -> str | None:
+    """Go as far as rules 1 and 2 do. Return the grade if that decides every cell.
 
     Deciding a cell never spoils an argument by rules 1 to 3, so the order of steps is no matter.
     """
-    position = Position(board)
     local = LocalRules(position)
     for name, find in (("easy", local.one_hint), ("medium", local.next_bound)):
         local.exhaust(find, budget)
         if not position.open:
-            return name if position.is_solved() else None
-        if name == hardest:
-            return None
-    if hardest == "hard" and position.left is None:
-        return None
+            return name
+    return None
 
-    solutions = _finish(position, budget)
-    if len(solutions) != 1:
-        return None
-    solution = solutions[0]
+
+def _grade_beyond_hints(position: Position, solution: Set[Cell], budget: Budget) -> str:
+    return "hard" if finish_by_total(position, solution, budget) else "expert"
+
+
+def finish_by_total(position: Position, solution: Set[Cell], budget: Budget) -> bool:
+    """Go on by rules 1 to 3 from where rules 1 and 2 are stuck. Return whether that is enough."""
+    local = LocalRules(position)
     while position.open and (bound := by_the_total(position, solution, budget)):
         local.apply(bound.expects)
         local.exhaust(local.next_bound, budget)
-    if not position.open:
-        return "hard"
-    return "expert" if hardest == "expert" else None
+    return not position.open

@@ -12,8 +12,8 @@ from functools import cache
 from backtrail.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.bounds import Bound, Kind, LocalRules
+from backtrail.tentaizu.deduction.driver import finish_by_total
 from backtrail.tentaizu.deduction.position import Position
-from backtrail.tentaizu.deduction.totals import by_the_total
 from backtrail.tentaizu.generator.search import Search
 from backtrail.tentaizu.generator.sky import Sky, in_turn
 from backtrail.tentaizu.generator.thinning import lean_on_total
@@ -35,26 +35,6 @@ def thin_at(sky: Sky, grade: str, tier: type[Search], budget: Budget) -> None:
             kept.append(hint)
     if grade == "hard":  # Rule 3 is slow to fail, so it hears only of boards with one solution.
         lean_on_total(tier(sky, budget), kept, total_finishes_without)
-
-
-def grade_of(board: Board, solution: Set[Cell], budget: Budget) -> str:
-    """The grade of a board whose only solution is known, so that none has to be searched for."""
-    position = Position(board)
-    rules = LocalRules(position)
-    for grade, find in (("easy", rules.one_hint), ("medium", rules.next_bound)):
-        rules.exhaust(find, budget)
-        if not position.open:
-            return grade
-    return "hard" if finish_by_total(position, solution, budget) else "expert"
-
-
-def finish_by_total(position: Position, solution: Set[Cell], budget: Budget) -> bool:
-    """Go on by rules 1 to 3 from where rules 1 and 2 are stuck. Return whether that is enough."""
-    rules = LocalRules(position)
-    while position.open and (bound := by_the_total(position, solution, budget)):
-        rules.apply(bound.expects)
-        rules.exhaust(rules.next_bound, budget)
-    return not position.open
 
 
 class Draft(Position):

@@ -8,8 +8,9 @@ from backtrail.budget import Budget
 from backtrail.checks import at_least, check_seed
 from backtrail.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, Total
+from backtrail.tentaizu.deduction.driver import grade_of
 from backtrail.tentaizu.formats import to_address
-from backtrail.tentaizu.generator.graded import grade_of, thin_at
+from backtrail.tentaizu.generator.graded import thin_at
 from backtrail.tentaizu.generator.loading import choose_search
 from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.request import Request, checked_request
