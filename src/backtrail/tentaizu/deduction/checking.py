@@ -48,13 +48,23 @@ def check(board: Board, *, budget: Budget | None = None) -> Check:
     >>> print(check(Board(["*1.1."], total=1)))
     The star at r1c1 is wrong.
     """
-    board, budget = as_board(board), budget or Budget()
+    verdict, _ = examine(as_board(board), budget or Budget())
+    return verdict
+
+
+def examine(board: Board, budget: Budget) -> tuple[Check, list[frozenset[Cell]]]:
+    """The verdict and, if it is "right", up to two solutions that agree with the marks."""
     position = Position(board)
     if not position.left and not any(position.need.values()):
-        return Check("solved", "Solved: every star is in its place.")
-    if two_solutions(board, budget):
-        return Check("right", _progress(position))
+        return Check("solved", "Solved: every star is in its place."), []
+    if solutions := two_solutions(board, budget):
+        return Check("right", _progress(position)), solutions
+    return _find_fault(position, budget), []
 
+
+def _find_fault(position: Position, budget: Budget) -> Check:
+    """The verdict on a board that has no solution as it is marked."""
+    board = position.board
     puzzle = board.without_marks()
     solutions = two_solutions(puzzle, budget)
     if not solutions:

@@ -6,8 +6,8 @@ from backtrail.budget import Budget
 from backtrail.checks import whole_number
 from backtrail.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, as_board
-from backtrail.tentaizu.deduction.checking import check
-from backtrail.tentaizu.deduction.driver import Solver, two_solutions
+from backtrail.tentaizu.deduction.checking import examine
+from backtrail.tentaizu.deduction.driver import Solver
 from backtrail.tentaizu.deduction.narration import narrate
 from backtrail.tentaizu.deduction.phrases import hint_names
 from backtrail.tentaizu.deduction.steps import Step, cells_json
@@ -56,13 +56,13 @@ def hint(board: Board, level: int = WHERE, *, budget: Budget | None = None) -> A
     board, level, budget = as_board(board), whole_number(level, "The level"), budget or Budget()
     if level not in LEVELS:
         raise InputError("The level must be 1 (where to look), 2 (why) or 3 (the answer).")
-    verdict = check(board, budget=budget)
+    verdict, solutions = examine(board, budget)
     if verdict.status == "wrong":
         return Advice("wrong", level, f"{verdict.text} Mend that first.", verdict.wrong)
     if verdict.status != "right":
         return Advice(verdict.status, level, verdict.text, verdict.hints)
 
-    step = next(narrate(Solver(board, two_solutions(board, budget), budget)), None)
+    step = next(narrate(Solver(board, solutions, budget)), None)
     if step is None:
         text = "Nothing more is forced: the puzzle has more than one solution, so you may choose."
         return Advice("ambiguous", level, text)
