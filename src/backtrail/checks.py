@@ -1,6 +1,7 @@
 """Checks on the numbers that a caller passes, worded the same for every puzzle."""
 
 import operator
+import os
 
 from backtrail.errors import InputError
 from backtrail.words import quoted
@@ -38,3 +39,9 @@ def check_seed(seed: object) -> int | None:
     backtrail.errors.InputError: The seed must be 0 or more.
     """
     return None if seed is None else at_least(0, seed, "The seed")
+
+
+def seed_or_random(seed: int | None) -> int:
+    """The seed, checked, or a new one that is short enough to type again."""
+    checked = check_seed(seed)
+    return int.from_bytes(os.urandom(4)) if checked is None else checked

@@ -17,7 +17,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from PIL import Image
 
-from backtrail.files import PathLike, atomic_write, output_format
+from backtrail.files import STILL_FORMATS, PathLike, atomic_write, output_format
 
 INK = "#1d2440"
 MUTED = "#6b7391"
@@ -35,7 +35,6 @@ GREEN = "#23855b"
 # From pale to dark, so that order and odds still read in grey and to colour-blind eyes.
 RAMP = LinearSegmentedColormap.from_list("backtrail", ["#fff8de", "#f3cf62", "#5f86d6", INK])
 
-STILL_FORMATS = ("svg", "png", "pdf")
 PNG_DPI = 150
 LAST_FRAME_MILLISECONDS = 2500
 

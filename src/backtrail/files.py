@@ -15,6 +15,7 @@ from backtrail.words import listed
 PathLike = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 64 * 2**20
+STILL_FORMATS = ("svg", "png", "pdf")  # Not in `figures`, whose import a command must put off.
 
 # UTF-32 comes first, since its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (

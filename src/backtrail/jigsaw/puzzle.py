@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from backtrail.budget import Budget
 from backtrail.checks import at_least, check_seed
 from backtrail.errors import InputError
-from backtrail.files import PathLike, output_format
+from backtrail.files import STILL_FORMATS, PathLike, output_format
 from backtrail.jigsaw.limits import MAX_SIDE
 from backtrail.jigsaw.trail import Trail, order_of_joining
 from backtrail.words import plural
@@ -141,7 +141,7 @@ class Puzzle:
         from backtrail.jigsaw.draw import order_figure
 
         if path is not None:
-            output_format(path, figures.STILL_FORMATS)
+            output_format(path, STILL_FORMATS)
         order = order_of_joining(self.pieces, self.p_solve())
         figure = order_figure(order, "The order in which the pieces joined")
         if path is not None:

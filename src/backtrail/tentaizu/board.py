@@ -136,6 +136,11 @@ def as_board(puzzle: Board | Rows, total: Total = ...) -> Board:
     return puzzle if total is ... else Board(puzzle.rows, total)
 
 
+def has_assumed_total(board: Board) -> bool:
+    """Whether the board has a number of stars that nobody stated, and which may be wrong."""
+    return board.total_assumed and board.total is not None
+
+
 def checked_total(total: object) -> int | None:
     """A total as a plain int. One that the board cannot hold is no error: it has no solution."""
     if total is None or (type(total) is int and 0 <= total <= MAX_TOTAL):

@@ -10,7 +10,7 @@ from backtrail.budget import Budget
 from backtrail.errors import InputError
 from backtrail.figures import GOLD, MUTED
 from backtrail.tentaizu import deduction
-from backtrail.tentaizu.board import EMPTY, HOLE, STAR, Board, Cell, as_board
+from backtrail.tentaizu.board import EMPTY, HOLE, STAR, Board, Cell, as_board, has_assumed_total
 from backtrail.tentaizu.deduction.driver import grade_of
 from backtrail.tentaizu.page import MARGIN, PAPERS, Box, Page, printable
 from backtrail.words import listed, plural
@@ -109,7 +109,7 @@ def _entries(boards: Iterable[Board], budget: Budget) -> list[Entry]:
 def _entry(number: int, board: Board, budget: Budget) -> Entry:
     result = tentaizu.analyze(board, budget=budget)
     if result.status == "none":
-        assumed = board.total_assumed and board.total is not None
+        assumed = has_assumed_total(board)
         advice = "say `stars: any` or --stars any" if assumed else "take it out"
         raise InputError(
             f"Puzzle {number} ({board.summary}) has no solution. "

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from backtrail.budget import Budget
 from backtrail.errors import InputError
-from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board
+from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board, has_assumed_total
 from backtrail.tentaizu.engine.census import take_census
 from backtrail.words import decimal, plural
 
@@ -43,7 +43,7 @@ def probabilities(board: Board | Rows, *, budget: Budget | None = None) -> Grid:
     census = take_census(board, budget or Budget())
     odds = census.probabilities() if census else None
     if odds is None:
-        assumed = board.total_assumed and board.total is not None
+        assumed = has_assumed_total(board)
         raise InputError(
             f"The board ({board.summary}) has no solution, so it has no odds. "
             + ("That total was assumed: try total=None." if assumed else "`explain` says why.")

@@ -8,7 +8,7 @@ from backtrail.budget import wait_for
 from backtrail.cli.options import Size, json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
-from backtrail.files import atomic_write, output_format
+from backtrail.files import STILL_FORMATS, atomic_write, output_format
 
 # Terminal colours as (text, background), from pale to dark like the figure's.
 SHADES = ((16, 230), (16, 229), (16, 222), (16, 186), (16, 110), (231, 68), (231, 61), (231, 17))
@@ -25,7 +25,7 @@ SHADES = ((16, 230), (16, 229), (16, 222), (16, 186), (16, 110), (231, 68), (231
 )
 @seed_option
 @json_option
-@output_option("the table", "svg", "png", "pdf")
+@output_option("the table", *STILL_FORMATS)
 @timeout_option
 def command(
     size: tuple[int, int],
@@ -50,7 +50,7 @@ def command(
         if output is not None:
             from backtrail import figures
 
-            kind = output_format(output, figures.STILL_FORMATS)
+            kind = output_format(output, STILL_FORMATS)
             budget.report("Drawing")
             drawing = wait_for(lambda: figures.render(trail.figure(), kind), budget)
             with atomic_write(output) as stream:

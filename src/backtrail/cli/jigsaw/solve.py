@@ -14,12 +14,10 @@ from backtrail.cli.options import check_writable, json_option, output_option, ti
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
 from backtrail.errors import InputError
-from backtrail.files import atomic_write, output_format
+from backtrail.files import STILL_FORMATS, atomic_write, output_format
 
 if TYPE_CHECKING:
     from backtrail.jigsaw.picture.result import Reassembly
-
-ORDER_FORMATS = ("svg", "png", "pdf")
 
 
 @click.command("solve")
@@ -89,7 +87,7 @@ def command(
 def _check_order(order: Path | None, output: Path | None) -> None:
     if order is None:
         return
-    output_format(order, ORDER_FORMATS)
+    output_format(order, STILL_FORMATS)
     check_writable(order)
     if output is not None and os.path.realpath(order) == os.path.realpath(output):
         raise InputError(f"-o and --order both name {order}. Give each its own file.")
@@ -108,7 +106,7 @@ def _save(
     from backtrail.figures import render
 
     budget.report("Drawing the order")
-    kind = output_format(order, ORDER_FORMATS)
+    kind = output_format(order, STILL_FORMATS)
     # The drawing takes its place last, so that a failure leaves both files as they were.
     with atomic_write(order) as stream:
         stream.write(wait_for(lambda: render(result.order_figure(), kind), budget))

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from backtrail.cli.options import output_option
+from backtrail.files import STILL_FORMATS
 
 if TYPE_CHECKING:
     from backtrail.queens.arrays import RowArray
 
 ROW_FORMATS = ("txt", "csv", "npy")
 
-solution_option = output_option("the rows or a picture", *ROW_FORMATS, "svg", "png", "pdf")
+solution_option = output_option("the rows or a picture", *ROW_FORMATS, *STILL_FORMATS)
 
 
 def write_solution(rows: "RowArray", output: Path, title: str, **settings: Any) -> None:

@@ -11,7 +11,7 @@ from backtrail.budget import Budget, wait_for
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.queens._board import LARGEST_DRAWN, board_text, move_table_text, note_skipped
-from backtrail.files import source_name
+from backtrail.files import STILL_FORMATS, source_name
 from backtrail.queens.attacks import best_moves, name_pair
 from backtrail.queens.report import AttackReport, attack_report
 from backtrail.queens.state import parse_state
@@ -25,7 +25,7 @@ FILE_NAME = re.compile(r"^-$|[/\\]|\.[^\W\d]")
 @click.argument("words", metavar="STATE|FILE", nargs=-1, required=True)
 @click.option("--moves", is_flag=True, help="Show the attacking pairs after each single move.")
 @json_option
-@output_option("the board", "svg", "png", "pdf")
+@output_option("the board", *STILL_FORMATS)
 @timeout_option
 def command(
     words: tuple[str, ...], moves: bool, as_json: bool, output: Path | None, timeout: float | None

@@ -10,7 +10,7 @@ from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.queens._search_options import ALGORITHM, search_options
 from backtrail.errors import InputError
-from backtrail.files import atomic_write, output_format
+from backtrail.files import STILL_FORMATS, atomic_write, output_format
 from backtrail.queens.lab.algorithms import ALGORITHMS, Options
 from backtrail.queens.lab.comparison import (
     CONFIDENCE,
@@ -20,7 +20,7 @@ from backtrail.queens.lab.comparison import (
     duration,
 )
 
-FORMATS = ("csv", "svg", "png", "pdf")
+FORMATS = ("csv", *STILL_FORMATS)
 HEADER = (
     "Algorithm",
     "Solved",

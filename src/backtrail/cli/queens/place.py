@@ -1,12 +1,12 @@
 """`backtrail queens place`"""
 
 import json
-import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from backtrail.checks import seed_or_random
 from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
@@ -45,8 +45,8 @@ def command(
     """
     from backtrail.queens.placement import place
 
-    if seed is None and not closed_form:
-        seed = secrets.randbelow(2**32)  # Drawn here, so that JSON can report it.
+    if not closed_form:
+        seed = seed_or_random(seed)  # Drawn here, so that JSON can report it.
     with working("Placing queens", timeout) as budget:
         rows = place(n, seed, closed_form=closed_form, budget=budget)
     record = {"n": n, "status": "none" if rows is None else "solved", "seed": seed}

@@ -17,9 +17,17 @@ from backtrail.budget import Budget
 from backtrail.cli.output import Status, complain, finish, say, say_json
 from backtrail.cli.progress import working
 from backtrail.errors import InputError, LimitReached
-from backtrail.files import output_format, read_text, source_name
+from backtrail.files import STILL_FORMATS, output_format, read_text, source_name
 from backtrail.tentaizu import formats
-from backtrail.tentaizu.board import EMPTY, MAX_TOTAL, STAR, Board, Total, as_board
+from backtrail.tentaizu.board import (
+    EMPTY,
+    MAX_TOTAL,
+    STAR,
+    Board,
+    Total,
+    as_board,
+    has_assumed_total,
+)
 from backtrail.tentaizu.formats import Reading
 from backtrail.words import listed, plural, quoted
 
@@ -210,7 +218,7 @@ class Batch:
             return None
 
         self.status = max(self.status, answer.status)
-        doubt = answer.impossible and board.total_assumed and board.total is not None
+        doubt = answer.impossible and has_assumed_total(board)
         advice = [f"The total of {board.total} was assumed. Try --stars any."] if doubt else []
         if self.as_json:
             extra = {key: value for key, value in facts.items() if key not in answer.record}
@@ -238,7 +246,7 @@ def reading_notes(reading: Reading) -> list[str]:
 
 
 def _heading(reading: Reading, board: Board) -> str:
-    details = ["assumed"] if board.total_assumed and board.total is not None else []
+    details = ["assumed"] if has_assumed_total(board) else []
     details += [f"read as {reading.format}"] if reading.format != "grid" else []
     return f"{board.summary} ({', '.join(details)})" if details else board.summary
 
@@ -273,7 +281,7 @@ def _save(panels: "list[tuple[Board, Painter]]", output: Path) -> None:
                 budget.report("Drawing", done, len(panels))
                 yield sheet([panel])
 
-        if output_format(output, figures.STILL_FORMATS) == "pdf":
+        if output_format(output, STILL_FORMATS) == "pdf":
             figures.save_pages(pages(), output)
         else:
             figures.save(sheet(panels), output)

@@ -10,6 +10,7 @@ from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
 from backtrail.cli.tentaizu._text import board_text
+from backtrail.files import STILL_FORMATS
 from backtrail.tentaizu.board import Board
 from backtrail.words import decimal
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 @click.command("count")
 @board_options
 @json_option
-@output_option("a heat map of every board", "svg", "png", "pdf")
+@output_option("a heat map of every board", *STILL_FORMATS)
 @timeout_option
 def command(source: Source, as_json: bool, output: Path | None, timeout: float | None) -> None:
     """Count the solutions, and give each cell's odds of a star.

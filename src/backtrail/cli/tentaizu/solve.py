@@ -15,6 +15,7 @@ from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_opt
 from backtrail.cli.tentaizu._steps import wrapped
 from backtrail.cli.tentaizu._text import board_text
 from backtrail.errors import LimitReached
+from backtrail.files import STILL_FORMATS
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.words import cell_name, listed, plural
 
@@ -33,7 +34,7 @@ TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solu
 @click.option("--grade", "wants_grade", is_flag=True, help="Rate each board, easy to expert.")
 @click.option("--clash", "waits", is_flag=True, help="Make a clash minimal, however slowly.")
 @json_option
-@output_option("a picture of every board", "svg", "png", "pdf")
+@output_option("a picture of every board", *STILL_FORMATS)
 @timeout_option
 def command(
     source: Source,

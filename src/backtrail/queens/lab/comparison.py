@@ -11,7 +11,7 @@ from statistics import NormalDist, fmean
 from typing import TYPE_CHECKING, Unpack
 
 from backtrail.budget import Budget
-from backtrail.checks import whole_number
+from backtrail.checks import seed_or_random, whole_number
 from backtrail.errors import InputError
 from backtrail.queens.lab.algorithms import (
     ALGORITHMS,
@@ -22,7 +22,6 @@ from backtrail.queens.lab.algorithms import (
 )
 from backtrail.queens.lab.result import SearchResult
 from backtrail.queens.lab.run import Plan, Run
-from backtrail.queens.lab.runner import seed_or_random
 from backtrail.queens.problem import random_rows
 from backtrail.words import plural
 

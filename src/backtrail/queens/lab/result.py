@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
 from backtrail.budget import Budget
-from backtrail.files import PathLike, output_format
+from backtrail.files import STILL_FORMATS, PathLike, output_format
 from backtrail.queens.lab.board import EMPTY, new_board
 from backtrail.queens.lab.run import Plan, Run
 from backtrail.queens.lab.steps import SearchStep
@@ -16,7 +16,7 @@ from backtrail.words import plural
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PICTURE_FORMATS = ("svg", "png", "pdf", "gif")
+PICTURE_FORMATS = (*STILL_FORMATS, "gif")
 
 
 class Ending(StrEnum):

@@ -1,13 +1,12 @@
 """`search`: check what was asked for, and run it."""
 
-import os
 from collections.abc import Callable
 from numbers import Integral
 from random import Random
 from typing import Unpack
 
 from backtrail.budget import Budget
-from backtrail.checks import check_seed
+from backtrail.checks import seed_or_random
 from backtrail.queens.lab.algorithms import Algorithm, Options, check_options, find_algorithm
 from backtrail.queens.lab.result import SearchResult
 from backtrail.queens.lab.run import Plan, Run
@@ -54,12 +53,6 @@ def search(
         if run.steps % REPORT_EVERY == REPORT_EVERY - 1:
             run.budget.report(f"Running {algorithm}", run.steps)
     return SearchResult.of(run)
-
-
-def seed_or_random(seed: int | None) -> int:
-    """The seed, checked, or a new one that is short enough to type again."""
-    checked = check_seed(seed)
-    return int.from_bytes(os.urandom(4)) if checked is None else checked
 
 
 def _start_rows(start: "NQueens | Rows | int", algorithm: Algorithm, seed: int) -> tuple[int, ...]:

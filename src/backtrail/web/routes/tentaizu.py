@@ -8,7 +8,7 @@ from backtrail import tentaizu
 from backtrail.budget import Budget
 from backtrail.errors import InputError
 from backtrail.tentaizu import deduction, formats
-from backtrail.tentaizu.board import MAX_TOTAL, Board, Total
+from backtrail.tentaizu.board import MAX_TOTAL, Board, Total, has_assumed_total
 from backtrail.web.fields import Fields
 from backtrail.web.jobs import Action, Answer
 from backtrail.words import quoted
@@ -117,7 +117,7 @@ def _reading_json(number: int, reading: formats.Reading) -> dict[str, object]:
     if max(reading.board.height, reading.board.width) > MAX_SIDE:
         return {"error": TOO_LARGE}
     notes = [f"Skipped line {line.number}: {quoted(line.text)}." for line in reading.skipped]
-    if reading.board.total_assumed and reading.board.total is not None:
+    if has_assumed_total(reading.board):
         notes.append(f"No total is stated, so {reading.board.total} is assumed.")
     return {"board": _board_json(reading.board), "notes": [*notes, *reading.remarks]}
 
