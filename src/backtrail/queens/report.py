@@ -29,16 +29,25 @@ class AttackReport:
     attacks: tuple[tuple[Square, Square], ...]
     moves: MoveTable | None = None
 
+    @property
+    def best_moves(self) -> list[Square]:
+        return best_moves(self.moves or [])
+
+    @property
+    def best_pairs(self) -> int | None:
+        """The attacking pairs after a best move, if there is any move."""
+        pairs = (pairs for line in self.moves or [] for pairs in line if pairs is not None)
+        return min(pairs, default=None)
+
     def to_json(self) -> dict[str, Any]:
         attacks = [[list(one), list(other)] for one, other in self.attacks]
         record = {"n": self.n, "pairs": self.pairs, "state": self.state, "attacks": attacks}
         if self.moves is None:
             return record
-        best = best_moves(self.moves)
         return record | {
             "moves": self.moves,
-            "best_moves": [list(square) for square in best],
-            "best_pairs": self.moves[best[0][0]][best[0][1]] if best else None,
+            "best_moves": [list(square) for square in self.best_moves],
+            "best_pairs": self.best_pairs,
         }
 
 

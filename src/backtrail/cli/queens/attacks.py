@@ -12,7 +12,7 @@ from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.queens._board import LARGEST_DRAWN, board_text, move_table_text, note_skipped
 from backtrail.files import STILL_FORMATS, source_name
-from backtrail.queens.attacks import best_moves, name_pair
+from backtrail.queens.attacks import name_pair
 from backtrail.queens.report import AttackReport, attack_report
 from backtrail.queens.state import parse_state
 from backtrail.words import cell_name, listed, plural
@@ -87,10 +87,9 @@ def _text(report: AttackReport, rows: Any) -> str:
 
 def _advice(report: AttackReport) -> list[str]:
     """What the table of moves comes to."""
-    best = best_moves(report.moves or [])
-    if not best:
+    best, fewest = report.best_moves, report.best_pairs
+    if fewest is None:
         return []
-    fewest = report.to_json()["best_pairs"]
     squares = listed(map(cell_name, best), "or")
     lines = [
         "",
