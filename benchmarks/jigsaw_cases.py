@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import HOLE
 from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit
 from backtrail.jigsaw.pictures.reading import read_picture

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit
 from backtrail.jigsaw.tiles.cutting import Scramble, scramble
 from backtrail.jigsaw.tiles.rebuild import reassemble

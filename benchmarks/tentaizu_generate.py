@@ -20,7 +20,7 @@ from pysat.card import CardEnc
 from pysat.solvers import Solver
 
 from backtrail import tentaizu
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import GRADES
 from backtrail.tentaizu.generator.loading import tuned_search

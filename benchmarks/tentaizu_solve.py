@@ -23,7 +23,7 @@ from ortools.sat.python import cp_model
 from pysat.solvers import Minicard
 
 from backtrail import tentaizu
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.engine.solver.loading import tuned_solver
 from benchmarks import harness
 from benchmarks.tentaizu_boards import Case, Cell, hard_cases, hint_cells, is_solution

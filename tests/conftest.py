@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from backtrail.cli.main import backtrail
-from backtrail.tiers import TunedTier
+from backtrail.core.tiers import TunedTier
 
 settings.register_profile(
     "seeded",
@@ -42,6 +42,12 @@ def use_tier(monkeypatch):
 
     choose("tuned")
     return choose
+
+
+@pytest.fixture(params=["readable", "tuned"])
+def each_tier(request, use_tier):
+    """Run a test twice, once on each tier."""
+    use_tier(request.param)
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """Solve Tentaizu, N-Queens and jigsaw puzzles, and see every step."""
 
 from backtrail import course, jigsaw, queens, tentaizu
-from backtrail.budget import Budget, Progress
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.budget import Budget, Progress
+from backtrail.core.errors import InputError, LimitReached
 
 __all__ = [
     "Budget",

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from backtrail import InputError, LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw import Puzzle, PuzzlePiece
 from tests.support import modules_loaded_by
 

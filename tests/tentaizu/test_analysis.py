@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from backtrail import InputError, LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
+from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu import Board, analyze
 from backtrail.tentaizu.engine.solver.loading import tuned_solver
-from backtrail.tiers import HEAD_START
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu.oracles import (
     CLASSIC,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from backtrail import InputError, LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board, count, count_with_odds, probabilities
 from backtrail.tentaizu.engine import region_search
 from backtrail.tentaizu.engine.counter import convolution, path_counts, small_board, whole_board

@@ -10,6 +10,7 @@ import click
 
 from backtrail.cli.output import (
     UNPRINTED,
+    Finished,
     Status,
     complain,
     drop_output,
@@ -17,7 +18,8 @@ from backtrail.cli.output import (
     note,
     with_flag,
 )
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.io.writing import command_outputs
 
 
 @contextmanager
@@ -35,6 +37,22 @@ def ending_cleanly(context: click.Context) -> Iterator[None]:
         if unprinted := context.meta.pop(UNPRINTED, None):
             complain(f"Cannot print the result: {unprinted.strerror}.")
             context.exit(Status.FAILED)
+
+
+@contextmanager
+def keeping_earlier_files() -> Iterator[None]:
+    """Put a command's output files in place when it ends, by the rule in `io.writing`."""
+    with command_outputs() as outputs:
+        complete = False
+        try:
+            yield
+            complete = True
+        except Finished as ending:
+            complete = ending.complete
+            raise
+        finally:
+            for path in outputs.commit(complete=complete):
+                note(f"The run was not complete, so {path.name} is left as it was.")
 
 
 def _report(error: Exception) -> Status:

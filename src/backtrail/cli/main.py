@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from backtrail.cli import serve
-from backtrail.cli.failures import ending_cleanly
+from backtrail.cli.failures import ending_cleanly, keeping_earlier_files
 from backtrail.cli.output import Status
 
 
@@ -46,7 +46,7 @@ class Backtrail(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with ending_cleanly(ctx):
+        with ending_cleanly(ctx), keeping_earlier_files():
             return super().invoke(ctx)
 
 

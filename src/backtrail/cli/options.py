@@ -1,15 +1,13 @@
 """The options that mean the same in every command."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from backtrail.errors import InputError
-from backtrail.files import output_format, refuse_read_only
-from backtrail.words import listed, quoted, read_size
+from backtrail.core.words import listed, quoted, read_size
+from backtrail.io.writing import output_format, reserve
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -49,7 +47,7 @@ def output_option(what: str, *formats: str, required: bool = False) -> Callable[
     def check(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
         if path is not None:
             output_format(path, formats)
-            check_writable(path)
+            reserve(path)
         return path
 
     return click.option(
@@ -61,12 +59,3 @@ def output_option(what: str, *formats: str, required: bool = False) -> Callable[
         callback=check,
         help=f"Write {what} as {listed((f'.{name}' for name in formats), 'or')}.",
     )
-
-
-def check_writable(path: Path) -> None:
-    """Refuse a place that cannot be written."""
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}: the folder {path.parent} is read-only.")
-    refuse_read_only(path)

@@ -7,9 +7,11 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import IntEnum
-from typing import TextIO
+from typing import NoReturn, TextIO
 
 import click
+
+from backtrail.core.words import visible
 
 UNPRINTED = "backtrail.unprinted"
 
@@ -25,9 +27,17 @@ class Status(IntEnum):
     INTERRUPTED = 130
 
 
-def finish(status: Status) -> None:
-    """End the command with this exit status."""
-    click.get_current_context().exit(status)
+class Finished(click.exceptions.Exit):
+    """A command's own ending. Only a `complete` run's output replaces an earlier file."""
+
+    def __init__(self, status: Status, complete: bool) -> None:
+        super().__init__(status)
+        self.complete = complete
+
+
+def finish(status: Status, *, complete: bool = False) -> NoReturn:
+    """End the command. A run that ends in no answer is `complete` only if it says so."""
+    raise Finished(status, complete or status <= Status.ANSWERED_NO)
 
 
 def say(text: str | bytes = "", *, newline: bool = True) -> None:
@@ -73,7 +83,7 @@ def note(text: str) -> None:
 
 def complain(message: str) -> None:
     """Print an error."""
-    note(f"{click.style('Error:', fg='red', bold=True)} {message}")
+    note(f"{click.style('Error:', fg='red', bold=True)} {visible(message)}")
 
 
 def with_flag(error: Exception) -> str:

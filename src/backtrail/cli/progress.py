@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from backtrail.budget import Budget, Progress, continued
-from backtrail.words import in_time_unit, plural
+from backtrail.core.budget import Budget, Progress, continued
+from backtrail.core.words import in_time_unit, plural
 
 QUIET_SECONDS = 0.6
 REFRESH_SECONDS = 0.1

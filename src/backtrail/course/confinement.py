@@ -14,7 +14,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 
 MEMORY_BYTES = 2**30
 FILE_BYTES = 64 * 2**20

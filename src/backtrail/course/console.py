@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
 
-from backtrail.interrupts import interrupting
+from backtrail.core.interrupts import interrupting
 
 KEPT_WRITES = 20_000
 LONGEST_WRITE = 5000

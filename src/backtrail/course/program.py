@@ -16,6 +16,7 @@ from pathlib import PurePath
 from types import CodeType, ModuleType
 from typing import Any
 
+from backtrail.core.errors import InputError
 from backtrail.course import statements
 from backtrail.course.console import (
     Console,
@@ -26,7 +27,6 @@ from backtrail.course.console import (
     time_limit,
 )
 from backtrail.course.source import StudentCode, parse
-from backtrail.errors import InputError
 
 CALL_SECONDS = 5.0
 MODULE_NAME = "submission"

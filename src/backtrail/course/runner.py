@@ -22,9 +22,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from backtrail.budget import POLL_SECONDS, Budget, as_budget
+from backtrail.core.budget import POLL_SECONDS, Budget, as_budget
+from backtrail.core.errors import InputError
 from backtrail.course.confinement import MEMORY_BYTES, OUT_OF_MEMORY
-from backtrail.errors import InputError
 
 LONGEST_MESSAGE = 64 * 2**20
 GRACE_SECONDS = 5.0

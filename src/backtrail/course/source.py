@@ -13,8 +13,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
-from backtrail.errors import InputError
-from backtrail.files import PathLike, decode, open_source, source_name
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
+from backtrail.io.text import decode, open_source, source_name
 
 MAX_FILE_BYTES = 64 * 2**20  # A notebook holds its pictures.
 MAX_CODE_CHARACTERS = 2**20

@@ -1,6 +1,6 @@
 """How large a jigsaw may be."""
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 
 MAX_SIDE = 300
 MAX_PIXELS = 150_000_000

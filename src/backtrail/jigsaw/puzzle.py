@@ -13,13 +13,14 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from backtrail.answers import jigsaw as answer
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import at_least, check_seed
-from backtrail.errors import InputError
-from backtrail.files import STILL_FORMATS, PathLike, output_format
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import at_least, check_seed
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.io import PathLike
+from backtrail.io.writing import STILL_FORMATS, output_format
 from backtrail.jigsaw.limits import MAX_SIDE
 from backtrail.jigsaw.trail import Trail, order_of_joining
-from backtrail.words import plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -120,8 +121,8 @@ class Puzzle(answer.Puzzle):
         The figure is shown where there is a screen or a notebook, unless `show` is false.
         With a `path` that ends in .svg, .png or .pdf, it is saved too.
         """
-        from backtrail import figures
-        from backtrail.jigsaw.drawing.joining_order import order_figure
+        from backtrail.render import figures
+        from backtrail.render.jigsaw.joining_order import order_figure
 
         if path is not None:
             output_format(path, STILL_FORMATS)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from backtrail.answers.jigsaw import PuzzlePiece
-from backtrail.words import plural
+from backtrail.core.words import plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,7 +69,7 @@ class Trail:
 
     def figure(self) -> Figure:
         """The order of joining as a shaded table."""
-        from backtrail.jigsaw.drawing.joining_order import order_figure
+        from backtrail.render.jigsaw.joining_order import order_figure
 
         return order_figure(self.order, self.summary.removesuffix("."))
 
@@ -77,7 +77,7 @@ class Trail:
         return f"<Trail: {self.summary}>"
 
     def _repr_png_(self) -> bytes:
-        from backtrail.figures import render
+        from backtrail.render.figures import render
 
         return render(self.figure(), "png")
 

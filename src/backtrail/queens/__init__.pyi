@@ -8,7 +8,7 @@ from .counting.shards import merge_shards as merge_shards
 from .counting.total import count as count
 from .counting.verify import CountVerification as CountVerification
 from .counting.verify import verify_count as verify_count
-from .drawing.boards import board_figure as board_figure
+from .figure import board_figure as board_figure
 from .lab.comparison import Comparison as Comparison
 from .lab.comparison import compare as compare
 from .lab.result import SearchResult as SearchResult

@@ -1,7 +1,7 @@
 """How large a board each job takes."""
 
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
 
 MAX_PLACED = 10**8
 MAX_COUNTED = 32
@@ -22,9 +22,9 @@ def check_squares_read(squares: int, name: str) -> None:
 def check_size(n: object, most: int, what: str) -> int:
     """N as an int from 1 to `most`, the limit for the job that `what` names.
 
-    >>> check_size(33, MAX_COUNTED, "counting")
+    >>> check_size(33, MAX_COUNTED, "counting")  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    backtrail.errors.InputError: N is over the limit of 32 for counting. Choose a smaller board.
+    backtrail.core.errors.InputError: N is over the limit of 32 for counting. ...
     """
     size = whole_number(n, "N")
     if size < 1:

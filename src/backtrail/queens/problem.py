@@ -4,12 +4,12 @@ from random import Random
 from typing import Self
 
 from backtrail.answers import queens as answer
-from backtrail.checks import check_seed
-from backtrail.errors import InputError
+from backtrail.core.checks import check_seed
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural, quoted
 from backtrail.queens.board.attacks import attacking_pairs
 from backtrail.queens.board.state import SEPARATED_FROM, format_state, parse_state
 from backtrail.queens.limits import MAX_PLACED, check_size
-from backtrail.words import plural, quoted
 
 
 class NQueens(answer.NQueens):
@@ -85,8 +85,8 @@ class NQueens(answer.NQueens):
 
     def _repr_png_(self) -> bytes:
         """The board, for a notebook."""
-        from backtrail.figures import render
-        from backtrail.queens.drawing.boards import board_figure
+        from backtrail.render.figures import render
+        from backtrail.render.queens.boards import board_figure
 
         title = plural(self.count_attacking_pairs(), "attacking pair")
         return render(board_figure(parse_state(self.state), title), "png")

@@ -11,7 +11,6 @@ from .deduction.explanation import explain as explain
 from .deduction.grading import difficulty as difficulty
 from .deduction.grading import grade as grade
 from .deduction.steps import Step as Step
-from .drawing.book import make_book as make_book
 from .formats import parse as parse
 from .generator import generate as generate
 from .generator import generate_many as generate_many
@@ -19,4 +18,5 @@ from .odds import Odds as Odds
 from .odds import count as count
 from .odds import count_with_odds as count_with_odds
 from .odds import probabilities as probabilities
+from .printing import make_book as make_book
 from .problem import solve as solve

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
-from backtrail.budget import Allowance, Budget, as_budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Allowance, Budget, as_budget
+from backtrail.core.errors import LimitReached
+from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
 from backtrail.tentaizu.engine import region_search
 from backtrail.tentaizu.engine.region_search import MAX_CELLS
 from backtrail.tentaizu.engine.solver.loading import tuned_solver
-from backtrail.tiers import HEAD_START
 
 Status = Literal["unique", "multiple", "none"]
 
@@ -44,7 +44,7 @@ class Analysis:
         }
 
     def _repr_svg_(self) -> str:
-        from backtrail.tentaizu.drawing.boards import board_svg
+        from backtrail.render.tentaizu.boards import board_svg
 
         verdict = {"unique": "one solution", "multiple": "several solutions", "none": "no solution"}
         title = f"{self.board.summary}: {verdict[self.status]}"

@@ -14,8 +14,8 @@ from itertools import islice, zip_longest
 from numbers import Integral, Real
 from types import EllipsisType
 
-from backtrail.errors import InputError
-from backtrail.words import plural, quoted
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural, quoted
 
 Cell = tuple[int, int]
 Rows = Iterable[Iterable[object]]
@@ -107,7 +107,7 @@ class Board:
         return f"stars: {'any' if self.total is None else self.total}\n{grid}"
 
     def _repr_svg_(self) -> str:
-        from backtrail.tentaizu.drawing.boards import board_svg
+        from backtrail.render.tentaizu.boards import board_svg
 
         return board_svg(self)
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
+from backtrail.core.words import decimal, plural
 from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board, has_assumed_total
 from backtrail.tentaizu.engine.counter.whole_board import count_board
-from backtrail.words import decimal, plural
 
 Grid = NDArray[np.float64]
 
@@ -110,8 +110,8 @@ class Odds:
         }
 
     def _repr_svg_(self) -> str:
-        from backtrail import figures
-        from backtrail.tentaizu.drawing.heat_map import heat_map_figure
+        from backtrail.render import figures
+        from backtrail.render.tentaizu.heat_map import heat_map_figure
 
         return figures.render(heat_map_figure(self), "svg").decode()
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from backtrail.budget import Budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Budget
+from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.analysis import Analysis, analyze
 from backtrail.tentaizu.board import Board, Cell
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, read_size
 from backtrail.web.uploads import PICTURE, Upload, form_parts
-from backtrail.words import listed, read_size
 
 MAX_SEED = 2**53  # Past this, JavaScript's numbers are no longer exact.
 

@@ -15,8 +15,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from backtrail.budget import POLL_SECONDS, Budget, Progress
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.budget import POLL_SECONDS, Budget, Progress
+from backtrail.core.errors import InputError, LimitReached
 from backtrail.web.fields import Fields
 
 Answer = Mapping[str, object] | Response

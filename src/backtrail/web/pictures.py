@@ -3,8 +3,8 @@
 import base64
 import math
 
-from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.limits import too_many_pixels
 from backtrail.jigsaw.pictures.pixels import Pixels
 from backtrail.jigsaw.pictures.reading import Photo, picture_size, read_picture

@@ -7,7 +7,7 @@ import socket
 import uvicorn
 from starlette.applications import Starlette
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -5,7 +5,7 @@ from email.parser import HeaderParser
 from email.utils import collapse_rfc2231_value
 from typing import NamedTuple
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 
 PICTURE = "picture"  # The part that a file counts as when it is the whole body.
 MAX_FILES = 5000

@@ -2,7 +2,7 @@
 
 import threading
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 
 
 def start() -> threading.Thread:

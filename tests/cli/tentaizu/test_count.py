@@ -5,8 +5,8 @@ import pytest
 from matplotlib.colors import to_rgb
 from PIL import Image
 
-from backtrail.figures import RAMP
-from backtrail.tentaizu.drawing.heat_map import SAFE
+from backtrail.render.figures import RAMP
+from backtrail.render.tentaizu.heat_map import SAFE
 from backtrail.tentaizu.engine.counter import whole_board
 from benchmarks.tentaizu_boards import planted
 from tests.support import ROOT

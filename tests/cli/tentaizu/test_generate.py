@@ -5,9 +5,9 @@ import pytest
 from pypdf import PdfReader
 
 from backtrail import tentaizu
-from backtrail.budget import Budget
-from backtrail.errors import LimitReached
-from backtrail.tentaizu.drawing import boards as drawing
+from backtrail.core.budget import Budget
+from backtrail.core.errors import LimitReached
+from backtrail.render.tentaizu import boards as drawing
 from tests.support import modules_loaded_by
 from tests.tentaizu.oracles import cp_sat
 

@@ -6,8 +6,8 @@ import pytest
 from pypdf import PdfReader
 
 from backtrail import LimitReached
-from backtrail.budget import Budget
 from backtrail.cli.tentaizu import _input, solve
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import clash, grading
 from backtrail.tentaizu.verdict import reach_verdict

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from backtrail import InputError, LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw import read_folder, read_picture, write_picture
 from backtrail.jigsaw.pictures.reading import picture_size
 from backtrail.jigsaw.pictures.writing import encode_png

@@ -9,7 +9,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from backtrail import InputError, jigsaw
-from backtrail.figures import RED
+from backtrail.render.figures import RED
 from tests.jigsaw.pieces.boxes import PLAIN, blank, photo, solved
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from backtrail import InputError, LimitReached, queens
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.counting.checkpoint import open_checkpoint
 from backtrail.queens.counting.split import split_of
 from tests.queens.counting.known import RELEASED, SOLUTIONS, line

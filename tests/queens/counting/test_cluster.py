@@ -9,7 +9,7 @@ import time
 import pytest
 
 from backtrail import InputError, LimitReached, queens
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.counting import cluster
 from backtrail.queens.counting.split import split_of
 from tests.queens.counting.known import DISTINCT, SOLUTIONS

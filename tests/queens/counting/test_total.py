@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from backtrail import InputError, LimitReached, queens
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.counting import recursive
 from tests.queens.counting.known import DISTINCT, SOLUTIONS, solutions
 from tests.support import modules_loaded_by

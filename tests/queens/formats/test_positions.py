@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from backtrail import InputError
 from backtrail.cli.queens._board import board_text
-from backtrail.files import read_text
+from backtrail.io.text import read_text
 from backtrail.queens.board.position import Position
 from backtrail.queens.formats.positions import parse_positions
 from tests.support import shared, shared_records

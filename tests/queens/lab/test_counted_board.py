@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.lab import packed
 from backtrail.queens.lab.counted_board import EMPTY, CountedBoard, WideBoard
 from backtrail.queens.lab.local_search import first_better_move, random_move, steepest_move

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from backtrail import LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import clash as clash_module
 from backtrail.tentaizu.deduction import find_clash

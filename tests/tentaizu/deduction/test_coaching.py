@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from backtrail import InputError, tentaizu
+from backtrail.core.words import cell_name
 from backtrail.tentaizu import Board
-from backtrail.words import cell_name
 from tests.tentaizu.deduction.examples import CLASSIC_BOARD, NEEDS_CASES, NEEDS_CHAINS, marked
 from tests.tentaizu.oracles import CLASSIC_STARS, brute_force, holding, is_solution, random_board
 

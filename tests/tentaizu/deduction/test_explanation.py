@@ -5,7 +5,7 @@ import re
 import pytest
 
 from backtrail import LimitReached, tentaizu
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import GRADES, Rule, grade
 from backtrail.tentaizu.deduction.rules import cases, shares

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from backtrail import InputError, LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board, solve
 from backtrail.tentaizu.engine import region_search
 from backtrail.tentaizu.engine.region_search import solutions, trail

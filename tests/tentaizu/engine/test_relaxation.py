@@ -1,6 +1,6 @@
 import pytest
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.engine.regions.partition import lay_out
 from backtrail.tentaizu.engine.solver.relaxation import Equations, bound, parity

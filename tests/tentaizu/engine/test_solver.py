@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from backtrail import LimitReached
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.engine.solver import exact_total, integer_program, kernel_search, plan
 from benchmarks.tentaizu_boards import extreme_total, minesweeper, mistyped, planted

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backtrail import InputError
-from backtrail.files import read_text
+from backtrail.io.text import read_text
 from backtrail.tentaizu import Board, parse
 from backtrail.tentaizu.formats import FORMATS, read, to_address, to_text
 from tests.support import shared, shared_records

@@ -1,7 +1,7 @@
 import itertools
 from random import Random
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import Swap
 from backtrail.tentaizu.generator.ledger import SwapLedger
 

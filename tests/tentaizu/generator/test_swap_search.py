@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import scatter
 from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.swap_search import SearchTooLong, SwapSearch

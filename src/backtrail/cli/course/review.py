@@ -8,8 +8,8 @@ import click
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, note, say, say_json
 from backtrail.cli.progress import working
-from backtrail.errors import LimitReached
-from backtrail.words import plural
+from backtrail.core.errors import LimitReached
+from backtrail.core.words import plural
 
 COLOURS = {"pass": "green", "FAIL": "red", "skip": "yellow"}
 

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
-from backtrail.errors import InputError
-from backtrail.files import atomic_write, output_format, read_text, source_name
-from backtrail.trees.tree import MAX_BOXES, TREE_FORMATS, USUAL_BOXES, USUAL_LINES
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
+from backtrail.io.text import read_text, source_name
+from backtrail.io.writing import atomic_write, output_format
+from backtrail.render.trees.tree import MAX_BOXES, TREE_FORMATS, USUAL_BOXES, USUAL_LINES
 
 FORMATS = (*TREE_FORMATS, "txt")
 STATUSES = {"returned": Status.ANSWERED, "stopped": Status.LIMIT_REACHED}

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from backtrail.cli.options import (
-    check_writable,
     json_option,
     output_option,
     seed_option,
@@ -13,10 +12,10 @@ from backtrail.cli.options import (
 )
 from backtrail.cli.output import note, say, say_json
 from backtrail.cli.progress import working
-from backtrail.errors import InputError
-from backtrail.files import atomic_write, output_format
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.io.writing import atomic_write, output_format, reserve
 from backtrail.tentaizu.deduction.steps import GRADES
-from backtrail.words import plural
 
 
 @click.command("worksheet")
@@ -78,7 +77,7 @@ def command(
         raise InputError("Give either a roster, or a number of sheets with --count.")
     key = key or output.with_stem(f"{output.stem}-key")
     output_format(key, ["pdf"])
-    check_writable(key)
+    reserve(key)
     if key.resolve() == output.resolve():
         raise InputError("The key needs a file of its own. Give --key another name.")
     with working("Making the worksheets", timeout) as budget:

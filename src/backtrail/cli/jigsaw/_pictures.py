@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from backtrail.budget import Budget, wait_for
 from backtrail.cli.options import Size
 from backtrail.cli.output import note
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.errors import InputError
 
 if TYPE_CHECKING:
     from backtrail.jigsaw.pictures.reading import Photo

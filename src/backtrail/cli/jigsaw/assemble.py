@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from backtrail.budget import wait_for
 from backtrail.cli.options import Size, json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
-from backtrail.files import STILL_FORMATS, atomic_write, output_format
+from backtrail.core.budget import wait_for
+from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format
 
 # Terminal colours as (text, background), from pale to dark like the figure's.
 SHADES = ((16, 230), (16, 229), (16, 222), (16, 186), (16, 110), (231, 68), (231, 61), (231, 17))
@@ -48,7 +48,7 @@ def command(
     with working("Joining pieces", timeout) as budget:
         trail = Puzzle(*size, seed=seed).trail(budget=budget)
         if output is not None:
-            from backtrail import figures
+            from backtrail.render import figures
 
             kind = output_format(output, STILL_FORMATS)
             budget.report("Drawing")

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from backtrail.budget import wait_for
 from backtrail.cli.jigsaw import _pictures
-from backtrail.cli.options import check_writable, json_option, seed_option, timeout_option
+from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
-from backtrail.errors import InputError
-from backtrail.words import listed, plural
+from backtrail.core.budget import wait_for
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural
+from backtrail.io.writing import reserve
 
 if TYPE_CHECKING:
     from backtrail.jigsaw.tiles.cutting import Scramble
@@ -85,7 +86,7 @@ def command(
 
     path = Path(output)
     to_folder = _means_folder(output)
-    check_writable(path)
+    reserve(path)
     _pictures.protect([source], path)
     chosen = [name for name, value in kinds.items() if value != (1 if name == "scale" else 0)]
     if pieces and (tile or chosen or to_folder):

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from backtrail.archives import is_zip
-from backtrail.budget import Budget, wait_for
 from backtrail.cli.jigsaw import _pictures
-from backtrail.cli.options import check_writable, json_option, output_option, timeout_option
+from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
-from backtrail.errors import InputError
-from backtrail.files import STILL_FORMATS, atomic_write, output_format
-from backtrail.words import quoted
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
+from backtrail.io.sources import is_archive
+from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format, reserve
 
 if TYPE_CHECKING:
     from backtrail.jigsaw.pictures.reading import Photo
@@ -111,7 +111,7 @@ def command(
         shared: dict[str, Any] = {"mirrored": mirrored, "reference": known, "budget": budget}
         given = sys.stdin.buffer.read() if source == "-" else source
         read: Folder | Photo
-        if _pictures.is_folder(source) or is_zip(given):
+        if _pictures.is_folder(source) or is_archive(given):
             if by_hand:
                 raise click.UsageError("--box and --gutter are for a picture, not for loose tiles.")
             read = folders.read_folder(given, tile, rotated=rotated, budget=budget)
@@ -140,7 +140,7 @@ def _check_order(order: Path | None, output: Path | None) -> None:
     if order is None:
         return
     output_format(order, STILL_FORMATS)
-    check_writable(order)
+    reserve(order)
     if output is not None and os.path.realpath(order) == os.path.realpath(output):
         raise InputError(f"-o and --order both name {order}. Give each its own file.")
 
@@ -155,7 +155,7 @@ def _save(
     """Write the files that were asked for, and return notes on what they could not keep."""
     if order is None:
         return _save_picture(result, read, output, budget) if output else []
-    from backtrail.figures import render
+    from backtrail.render.figures import render
 
     budget.report("Drawing the order")
     kind = output_format(order, STILL_FORMATS)

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from backtrail.cli.output import note
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, quoted
 from backtrail.queens.lab.algorithms import ALGORITHMS, Algorithm, find_algorithm, own_algorithm
 from backtrail.queens.lab.heuristics import is_problem, problem_at
-from backtrail.words import listed, quoted
 
 if TYPE_CHECKING:
     from backtrail.course.program import Program

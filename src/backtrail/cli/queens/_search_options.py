@@ -3,8 +3,8 @@
 import click
 
 from backtrail.cli.options import F
+from backtrail.core.words import listed
 from backtrail.queens.lab.algorithms import ALGORITHMS, OPTIONS, algorithms_taking
-from backtrail.words import listed
 
 heuristic_option = click.option(
     "--heuristic",

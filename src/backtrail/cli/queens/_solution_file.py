@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from backtrail.cli.options import output_option
-from backtrail.files import STILL_FORMATS
+from backtrail.io.writing import STILL_FORMATS
 
 if TYPE_CHECKING:
     from backtrail.queens.board.arrays import RowArray
@@ -21,7 +21,7 @@ def write_solution(rows: "RowArray", output: Path, title: str, **settings: Any) 
 
         write_rows(rows, output)
     else:
-        from backtrail import figures
-        from backtrail.queens.drawing.boards import board_figure
+        from backtrail.render import figures
+        from backtrail.render.queens.boards import board_figure
 
         figures.save(board_figure(rows, title, **settings), output)

@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
-from backtrail.budget import Budget, wait_for
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import note, say, say_json
 from backtrail.cli.queens._argument import is_written_out
 from backtrail.cli.queens._board import LARGEST_DRAWN, board_text, move_table_text
-from backtrail.files import STILL_FORMATS
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.words import cell_name, listed, plural
+from backtrail.io.writing import STILL_FORMATS
 from backtrail.queens.board.attacks import name_pair
 from backtrail.queens.board.report import AttackReport, attack_report
 from backtrail.queens.board.state import parse_state
-from backtrail.words import cell_name, listed, plural
 
 MOST_LISTED = 50
 FILE_NAME = re.compile(r"^-$|[/\\]|\.[^\W\d]")
@@ -53,8 +53,8 @@ def command(
     else:
         say(_text(report, rows))
     if output:
-        from backtrail import figures
-        from backtrail.queens.drawing.boards import board_figure
+        from backtrail.render import figures
+        from backtrail.render.queens.boards import board_figure
 
         figures.save(board_figure(rows, _summary(report), moves=moves), output)
 

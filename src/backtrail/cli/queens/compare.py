@@ -10,13 +10,13 @@ from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.queens._own_code import OwnCode
 from backtrail.cli.queens._search_options import search_options
-from backtrail.errors import InputError
-from backtrail.files import STILL_FORMATS, atomic_write, output_format
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format
 from backtrail.queens.lab.algorithms import ALGORITHMS, COMPARED_BY_DEFAULT, MAX_SEARCHED, Options
 from backtrail.queens.lab.comparison import Comparison, compare_in_turn
 from backtrail.queens.lab.summary import CONFIDENCE, Summary, duration
 from backtrail.queens.limits import check_size
-from backtrail.words import plural
 
 FORMATS = ("csv", *STILL_FORMATS)
 HEADER = (
@@ -143,6 +143,6 @@ def _save(comparison: Comparison, path: Path) -> None:
         with atomic_write(path) as stream:
             stream.write(comparison.to_csv().encode())
     else:
-        from backtrail.figures import save
+        from backtrail.render.figures import save
 
         save(comparison.figure(), path)

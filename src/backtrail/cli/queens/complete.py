@@ -7,21 +7,21 @@ from typing import Any
 
 import click
 
-from backtrail.budget import Budget, wait_for
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note, say, say_json, with_flag
 from backtrail.cli.progress import working
 from backtrail.cli.queens._argument import is_written_out
 from backtrail.cli.queens._board import solution_text
 from backtrail.cli.queens._solution_file import solution_option, write_solution
-from backtrail.errors import InputError, LimitReached
-from backtrail.files import read_text, source_name
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.words import cell_name, plural
+from backtrail.io.text import read_text, source_name
 from backtrail.queens.board.position import Position
 from backtrail.queens.board.rows import Square
 from backtrail.queens.board.state import format_state
 from backtrail.queens.formats.positions import GivenPosition, parse_positions
 from backtrail.queens.formats.squares import parse_squares
-from backtrail.words import cell_name, plural
 
 LEAST_SECONDS_TO_READ = 0.5  # So that a short file's positions each get their own time-out.
 

@@ -12,8 +12,8 @@ import click
 from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, note, say, say_json
 from backtrail.cli.progress import working
-from backtrail.errors import LimitReached
-from backtrail.words import plural, quoted
+from backtrail.core.errors import LimitReached
+from backtrail.core.words import plural, quoted
 
 # What each job takes, besides --timeout and --json. The first four are named by their flags.
 _OPTIONS = {

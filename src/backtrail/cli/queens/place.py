@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from backtrail.checks import seed_or_random
 from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.queens._board import LARGEST_DRAWN, solution_text
 from backtrail.cli.queens._solution_file import solution_option, write_solution
-from backtrail.words import plural
+from backtrail.core.checks import seed_or_random
+from backtrail.core.words import plural
 
 if TYPE_CHECKING:
     from backtrail.queens.board.arrays import RowArray

@@ -8,14 +8,14 @@ from typing import Unpack
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.queens._board import LARGEST_DRAWN, board_text
 from backtrail.cli.queens._own_code import OwnCode
 from backtrail.cli.queens._search_options import search_options
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError, LimitReached
 from backtrail.queens.board.state import SEPARATED_FROM, parse_state
 from backtrail.queens.lab.algorithms import DEFAULT_ALGORITHM, MAX_SEARCHED, Options
 from backtrail.queens.lab.events import Ending

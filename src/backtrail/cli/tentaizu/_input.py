@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.output import Status, complain, finish, say, say_json, with_flag
 from backtrail.cli.progress import working
-from backtrail.errors import InputError, LimitReached
-from backtrail.files import read_text, source_name
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.words import listed, plural, quoted
+from backtrail.io.text import read_text, source_name
 from backtrail.tentaizu import formats
 from backtrail.tentaizu.board import (
     EMPTY,
@@ -28,10 +29,9 @@ from backtrail.tentaizu.board import (
 )
 from backtrail.tentaizu.formats import Reading
 from backtrail.tentaizu.formats.symbols import SymbolTable
-from backtrail.words import listed, plural, quoted
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu.drawing.boards import Painter
+    from backtrail.render.tentaizu.boards import Painter
 
 MOST_ON_A_SHEET = 100
 MOST_SKIPPED_SHOWN = 3
@@ -207,7 +207,7 @@ class Batch:
             if output and answer and answer.picture and reading.board:
                 panels.append((reading.board, _labelled(answer.picture, label)))
         if output and panels:
-            from backtrail.tentaizu.drawing.boards import save_sheet
+            from backtrail.render.tentaizu.boards import save_sheet
 
             with working("Drawing") as budget:
                 save_sheet(panels, output, budget)
@@ -292,7 +292,7 @@ def _marks_notes(board: Board) -> list[str]:
 
 def _labelled(paint: "Painter", label: str) -> "Painter":
     """The painter, with the board's number put before its title."""
-    from backtrail.tentaizu.drawing.boards import set_title
+    from backtrail.render.tentaizu.boards import set_title
 
     def paint_with_label(axes: Any) -> None:
         paint(axes)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import Size, seed_option
 from backtrail.cli.tentaizu._input import Stars, total_from
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import CLASSIC_SIZE, Total
 from backtrail.tentaizu.deduction.steps import GRADES
 

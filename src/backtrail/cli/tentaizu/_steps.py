@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from backtrail.cli.tentaizu._text import board_text
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu.drawing.storyboard import Scene
+    from backtrail.render.tentaizu.storyboard import Scene
 
 WIDEST = 100
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from backtrail.cli.options import check_writable, output_option, timeout_option
+from backtrail.cli.options import output_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note, say
 from backtrail.cli.progress import working
 from backtrail.cli.tentaizu._input import Source, format_option, reading_notes, symbols_option
 from backtrail.cli.tentaizu._making import Order, order_options
-from backtrail.errors import InputError
-from backtrail.files import atomic_write, output_format
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural
+from backtrail.io.writing import atomic_write, output_format, reserve
 from backtrail.tentaizu.board import Board
-from backtrail.words import listed, plural
 
 FOR_NEW_PUZZLES = ("size", "grade", "symmetry", "count", "seed")
 MOST_REPEATS_NAMED = 10
@@ -79,8 +79,8 @@ def command(
       backtrail tentaizu book --paper A5 --symmetry turn -o book.pdf --answers key.pdf
       backtrail tentaizu book examples/week.txt --title "A week of stars" -o week.pdf
     """
-    from backtrail.tentaizu.drawing.book import Book
-    from backtrail.tentaizu.drawing.book.entries import MOST_PUZZLES, TOO_MANY, shared_answers
+    from backtrail.render.tentaizu.book import Book
+    from backtrail.render.tentaizu.book.entries import MOST_PUZZLES, TOO_MANY, shared_answers
 
     _refuse_unused_options(has_files=bool(files))
     if answers_file:
@@ -109,7 +109,7 @@ def _check_answers_file(path: Path, output: Path, no_answers: bool) -> None:
     if no_answers:
         raise InputError("Give --answers FILE or --no-answers, not both.")
     output_format(path, ["pdf"])
-    check_writable(path)
+    reserve(path)
     if path.resolve() == output.resolve():
         raise InputError("The answers would replace the book. Give --answers another file.")
 

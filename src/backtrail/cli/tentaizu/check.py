@@ -2,12 +2,12 @@
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
 from backtrail.cli.tentaizu._steps import wrapped
 from backtrail.cli.tentaizu._text import board_text
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board
 
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
 from backtrail.cli.tentaizu._text import board_text
-from backtrail.files import STILL_FORMATS
+from backtrail.core.budget import Budget
+from backtrail.core.words import decimal
+from backtrail.io.writing import STILL_FORMATS
 from backtrail.tentaizu.board import Board
-from backtrail.words import decimal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ def command(source: Source, as_json: bool, output: Path | None, timeout: float |
         odds = count_with_odds(board, budget=budget)
 
         def paint(axes: "Axes") -> None:
-            from backtrail.tentaizu.drawing.heat_map import draw_heat_map
+            from backtrail.render.tentaizu.heat_map import draw_heat_map
 
             draw_heat_map(axes, odds)
 

@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note
 from backtrail.cli.progress import working
 from backtrail.cli.tentaizu._input import Answer, Batch, Source, board_options
 from backtrail.cli.tentaizu._steps import scene_text, wrapped
 from backtrail.cli.tentaizu._text import board_text
-from backtrail.errors import InputError
-from backtrail.files import output_format
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
+from backtrail.io.writing import output_format
 from backtrail.tentaizu.board import Board
 
 if TYPE_CHECKING:
+    from backtrail.render.tentaizu.storyboard import Scene
     from backtrail.tentaizu.deduction.explanation import Explanation
     from backtrail.tentaizu.deduction.replay import Replay
-    from backtrail.tentaizu.drawing.storyboard import Scene
 
 TREE_FORMATS = ("svg", "png")
 FORMATS = ("pdf", "gif", *TREE_FORMATS)
@@ -75,14 +75,14 @@ def command(
             if wants_tree:
                 _save_tree(teller.replays, output, budget)
             else:
-                from backtrail.tentaizu.drawing.step_pictures import save_scenes
+                from backtrail.render.tentaizu.step_pictures import save_scenes
 
                 save_scenes(teller.stories, output, budget)
     finish(batch.status)
 
 
 def _save_tree(replays: list["Replay"], output: Path, budget: Budget) -> None:
-    from backtrail.tentaizu.drawing.search_tree import search_tree
+    from backtrail.render.tentaizu.search_tree import search_tree
 
     search_tree(replays[0]).save(output, budget)
     if len(replays) > 1:
@@ -101,8 +101,8 @@ class Teller:
     stops: list[str] = field(default_factory=list)  # Why explanations were cut short.
 
     def deduce(self, board: Board, budget: Budget) -> Answer:
+        from backtrail.render.tentaizu.storyboard import closing_scenes, step_scenes
         from backtrail.tentaizu.deduction.explanation import CutShort, explain
-        from backtrail.tentaizu.drawing.storyboard import closing_scenes, step_scenes
 
         try:
             explanation = explain(board, budget=budget)
@@ -120,8 +120,8 @@ class Teller:
         return _answer("\n".join(lines), explanation.to_json(), explanation.status == "none")
 
     def search(self, board: Board, budget: Budget) -> Answer:
+        from backtrail.render.tentaizu.storyboard import search_scenes
         from backtrail.tentaizu.deduction.replay import replay_search
-        from backtrail.tentaizu.drawing.storyboard import search_scenes
 
         replay = replay_search(board, budget)
         if self.keeps_stories:
@@ -133,7 +133,7 @@ class Teller:
     def _explanation_lines(
         self, explanation: "Explanation", boards: bool, budget: Budget
     ) -> Iterator[str]:
-        from backtrail.tentaizu.drawing.storyboard import closing_scenes, step_scenes
+        from backtrail.render.tentaizu.storyboard import closing_scenes, step_scenes
 
         if explanation:
             yield from self._opening(explanation.board)
@@ -151,7 +151,7 @@ class Teller:
         yield from ("", wrapped([explanation.ending]))
 
     def _search_lines(self, replay: "Replay", budget: Budget) -> Iterator[str]:
-        from backtrail.tentaizu.drawing.storyboard import search_scenes
+        from backtrail.render.tentaizu.storyboard import search_scenes
 
         yield from self._opening(replay.board)
         scenes = search_scenes(replay)

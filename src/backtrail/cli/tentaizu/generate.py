@@ -11,11 +11,11 @@ from backtrail.cli.output import note, say, say_json
 from backtrail.cli.progress import working
 from backtrail.cli.tentaizu._input import MOST_ON_A_SHEET
 from backtrail.cli.tentaizu._making import Order, order_options
-from backtrail.errors import InputError, LimitReached
-from backtrail.files import STILL_FORMATS, atomic_write, output_format
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.words import plural
+from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format
 from backtrail.tentaizu.board import Board
 from backtrail.tentaizu.formats import to_text
-from backtrail.words import plural
 
 if TYPE_CHECKING:
     from backtrail.tentaizu.generator.puzzles import NewPuzzle
@@ -110,7 +110,7 @@ def _save(boards: list[Board], output: Path) -> None:
         with atomic_write(output) as stream:
             stream.write(to_text(boards).encode())
         return
-    from backtrail.tentaizu.drawing.boards import blank_panel, save_sheet
+    from backtrail.render.tentaizu.boards import blank_panel, save_sheet
 
     labels = [f"Puzzle {n}" if len(boards) > 1 else "" for n in range(1, len(boards) + 1)]
     with working("Drawing") as budget:

@@ -2,12 +2,12 @@
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
 from backtrail.cli.tentaizu._steps import scene_text, wrapped
 from backtrail.cli.tentaizu._text import board_text
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board
 
 MORE = {
@@ -39,8 +39,8 @@ def command(source: Source, level: int, as_json: bool, timeout: float | None) ->
     """
 
     def work(board: Board, budget: Budget) -> Answer:
+        from backtrail.render.tentaizu.storyboard import step_scene
         from backtrail.tentaizu import hint
-        from backtrail.tentaizu.drawing.storyboard import step_scene
 
         advice = hint(board, level, budget=budget)
         at_fault = advice.status in ("wrong", "impossible")

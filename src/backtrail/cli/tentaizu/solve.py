@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from backtrail.budget import Budget
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
 from backtrail.cli.tentaizu._steps import wrapped
 from backtrail.cli.tentaizu._text import board_text
-from backtrail.files import STILL_FORMATS
+from backtrail.core.budget import Budget
+from backtrail.core.words import cell_name, listed, plural
+from backtrail.io.writing import STILL_FORMATS
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.verdict import CLASH_SECONDS, Verdict, reach_verdict
-from backtrail.words import cell_name, listed, plural
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -87,7 +87,7 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def _paint(verdict: Verdict, axes: "Axes") -> None:
-    from backtrail.tentaizu.drawing.boards import draw_board, set_title
+    from backtrail.render.tentaizu.boards import draw_board, set_title
 
     analysis = verdict.analysis
     instead = set(analysis.other or ()) - set(analysis.stars)

@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
+from backtrail.core.errors import InputError
 from backtrail.course.exercises import spelling
 from backtrail.course.program import Outcome, Program
 from backtrail.course.review.report import Finding
 from backtrail.course.source import StudentCode
-from backtrail.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., None])
 T = TypeVar("T")

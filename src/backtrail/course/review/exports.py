@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 
 from backtrail.course.review.report import Review
-from backtrail.files import PathLike, atomic_write, output_format
+from backtrail.io import PathLike
+from backtrail.io.writing import atomic_write, output_format
 
 FORMATS = ("json", "csv")
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
+from backtrail.core.words import listed, plural
 from backtrail.course.exercises import find_class, required
 from backtrail.course.review import jigsaw_table
 from backtrail.course.review.examiner import (
@@ -19,7 +20,6 @@ from backtrail.course.review.examiner import (
 )
 from backtrail.course.review.jigsaw_runs import CELLS, SIDE, HerPuzzle, WatchedRun
 from backtrail.course.review.recursion import REAL_DEPTH
-from backtrail.words import listed, plural
 
 PIECE = "a new piece"
 PIECES = "the puzzle has 100 pieces"

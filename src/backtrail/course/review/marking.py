@@ -7,8 +7,9 @@ from contextlib import closing
 from functools import lru_cache
 from typing import Any
 
-from backtrail.budget import POLL_SECONDS, Budget, as_budget
-from backtrail.checks import at_least
+from backtrail.core.budget import POLL_SECONDS, Budget, as_budget
+from backtrail.core.checks import at_least
+from backtrail.core.errors import InputError
 from backtrail.course.exercises import exercises_in
 from backtrail.course.program import CALL_SECONDS
 from backtrail.course.review.examiner import LOADS, Examiner, needs_first
@@ -19,8 +20,7 @@ from backtrail.course.review.star_checks import TentaizuExaminer
 from backtrail.course.review.submissions import Found, Unreadable, find_submissions
 from backtrail.course.runner import ChildDied, run_apart
 from backtrail.course.source import StudentCode
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.io import PathLike
 
 EXAMINERS: dict[str, type[Examiner]] = {
     "tentaizu": TentaizuExaminer,

@@ -7,6 +7,7 @@ from itertools import product
 from numbers import Real
 from typing import Any
 
+from backtrail.core.words import listed, plural
 from backtrail.course.console import Stopped
 from backtrail.course.exercises import spelling
 from backtrail.course.review import queen_menu
@@ -14,7 +15,6 @@ from backtrail.course.review.examiner import Examiner, Unmet, Untestable, contra
 from backtrail.course.review.queen_driver import GOOD_STATES, N, QueensDriver, is_state
 from backtrail.course.review.queen_menu import Dialogue
 from backtrail.course.review.queen_slips import attacks, drawn, name_slip
-from backtrail.words import listed, plural
 
 CLASS = "the class NQueens"
 TYPED = "the menu takes a typed state"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
+from backtrail.core.words import plural
 from backtrail.course.review.star_boards import (
     CELLS,
     EXAMPLE,
@@ -21,7 +22,6 @@ from backtrail.course.review.star_boards import (
     hints_of,
     touched,
 )
-from backtrail.words import plural
 
 
 def why_wrong(grid: Grid, stars: list[Cell]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from backtrail.archives import MAX_UNPACKED_BYTES, is_zip, open_zip
+from backtrail.core.errors import InputError
 from backtrail.course.exercises import exercises_in
 from backtrail.course.source import (
     MAX_FILE_BYTES,
@@ -16,8 +16,14 @@ from backtrail.course.source import (
     read_code,
     with_helpers,
 )
-from backtrail.errors import InputError
-from backtrail.files import PathLike, open_source
+from backtrail.io import PathLike
+from backtrail.io.sources import (
+    MAX_UNPACKED_BYTES,
+    is_archive,
+    open_members,
+    without_shared_folders,
+)
+from backtrail.io.text import open_source
 
 MOST_FILES = 5000
 MOST_CHARACTERS = 2**28
@@ -44,7 +50,7 @@ def find_submissions(paths: Iterable[PathLike]) -> list[Found]:
         name, reader = os.fspath(path), _Reader()
         if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises on some names)
             name, files = Path(path).as_posix(), list(reader.folder(Path(path)))
-        elif is_zip(path) or name.lower().endswith(".zip"):
+        elif is_archive(path) or name.lower().endswith(".zip"):
             files = list(reader.zip(name, path, depth=1))
         else:
             found.append(_named_file(path))
@@ -80,8 +86,8 @@ class _Reader:
                     yield from self._file(path.as_posix(), partial(_read_bytes, path), depth=0)
 
     def zip(self, name: str, source: PathLike | bytes, depth: int) -> Iterator[Found]:
-        with open_zip(source, name) as members:
-            for member in members:
+        with open_members(source, name) as members:
+            for member in without_shared_folders(members):
                 if all(map(_may_be_her_work, member.name.split("/"))):
                     read = partial(member.read, MAX_FILE_BYTES)
                     yield from self._file(f"{name}/{member.name}", read, depth)

@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from backtrail.budget import Budget
-from backtrail.files import PathLike
-from backtrail.trees.nodes import Fate, TreeNode, join
-from backtrail.trees.tree import USUAL_BOXES, USUAL_LINES, Tree
-from backtrail.words import plural
+from backtrail.core.budget import Budget
+from backtrail.core.words import plural
+from backtrail.io import PathLike
+from backtrail.render.trees.nodes import Fate, TreeNode, join
+from backtrail.render.trees.tree import USUAL_BOXES, USUAL_LINES, Tree
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -105,7 +105,7 @@ class Trace:
         return f"<Trace of {self.title}: {self.summary}>"
 
     def _repr_png_(self) -> bytes:
-        from backtrail.figures import render
+        from backtrail.render.figures import render
 
         return render(self.figure(), "png")
 

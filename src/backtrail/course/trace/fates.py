@@ -8,10 +8,10 @@ Where every call returns None, one that has the `sign` of success counts as havi
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from backtrail.core.words import listed, plural
 from backtrail.course.trace.calls import Call
 from backtrail.course.trace.records import Exit, Record, Way
-from backtrail.trees.nodes import Fate
-from backtrail.words import listed, plural
+from backtrail.render.trees.nodes import Fate
 
 LONGEST_CYCLE = 50
 MOST_REPEATS_NAMED = 4

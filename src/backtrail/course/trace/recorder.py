@@ -14,7 +14,8 @@ from contextlib import redirect_stdout
 from types import CodeType, FrameType
 from typing import Any
 
-from backtrail.budget import Budget, as_budget
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError, LimitReached
 from backtrail.course.console import OutOfInput, Stopped
 from backtrail.course.trace import fates
 from backtrail.course.trace.arguments import ArgumentWriter, at_a_glance, parameter_names
@@ -23,7 +24,6 @@ from backtrail.course.trace.calls import Trace, TraceStatus
 from backtrail.course.trace.effects import CountedOutput, Effects
 from backtrail.course.trace.records import Exit, Record, Way
 from backtrail.course.trace.sketches import glance, sketch
-from backtrail.errors import InputError, LimitReached
 
 MOST_LISTED = 20_000
 MOST_SKETCHED = 1_000_000  # Parts of arguments. Large ones use these up before those calls.

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from backtrail.words import clipped
+from backtrail.core.words import clipped
 
 LONGEST = 32
 MOST_ITEMS, MOST_PARTS = 128, 500  # In one collection, and in one sketch.

@@ -9,8 +9,10 @@ from pathlib import Path, PurePath
 from types import CodeType
 from typing import Any, NamedTuple
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import check_seed
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import check_seed
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, quoted
 from backtrail.course.console import OutOfInput
 from backtrail.course.exercises import (
     EXERCISES,
@@ -27,10 +29,8 @@ from backtrail.course.source import StudentCode, parse, read_code
 from backtrail.course.trace.call_graph import recursive_names
 from backtrail.course.trace.calls import Trace
 from backtrail.course.trace.recorder import CallRecorder
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.io import PathLike
 from backtrail.tentaizu.board import Board, Rows, as_board
-from backtrail.words import listed, quoted
 
 USUAL_SECONDS, MAX_SECONDS = 20.0, 3600.0
 MAX_CALL_CHARACTERS = 10_000

@@ -6,17 +6,17 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from backtrail import figures
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import seed_or_random
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import seed_or_random
+from backtrail.core.errors import InputError
 from backtrail.course.worksheets.questions import Worksheet, checked_class, numbered, set_worksheets
-from backtrail.errors import InputError
-from backtrail.figures import MUTED
-from backtrail.files import PathLike
+from backtrail.io import PathLike
 from backtrail.queens.board.attacks import attacking_pairs
 from backtrail.queens.board.rows import row_list
-from backtrail.queens.drawing.boards import draw_board
-from backtrail.tentaizu.drawing.page import Area, Page, checked_paper, checked_title, printable
+from backtrail.render import figures
+from backtrail.render.figures import MUTED
+from backtrail.render.page import Area, Page, checked_paper, checked_title, printable
+from backtrail.render.queens.boards import draw_board
 
 KEYS_A_PAGE = 5
 TEXT = 9.5  # In points, as all lengths are.

@@ -12,8 +12,10 @@ from random import Random
 from typing import Any
 
 from backtrail import tentaizu
-from backtrail.budget import Budget, continued
-from backtrail.checks import at_least
+from backtrail.core.budget import Budget, continued
+from backtrail.core.checks import at_least
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.course.worksheets.roster import (
     LONGEST_NAME,
     MOST_STUDENTS,
@@ -21,11 +23,9 @@ from backtrail.course.worksheets.roster import (
     read_roster,
     tidy,
 )
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.io import PathLike
 from backtrail.queens.board.attacks import attacking_pairs, best_moves, move_table
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.words import quoted
 
 STATES_TO_JUDGE = 6
 SIZES_TO_COUNT = (5, 6, 7)

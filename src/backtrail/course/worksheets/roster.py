@@ -6,9 +6,10 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from backtrail.archives import is_zip
-from backtrail.errors import InputError
-from backtrail.files import PathLike, read_text, source_name
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
+from backtrail.io.sources import is_archive
+from backtrail.io.text import read_text, source_name
 
 MOST_STUDENTS = 2000
 LONGEST_NAME = 120
@@ -39,7 +40,7 @@ class Student:
 def read_roster(path: PathLike) -> list[Student]:
     """The students in a CSV file, or in a file with one name a line."""
     source = source_name(path)
-    if is_zip(path):
+    if is_archive(path):
         raise InputError(f"{source} is a workbook. Save it as CSV.")
     try:
         text = read_text(path)

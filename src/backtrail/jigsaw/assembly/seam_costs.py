@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrays import blocks
 from backtrail.jigsaw.assembly.edges import SIDES, Floats, Numbers
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.limits import check_pixel_count
 from backtrail.jigsaw.pictures.values import Pixels as Pixels
 from backtrail.jigsaw.pictures.values import standard as standard

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 from PIL import Image, ImageFile, UnidentifiedImageError
 
-from backtrail.errors import InputError
-from backtrail.files import PathLike, open_source, source_name
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
+from backtrail.io.text import open_source, source_name
 from backtrail.jigsaw.limits import check_pixel_count, too_many_pixels
 from backtrail.jigsaw.pictures import depth
 from backtrail.jigsaw.pictures.chunks import Chunks, read_colour_chunks

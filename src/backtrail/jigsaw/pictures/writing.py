@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from backtrail.budget import Budget, as_budget, wait_for
-from backtrail.errors import InputError
-from backtrail.files import PathLike, atomic_write, output_format
+from backtrail.core.budget import Budget, as_budget, wait_for
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
+from backtrail.io.writing import atomic_write, output_format
 from backtrail.jigsaw.pictures.chunks import SIGNATURE, Chunks, packed, with_chunks
 from backtrail.jigsaw.pictures.pixels import (
     Pixels,

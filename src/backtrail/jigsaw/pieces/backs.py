@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Mask
 from backtrail.jigsaw.pieces.comparing import as_seen
 from backtrail.jigsaw.pieces.piece import Sighting

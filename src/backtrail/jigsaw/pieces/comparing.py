@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrays import blocks
 from backtrail.jigsaw.assembly.edges import Floats, Numbers
 from backtrail.jigsaw.pieces.curves import Points, outward, unit

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, clockwise
 from backtrail.jigsaw.assembly.seam_costs import IMPOSSIBLE, SeamCosts
 from backtrail.jigsaw.assembly.shortlist import LENGTH, Shortlist

@@ -1,6 +1,6 @@
 """How large a cardboard jigsaw may be. One picture is limited as in `jigsaw.limits`."""
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 
 MAX_PIECES = 10_000
 MAX_SIGHTINGS = 30_000

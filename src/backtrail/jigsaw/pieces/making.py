@@ -7,16 +7,16 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.interpolate import CubicSpline
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import seed_or_random
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import seed_or_random
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
 from backtrail.jigsaw.limits import MAX_PIXELS
 from backtrail.jigsaw.pictures.pixels import Pixels, as_array, on_white, standard
 from backtrail.jigsaw.pictures.writing import preview_png, to_image
 from backtrail.jigsaw.pieces.curves import Points, as_pairs, centroid
 from backtrail.jigsaw.pieces.limits import MAX_PIECES, check_count
 from backtrail.jigsaw.tiles.cutting import as_size
-from backtrail.words import plural
 
 USUAL_COUNT = 48
 NARROWEST, WIDEST = 80, 200

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import SIDES, Mask, Numbers
 from backtrail.jigsaw.pieces.comparing import (
     Shapes,

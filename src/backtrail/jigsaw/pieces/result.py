@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
-from backtrail.files import PathLike, atomic_write, output_format
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural
+from backtrail.io import PathLike
+from backtrail.io.writing import atomic_write, output_format
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import Floats
 from backtrail.jigsaw.pictures.pixels import Pixels
@@ -19,10 +21,9 @@ from backtrail.jigsaw.pieces.judging import parts_of
 from backtrail.jigsaw.pieces.piece import Sighting, View
 from backtrail.jigsaw.pieces.survey import GRID_ONLY
 from backtrail.jigsaw.puzzle import Puzzle
-from backtrail.words import listed, plural
 
 if TYPE_CHECKING:
-    from backtrail.jigsaw.drawing.mosaic import Mosaic
+    from backtrail.render.jigsaw.mosaic import Mosaic
 
 Cell = tuple[int, int]
 
@@ -203,7 +204,7 @@ class PieceLayout:
 
     def guide(self, *, budget: Budget | None = None) -> bytes:
         """A PDF file to use at the table: the numbered photos, the map, and the order."""
-        from backtrail.jigsaw.drawing.guide import guide
+        from backtrail.render.jigsaw.guide import guide
 
         return guide(self, as_budget(budget))
 
@@ -226,7 +227,7 @@ class PieceLayout:
         return preview_png(self.picture(1200))
 
     def _mosaic(self, longest: int, with_rest: bool = True) -> Mosaic:
-        from backtrail.jigsaw.drawing.mosaic import Mosaic
+        from backtrail.render.jigsaw.mosaic import Mosaic
 
         return Mosaic(self, longest, with_rest)
 

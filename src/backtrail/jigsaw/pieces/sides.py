@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrays import blocks
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
 from backtrail.jigsaw.pieces.comparing import (

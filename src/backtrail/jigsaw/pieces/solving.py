@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from backtrail.budget import Budget, as_budget
+from backtrail.core.budget import Budget, as_budget
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.confidence import surest_first
 from backtrail.jigsaw.assembly.edges import HOLE, Mask, Numbers

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from backtrail.archives import LITTER, ZipMember, is_zip, open_zip
-from backtrail.errors import InputError
-from backtrail.files import PathLike, source_name
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
+from backtrail.io.sources import LITTER, Member, is_archive, open_members, without_shared_folders
+from backtrail.io.text import source_name
 from backtrail.jigsaw.pictures.pixels import Pixels, as_array, standard
 from backtrail.jigsaw.pictures.reading import read_picture
 from backtrail.jigsaw.pieces.limits import MAX_PICTURES, check_count
@@ -59,8 +60,10 @@ def _pictures_in(name: str, source: object, prefix: str, closing: ExitStack) -> 
         return [Unread(name, lambda: standard(as_array(source, name)))]
     if not isinstance(source, bytes) and os.path.isdir(source):  # noqa: PTH112 (it never raises)
         return _in_folder(Path(source), prefix)
-    if is_zip(source):
-        return _in_zip(closing.enter_context(open_zip(source, name)), prefix)
+    if is_archive(source):
+        return _in_zip(
+            without_shared_folders(closing.enter_context(open_members(source, name))), prefix
+        )
     return [Unread(name, partial(_read, source, name))]
 
 
@@ -82,14 +85,14 @@ def _in_folder(folder: Path, prefix: str) -> Iterator[Unread]:
         yield Unread(prefix + name, partial(_read, folder / name, prefix + name), optional=True)
 
 
-def _in_zip(members: list[ZipMember], prefix: str) -> Iterator[Unread]:
+def _in_zip(members: list[Member], prefix: str) -> Iterator[Unread]:
     for member in sorted(members, key=lambda member: _natural(member.name)):
         if _is_wanted(member.name):
             name = prefix + member.name
             yield Unread(name, partial(_unpack, member, name), optional=True)
 
 
-def _unpack(member: ZipMember, name: str) -> Pixels:
+def _unpack(member: Member, name: str) -> Pixels:
     return _read(member.read(), name)
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from backtrail.budget import Budget, as_budget, wait_for
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget, wait_for
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural
 from backtrail.jigsaw.pieces.finding.sightings import find_sightings
 from backtrail.jigsaw.pieces.finding.slant import STEEP
 from backtrail.jigsaw.pieces.limits import MAX_SIGHTINGS, SMALLEST_PIECE, check_count
 from backtrail.jigsaw.pieces.piece import Sighting, View
 from backtrail.jigsaw.pieces.sources import list_pictures
-from backtrail.words import listed, plural
 
 MOST_NAMED = 4
 GRID_ONLY = "Only puzzles whose pieces have four sides and lie in a grid can be solved."

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from backtrail.budget import Budget
-from backtrail.checks import at_least, check_seed
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.checks import at_least, check_seed
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.assembly.edges import HOLE as HOLE
 from backtrail.jigsaw.assembly.edges import Mask
 from backtrail.jigsaw.assembly.edges import Numbers as Numbers

@@ -6,8 +6,8 @@ from numbers import Real
 import numpy as np
 from PIL import Image
 
-from backtrail.checks import at_least
-from backtrail.errors import InputError
+from backtrail.core.checks import at_least
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.limits import check_pixel_count
 from backtrail.jigsaw.pictures.pixels import Pixels, colours, standard
 from backtrail.jigsaw.tiles.grid import TileGrid

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import HOLE, SIDES, Numbers
 from backtrail.jigsaw.assembly.shortlist import Shortlist
 from backtrail.jigsaw.pictures.pixels import Pixels

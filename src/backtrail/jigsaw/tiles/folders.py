@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from backtrail.archives import is_zip, open_zip
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural
+from backtrail.io import PathLike
+from backtrail.io.sources import is_archive, open_members, without_shared_folders
 from backtrail.jigsaw.assembly.edges import Numbers
 from backtrail.jigsaw.limits import MAX_PIXELS, check_tile_count, too_many_pixels
 from backtrail.jigsaw.pictures.chunks import Chunks
@@ -23,7 +24,6 @@ from backtrail.jigsaw.tiles.cutting import as_size
 from backtrail.jigsaw.tiles.evening import evened, families, turns_to_fit
 from backtrail.jigsaw.tiles.grid import Size
 from backtrail.jigsaw.tiles.wording import describe
-from backtrail.words import listed, plural
 
 MOST_NOTES = 8
 
@@ -102,10 +102,16 @@ def _opened(source: Source) -> Iterator[tuple[str, Files, dict[str, str]]]:
         yield "the files", _by_name([(name, partial(bytes, data)) for name, data in source]), {}
     elif not isinstance(source, str | bytes | os.PathLike):
         raise InputError(f"Give a folder, a zip or a list of files, not {type(source).__name__}.")
-    elif isinstance(source, bytes) or is_zip(source):
-        with open_zip(source) as members:
+    elif isinstance(source, bytes) or is_archive(source):
+        with open_members(source) as members:
             place = "the zip" if isinstance(source, bytes) else os.fspath(source)
-            yield place, _by_name([(member.name, member.read) for member in members]), {}
+            yield (
+                place,
+                _by_name(
+                    [(member.name, member.read) for member in without_shared_folders(members)]
+                ),
+                {},
+            )
     else:
         try:
             entries = sorted(Path(source).iterdir())

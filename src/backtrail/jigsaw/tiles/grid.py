@@ -7,8 +7,8 @@ from numbers import Real
 
 import numpy as np
 
-from backtrail.checks import at_least
-from backtrail.errors import InputError
+from backtrail.core.checks import at_least
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.assembly.edges import Numbers
 from backtrail.jigsaw.limits import check_tile_count
 from backtrail.jigsaw.pictures.pixels import Pixels

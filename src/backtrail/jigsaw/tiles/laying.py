@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import BOTTOM, HOLE, RIGHT, SIDES, Mask, Numbers, clockwise
 from backtrail.jigsaw.assembly.pinning import solve_around

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.pictures.pixels import Pixels, on_white
 from backtrail.jigsaw.tiles.cutting import Numbers
 

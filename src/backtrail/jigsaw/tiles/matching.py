@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.pictures.pixels import Pixels
 from backtrail.jigsaw.tiles.cutting import Numbers, digests
 

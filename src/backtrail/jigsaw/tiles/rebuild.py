@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.assembly.edges import Numbers
 from backtrail.jigsaw.limits import MAX_TILES, check_pixel_count, check_tile_count
 from backtrail.jigsaw.pictures.pixels import Pixels, as_array, standard

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
+from backtrail.core.words import cell_name, plural
+from backtrail.io import PathLike
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import HOLE, Numbers
 from backtrail.jigsaw.pictures.pixels import Pixels
@@ -24,7 +25,6 @@ from backtrail.jigsaw.tiles.laying import Laid, Pile, lay
 from backtrail.jigsaw.tiles.tile_layout import Cell, TileLayout, check_cell
 from backtrail.jigsaw.tiles.ways import MIRRORED, laid, moved, then
 from backtrail.jigsaw.tiles.wording import describe, describe_place, describe_remainder, percent
-from backtrail.words import cell_name, plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -265,15 +265,15 @@ class Reassembly:
 
     def order_figure(self) -> Figure:
         """The order of assembly as `p_solve_table` draws it, with the doubtful seams marked."""
-        from backtrail.jigsaw.drawing.joining_order import order_figure
+        from backtrail.render.jigsaw.joining_order import order_figure
 
         title = "The order of assembly"
         return order_figure(self.layout.order, title, self.doubtful_seams)
 
     def save_gif(self, path: PathLike, *, budget: Budget | None = None) -> None:
         """Write an animation of the picture growing in the order of assembly."""
-        from backtrail.figures import save_gif
-        from backtrail.jigsaw.drawing.views import FRAME_MILLISECONDS, growth
+        from backtrail.render.figures import save_gif
+        from backtrail.render.jigsaw.views import FRAME_MILLISECONDS, growth
 
         frames = growth(self.picture, self.grid, self.layout.order, as_budget(budget))
         save_gif(frames, path, FRAME_MILLISECONDS)
@@ -282,8 +282,8 @@ class Reassembly:
         return f"<Reassembly: {' '.join(self.summary.splitlines())}>"
 
     def _repr_png_(self) -> bytes:
-        from backtrail.figures import render
-        from backtrail.jigsaw.drawing.views import captioned
+        from backtrail.render.figures import render
+        from backtrail.render.jigsaw.views import captioned
 
         return render(captioned(self.picture, self.summary), "png")
 

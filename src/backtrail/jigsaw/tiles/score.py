@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
 from backtrail.jigsaw.pictures.pixels import Pixels, as_array, narrowed, standard
 from backtrail.jigsaw.tiles.cutting import (
     Numbers,
@@ -20,7 +21,6 @@ from backtrail.jigsaw.tiles.matching import STRANGER, recognise
 from backtrail.jigsaw.tiles.shared_tile import shared_tile
 from backtrail.jigsaw.tiles.ways import MIRRORED, moved
 from backtrail.jigsaw.tiles.wording import describe, percent
-from backtrail.words import plural
 
 RIGHT_WAY_ROUND = 0.75
 """A mirror image keeps about half of its pairs at most, so a better result is not flipped."""

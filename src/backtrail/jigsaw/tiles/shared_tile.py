@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.limits import MAX_TILES
 from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit
 from backtrail.jigsaw.tiles.cutting import Size, split

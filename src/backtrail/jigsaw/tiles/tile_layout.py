@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
+from backtrail.core.words import cell_name
 from backtrail.jigsaw.assembly.arrangement import Arrangement
 from backtrail.jigsaw.assembly.edges import HOLE, Mask, Numbers
 from backtrail.jigsaw.tiles.grid import Size
 from backtrail.jigsaw.tiles.ways import MIRRORED, moved, then
-from backtrail.words import cell_name
 
 Cell = tuple[int, int]
 

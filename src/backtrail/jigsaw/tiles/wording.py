@@ -2,7 +2,7 @@
 
 import math
 
-from backtrail.words import listed, plural
+from backtrail.core.words import listed, plural
 
 
 def percent(share: float) -> str:

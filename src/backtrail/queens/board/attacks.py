@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import merge
 
+from backtrail.core.words import cell_name
 from backtrail.queens.board.rows import Rows, Square, length, row_list
-from backtrail.words import cell_name
 
 VECTORISED_FROM = 20_000
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
+from backtrail.core.words import cell_name
 from backtrail.queens.board.attacks import attack_links, name_pair
 from backtrail.queens.board.rows import Square
 from backtrail.queens.limits import MAX_COMPLETED, check_size
-from backtrail.words import cell_name
 
 MOST_NAMED = 10
 

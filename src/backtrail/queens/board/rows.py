@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
 from backtrail.queens.board.state import parse_state
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ N digits are a state at any N. From N=10, so are N numbers with spaces or commas
 import re
 from collections.abc import Iterable
 
-from backtrail.errors import InputError
-from backtrail.words import plural, quoted
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural, quoted
 
 SEPARATED_FROM = 10
 
@@ -23,7 +23,7 @@ def parse_state(text: str, n: int | None = None) -> list[int]:
     [1, 3, 0, 2]
     >>> parse_state("2415")
     Traceback (most recent call last):
-    backtrail.errors.InputError: Column 4 of the state has row 5, but rows run from 1 to 4.
+    backtrail.core.errors.InputError: Column 4 of the state has row 5, but rows run from 1 to 4.
     """
     numbers = _split(text)
     n = len(numbers) if n is None else n

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from backtrail import sat
-from backtrail.budget import Budget
+from backtrail.core import sat
+from backtrail.core.budget import Budget
 from backtrail.queens.completion.open_board import Numbers, OpenBoard
 
 LONGEST_PAIRWISE = 16

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from backtrail.budget import Budget, as_budget
+from backtrail.core.budget import Budget, as_budget
 from backtrail.queens.board.arrays import RowArray
 from backtrail.queens.board.position import Position
 from backtrail.queens.board.rows import Square

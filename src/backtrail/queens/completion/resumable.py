@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
+from backtrail.core.tiers import TunedTier
 from backtrail.queens.completion.open_board import Numbers, OpenBoard
-from backtrail.tiers import TunedTier
 
 HEAD_START = 0.5  # Seconds. These kernels are small, and load quickly.
 PYTHON_STEPS = 200  # Between looks at the clock.
@@ -56,7 +56,7 @@ def _compile(advance: Advance, arrays: list[Numbers]) -> Advance:
     """The kernel, compiled for arrays of these types."""
     from numba import typeof
 
-    from backtrail.jit import kernel
+    from backtrail.core.jit import kernel
 
     compiled: Any = kernel(advance)
     compiled.compile(tuple(map(typeof, (0, *arrays))))

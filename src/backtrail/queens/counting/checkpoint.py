@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from backtrail.budget import Budget
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
 from backtrail.queens.counting.records import (
     MAGIC,
     CountRecords,

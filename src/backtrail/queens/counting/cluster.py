@@ -10,13 +10,13 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from backtrail.budget import Budget, wait_for
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.words import quoted
 from backtrail.queens.counting.compiled import JOIN
 from backtrail.queens.counting.recipes import RECIPES
 from backtrail.queens.counting.split import Split, split_of
 from backtrail.queens.counting.workers import Workers
-from backtrail.words import quoted
 
 if TYPE_CHECKING:
     from backtrail.queens.counting.join import Join

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from backtrail.core.tiers import TunedTier
 from backtrail.queens.counting.split import split_of
-from backtrail.tiers import TunedTier
 
 if TYPE_CHECKING:
     from backtrail.queens.counting.join import Join

@@ -8,12 +8,12 @@ from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING
 
-from backtrail.budget import Budget, wait_for
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.errors import InputError
+from backtrail.core.words import in_time_unit, plural
 from backtrail.queens.counting.compiled import JOIN
 from backtrail.queens.counting.split import Box, BoxFamily, Split, split_of
 from backtrail.queens.counting.workers import run_jobs, threads
-from backtrail.words import in_time_unit, plural
 
 if TYPE_CHECKING:
     from backtrail.queens.counting.join import Join

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import seed_or_random
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import seed_or_random
 from backtrail.queens.counting.compiled import JOIN
 from backtrail.queens.counting.cost import DEFAULT_SECONDS, check_seconds, core_seconds
 from backtrail.queens.counting.recipes import placements_per_slot

@@ -16,10 +16,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed
 from backtrail.queens.counting.recipes import RECIPES
 from backtrail.queens.counting.split import Split, split_of
-from backtrail.words import listed
 
 VERSION = 1
 MAGIC = b"backtrail-queens-count"

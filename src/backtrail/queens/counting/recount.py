@@ -8,7 +8,7 @@ import threading
 import time
 from functools import partial
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.counting.compiled import JOIN
 from backtrail.queens.counting.split import split_of
 from backtrail.queens.counting.workers import run_jobs, threads

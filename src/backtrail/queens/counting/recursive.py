@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 
 Solution = tuple[int, ...]  # The column of each row's queen.
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
 from backtrail.queens.counting.checkpoint import MOST_FILES, check_path, read_checkpoints
 from backtrail.queens.counting.cluster import check_address
 from backtrail.queens.counting.records import Shard

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
 from backtrail.queens.counting import recursive
 from backtrail.queens.counting.checkpoint import check_path, open_checkpoint
 from backtrail.queens.counting.cluster import check_address, cluster

@@ -14,10 +14,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from backtrail.budget import Budget, as_budget, wait_for
-from backtrail.checks import seed_or_random
-from backtrail.errors import InputError
-from backtrail.files import PathLike
+from backtrail.core.budget import Budget, as_budget, wait_for
+from backtrail.core.checks import seed_or_random
+from backtrail.core.errors import InputError
+from backtrail.io import PathLike
 from backtrail.queens.counting.checkpoint import read_checkpoints
 from backtrail.queens.counting.cost import DEFAULT_SECONDS, check_seconds
 from backtrail.queens.counting.records import damage_in

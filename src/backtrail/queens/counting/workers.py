@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from backtrail.budget import POLL_SECONDS, Budget
-from backtrail.checks import at_least
+from backtrail.core.budget import POLL_SECONDS, Budget
+from backtrail.core.checks import at_least
 
 if TYPE_CHECKING:
     from backtrail.queens.counting.kernels.vectors import Flag

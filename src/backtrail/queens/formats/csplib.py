@@ -10,10 +10,10 @@
 import re
 from itertools import islice
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural, quoted
 from backtrail.queens.board.rows import Square
 from backtrail.queens.limits import MAX_COMPLETED, check_size
-from backtrail.words import plural, quoted
 
 PARAMETERS = ("n", "init", "blocks", "diags", "numdiags")
 

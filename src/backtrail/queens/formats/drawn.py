@@ -12,11 +12,11 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from string import ascii_lowercase
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural, quoted
 from backtrail.queens.board.rows import Square
 from backtrail.queens.formats.unfolding import RowText, unfolded
 from backtrail.queens.limits import MAX_DRAWN, check_squares_read
-from backtrail.words import listed, plural, quoted
 
 QUEENS = frozenset("Qq♛♕👑1")
 BLOCKS = frozenset("xX#×❌")

@@ -11,12 +11,12 @@ from io import IncrementalNewlineDecoder
 
 import numpy as np
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.queens.board.arrays import RowArray, row_array
 from backtrail.queens.board.rows import Rows
 from backtrail.queens.formats.drawn import skipped_lines
 from backtrail.queens.limits import MAX_PLACED, check_size
-from backtrail.words import quoted
 
 SEPARATORS = " \t\n,;>[]()\"'`\xa0\u200b\ufeff\x1a"
 

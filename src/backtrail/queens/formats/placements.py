@@ -13,15 +13,17 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail import files
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.io import PathLike
+from backtrail.io import text as files
+from backtrail.io.writing import atomic_write, output_format
 from backtrail.queens.board.arrays import RowArray, row_array
 from backtrail.queens.formats.drawn import ReadBoard, parse_drawn, plain
 from backtrail.queens.formats.numbers import NumberReader, named_rows
 from backtrail.queens.formats.positions import json_records
 from backtrail.queens.formats.squares import parse_named
 from backtrail.queens.limits import MAX_PLACED, check_size
-from backtrail.words import plural
 
 FORMATS = ("txt", "csv", "npy")
 CHUNK_BYTES = 2**20
@@ -31,10 +33,10 @@ SHORT_TEXT = 10_000
 _NPY_MAGIC = b"\x93NUMPY"
 
 
-def write_rows(rows: RowArray, path: files.PathLike) -> None:
+def write_rows(rows: RowArray, path: PathLike) -> None:
     """Write `.npy`, or text with one number a line, by the file's extension."""
-    kind = files.output_format(path, FORMATS)
-    with files.atomic_write(path) as stream:
+    kind = output_format(path, FORMATS)
+    with atomic_write(path) as stream:
         if kind == "npy":
             np.save(stream, rows)
         else:
@@ -62,7 +64,7 @@ def number_chunks(rows: RowArray, separator: bytes, *, first: int) -> Iterator[b
         yield text if start else text[1:]
 
 
-def read_rows(source: files.PathLike) -> tuple[RowArray, list[str]]:
+def read_rows(source: PathLike) -> tuple[RowArray, list[str]]:
     """The zero-based rows in a file, or in standard input for `-`, and notes on the reading."""
     name = files.source_name(source)
     with files.open_source(source) as stream:
@@ -72,7 +74,7 @@ def read_rows(source: files.PathLike) -> tuple[RowArray, list[str]]:
         chunks = itertools.chain([head], iter(lambda: stream.read(CHUNK_BYTES), b""))
         if len(head) < CHUNK_BYTES:
             return parse_rows(files.decode(head, name), name)
-        texts = codecs.iterdecode(chunks, files.guess_encoding(head), errors="replace")
+        texts = codecs.iterdecode(chunks, files.encoding_of(head), errors="replace")
         start = next(texts)
         if start.lstrip().startswith("{"):
             return _from_json(start + _rest_of(texts, name), name), []

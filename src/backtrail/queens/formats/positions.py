@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 from backtrail.queens.formats.csplib import is_csplib, parse_csplib
 from backtrail.queens.formats.drawn import LEGEND, REGIONS, parse_drawn, plain
 from backtrail.queens.formats.squares import parse_named

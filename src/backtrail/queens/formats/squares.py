@@ -2,11 +2,11 @@
 
 import re
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.queens.board.rows import Square
 from backtrail.queens.formats.drawn import ReadBoard, skipped_lines
 from backtrail.queens.limits import MAX_COMPLETED
-from backtrail.words import quoted
 
 CHESS_BOARD = 8
 LONGEST_TEXT = 10 * MAX_COMPLETED**2  # Room to name every square of the largest board.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from backtrail.errors import InputError
-from backtrail.words import plural
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
 
 _INNERMOST_LIST = re.compile(r"[\[(]([^\[\]()]*+)[\])](?=(?P<is_last>[\s,]*+[\])])?)")
 _STRING = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'""")

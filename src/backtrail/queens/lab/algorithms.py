@@ -8,14 +8,14 @@ from functools import cached_property, partial
 from numbers import Real
 from typing import TypedDict
 
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, quoted
 from backtrail.queens.lab import backtracking, frontier, local_search, own_search, populations
 from backtrail.queens.lab.events import Events
 from backtrail.queens.lab.heuristics import Problem, is_problem
 from backtrail.queens.lab.users_code import name_of
 from backtrail.queens.limits import check_size
-from backtrail.words import listed, quoted
 
 MAX_SEARCHED = 10**6
 MAX_BACKTRACKED = 500  # One frame a column, well inside Python's default of 1,000.

@@ -7,7 +7,7 @@ comes back without a solution has proved that there is none.
 from collections.abc import Callable, Generator
 from random import Random
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.lab.counted_board import CountedBoard
 from backtrail.queens.lab.events import Event, Kind
 

@@ -10,9 +10,10 @@ from random import Random
 from statistics import fmean
 from typing import TYPE_CHECKING, Unpack
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import seed_or_random, whole_number
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import seed_or_random, whole_number
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural
 from backtrail.queens.board.rows import row_list
 from backtrail.queens.lab.algorithms import (
     COMPARED_BY_DEFAULT,
@@ -29,7 +30,6 @@ from backtrail.queens.lab.result import SearchResult
 from backtrail.queens.lab.run import Plan, Run, make_plan
 from backtrail.queens.lab.summary import Summary, wilson_interval
 from backtrail.queens.problem import NQueens, random_rows
-from backtrail.words import listed, plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,12 +71,12 @@ class Comparison:
 
     def figure(self) -> "Figure":
         """The share solved, the steps and the time of each algorithm."""
-        from backtrail.queens.drawing.charts import comparison_figure
+        from backtrail.render.queens.charts import comparison_figure
 
         return comparison_figure(self)
 
     def _repr_png_(self) -> bytes:
-        from backtrail.figures import render
+        from backtrail.render.figures import render
 
         return render(self.figure(), "png")
 

@@ -16,7 +16,7 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from random import Random
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.lab.counted_board import CountedBoard
 from backtrail.queens.lab.events import Ending, Event, Events, Halt, Kind, Visit
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.queens.board.state import format_state
 from backtrail.queens.lab.counted_board import CountedBoard
 from backtrail.queens.lab.users_code import blame, is_needed, name_of, naming_errors, parameters_of
 from backtrail.queens.problem import NQueens
-from backtrail.words import quoted
 
 Problem = Any  # An `NQueens`, a student's own class with its methods, or an instance of hers.
 Measure = Callable[[Sequence[int]], object]

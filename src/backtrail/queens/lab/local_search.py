@@ -9,7 +9,7 @@ import itertools
 import math
 from random import Random
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.lab import packed
 from backtrail.queens.lab.counted_board import CountedBoard
 from backtrail.queens.lab.events import Event, Events, Kind

@@ -8,8 +8,9 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from random import Random
 from typing import Any
 
-from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, quoted
 from backtrail.queens.board.attacks import attacking_pairs
 from backtrail.queens.board.rows import row_list
 from backtrail.queens.board.state import format_state, parse_state
@@ -19,7 +20,6 @@ from backtrail.queens.lab.heuristics import GuidedBoard, Problem, is_problem, pr
 from backtrail.queens.lab.local_search import Move
 from backtrail.queens.lab.users_code import is_needed, name_of, naming_errors, parameters_of
 from backtrail.queens.problem import random_rows
-from backtrail.words import listed, quoted
 
 
 def follow(

@@ -5,7 +5,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.queens.lab.counted_board import CountedBoard
 from backtrail.queens.lab.events import Event, Events, Kind
 from backtrail.queens.lab.heuristics import GuidedBoard

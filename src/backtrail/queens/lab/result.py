@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from backtrail.budget import Budget
-from backtrail.files import STILL_FORMATS, PathLike, output_format
+from backtrail.core.budget import Budget
+from backtrail.core.words import plural
+from backtrail.io import PathLike
+from backtrail.io.writing import STILL_FORMATS, output_format
 from backtrail.queens.board.attacks import attacking_columns
 from backtrail.queens.board.state import format_state, parse_state
 from backtrail.queens.lab.algorithms import Approach
@@ -13,7 +15,6 @@ from backtrail.queens.lab.counted_board import EMPTY, new_board
 from backtrail.queens.lab.events import Ending, Kind, Visit
 from backtrail.queens.lab.run import Plan, Run
 from backtrail.queens.lab.steps import SearchStep
-from backtrail.words import plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -153,15 +154,15 @@ class SearchResult(Mapping[str, Any]):
 
     def figure(self, budget: Budget | None = None) -> "Figure":
         """Attacks against time, or for backtracking the search tree."""
-        from backtrail.queens.drawing.charts import attacks_figure
-        from backtrail.queens.drawing.search_tree import tree_figure
+        from backtrail.render.queens.charts import attacks_figure
+        from backtrail.render.queens.search_tree import tree_figure
 
         return tree_figure(self, budget) if self.backtracks else attacks_figure(self, budget)
 
     def save(self, path: PathLike, budget: Budget | None = None) -> None:
         """Write `figure()` as SVG, PNG or PDF, or the search as an animated GIF."""
-        from backtrail.figures import save
-        from backtrail.queens.drawing.animation import save_animation
+        from backtrail.render.figures import save
+        from backtrail.render.queens.animation import save_animation
 
         if output_format(path, PICTURE_FORMATS) == "gif":
             save_animation(self, path, budget)
@@ -169,7 +170,7 @@ class SearchResult(Mapping[str, Any]):
             save(self.figure(budget), path)
 
     def _repr_png_(self) -> bytes:
-        from backtrail.figures import render
+        from backtrail.render.figures import render
 
         return render(self.figure(), "png")
 

@@ -5,8 +5,9 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.words import quoted
 from backtrail.queens.board.state import format_state
 from backtrail.queens.lab.algorithms import Algorithm
 from backtrail.queens.lab.counted_board import EMPTY, new_board
@@ -14,7 +15,6 @@ from backtrail.queens.lab.events import Ending, Event, Halt, Kind, Visit
 from backtrail.queens.lab.heuristics import GuidedBoard, Heuristic, Problem, find_heuristic
 from backtrail.queens.lab.steps import Recorder, SearchStep
 from backtrail.queens.lab.users_code import interrupted_by, seeded_globally
-from backtrail.words import quoted
 
 REPORT_EVERY = 100
 USUAL_KEPT_STEPS = 100_000

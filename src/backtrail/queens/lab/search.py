@@ -5,8 +5,8 @@ from numbers import Integral
 from random import Random
 from typing import Any, Unpack
 
-from backtrail.budget import Budget
-from backtrail.checks import seed_or_random
+from backtrail.core.budget import Budget
+from backtrail.core.checks import seed_or_random
 from backtrail.queens.board.rows import Rows, row_list
 from backtrail.queens.lab.algorithms import (
     DEFAULT_ALGORITHM,

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, field
 
+from backtrail.core.words import plural
 from backtrail.queens.lab.counted_board import EMPTY, CountedBoard
 from backtrail.queens.lab.events import Event, Kind, Visit
 from backtrail.queens.lab.heuristics import GuidedBoard
-from backtrail.words import plural
 
 _SENTENCES = {
     Kind.START: "Start with {pairs}.",

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from backtrail.budget import Budget
-from backtrail.errors import InputError, LimitReached
-from backtrail.interrupts import interrupting
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.interrupts import interrupting
 
 
 class _Overdue(BaseException):

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.jit import inline, kernel
+from backtrail.core.jit import inline, kernel
 
 Array = NDArray[Any]
 

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import check_seed
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import check_seed
+from backtrail.core.tiers import TunedTier
 from backtrail.queens.board.arrays import RowArray
 from backtrail.queens.limits import MAX_PLACED, check_size
-from backtrail.tiers import TunedTier
 
 BATCH = 8192  # Enough to hide the cost of a NumPy call, and little enough to stay in the cache.
 CLAIM_SLOTS = 2**16

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from backtrail.budget import Budget, as_budget
+from backtrail.core.budget import Budget, as_budget
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import find_clash
 from backtrail.tentaizu.deduction.driver import some_solutions

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from backtrail.budget import Allowance, Budget, as_budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Allowance, Budget, as_budget
+from backtrail.core.errors import LimitReached
+from backtrail.core.words import listed
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.driver import some_solutions
 from backtrail.tentaizu.deduction.rules.bounds import Bound, LocalRules, hint_bound, pair_bound
@@ -16,7 +17,6 @@ from backtrail.tentaizu.deduction.steps import cells_json
 from backtrail.tentaizu.deduction.wording import sentences
 from backtrail.tentaizu.deduction.wording.phrases import amount, hint_names, sentence, some_cells
 from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard, marks_of, split
-from backtrail.words import listed
 
 T = TypeVar("T")
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import whole_number
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import whole_number
+from backtrail.core.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.checking import examine
 from backtrail.tentaizu.deduction.driver import Deducer

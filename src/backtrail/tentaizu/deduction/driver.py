@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence, Set
 from functools import cached_property
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.rules.bounds import Bound, LocalRules

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import overload
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
 from backtrail.tentaizu.deduction.driver import Deducer
@@ -49,8 +49,8 @@ class Explanation(Sequence[Step]):
         return "\n".join([*numbered, self.ending])
 
     def _repr_svg_(self) -> str:
-        from backtrail.tentaizu.drawing.step_pictures import scene_svg
-        from backtrail.tentaizu.drawing.storyboard import closing_scenes
+        from backtrail.render.tentaizu.step_pictures import scene_svg
+        from backtrail.render.tentaizu.storyboard import closing_scenes
 
         return scene_svg(closing_scenes(self)[0])
 

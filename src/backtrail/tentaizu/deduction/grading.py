@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from backtrail.budget import Budget, as_budget
+from backtrail.core.budget import Budget, as_budget
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
 from backtrail.tentaizu.deduction.driver import Deducer, solutions_from, some_solutions
 from backtrail.tentaizu.deduction.rules.bounds import Bound, LocalRules

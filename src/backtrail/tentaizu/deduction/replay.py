@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from backtrail.budget import Budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Budget
+from backtrail.core.errors import LimitReached
+from backtrail.core.words import plural
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.steps import cells_json
 from backtrail.tentaizu.deduction.wording.phrases import (
@@ -17,7 +18,6 @@ from backtrail.tentaizu.deduction.wording.phrases import (
 from backtrail.tentaizu.deduction.working_board import split
 from backtrail.tentaizu.engine import region_search
 from backtrail.tentaizu.engine.search_steps import Backtrack, Deduction, Guess, Solution, Step
-from backtrail.words import plural
 
 MAX_MOVES = 200_000
 

@@ -17,8 +17,8 @@ from collections.abc import Generator, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError, LimitReached
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError, LimitReached
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell
 from backtrail.tentaizu.engine.search_steps import Backtrack, Deduction, Guess, Solution, Step
 

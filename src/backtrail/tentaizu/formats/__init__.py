@@ -16,8 +16,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from backtrail.errors import InputError
-from backtrail.files import MAX_TEXT_BYTES, decode
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, quoted
+from backtrail.io.text import MAX_TEXT_BYTES, decode
 from backtrail.tentaizu.board import CLASSIC_SIZE, Board
 from backtrail.tentaizu.formats import tidying
 from backtrail.tentaizu.formats.address import has_address, to_address
@@ -25,7 +26,6 @@ from backtrail.tentaizu.formats.literal import LiteralReader, has_literal
 from backtrail.tentaizu.formats.paragraphs import Reader, paragraphs
 from backtrail.tentaizu.formats.reading import Line, Reading, fault
 from backtrail.tentaizu.formats.symbols import Symbols, SymbolTable
-from backtrail.words import listed, quoted
 
 __all__ = ["FORMATS", "Line", "Reading", "has_address", "parse", "read", "to_address", "to_text"]
 
@@ -46,7 +46,7 @@ def parse(text: str | bytes, *, format: str | None = None, symbols: Symbols = No
     [Board(rows=('1..',), total=1), Board(rows=('3.', '..'), total=None)]
     >>> parse("1..\\n.9.")
     Traceback (most recent call last):
-    backtrail.errors.InputError: Board 1, line 2, column 2: '9' is no hint: a cell has eight \
+    backtrail.core.errors.InputError: Board 1, line 2, column 2: '9' is no hint: a cell has eight \
 neighbours, so write 0 to 8.
     """
     boards = []

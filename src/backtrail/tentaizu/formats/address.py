@@ -7,10 +7,10 @@ The body lists the cells row by row: `0` to `8` is a hint, `g` to `z` a run of 1
 import re
 from collections.abc import Iterator
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural, quoted
 from backtrail.tentaizu.board import BLANK, DIGITS, HOLE, MAX_SIDE, TOO_LARGE, Board, why_no_cell
 from backtrail.tentaizu.formats.reading import Line, Reading, fault
-from backtrail.words import plural, quoted
 
 RUNS = "ghijklmnopqrstuvwxyz"
 KINDS = ("mines", "mines_edit", "mines_play")

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
 from backtrail.tentaizu.board import (
     BLANK,
     HOLE,

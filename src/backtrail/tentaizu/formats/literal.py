@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.tentaizu.board import (
     MAX_SIDE,
     SPELLINGS,
@@ -23,7 +24,6 @@ from backtrail.tentaizu.board import (
 from backtrail.tentaizu.formats.cells import is_mostly_cells
 from backtrail.tentaizu.formats.reading import Line, Reading, fault, is_stars_line, stated_total
 from backtrail.tentaizu.formats.symbols import SymbolTable
-from backtrail.words import quoted
 
 ROWS_KEYS = ("rows", "grid", "board", "puzzle")
 TOTAL_KEYS = ("total", "stars", "mines")

@@ -6,8 +6,8 @@ so only the solutions can tell which was meant.
 
 from contextlib import suppress
 
-from backtrail.budget import Allowance, Budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Allowance, Budget
+from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, STAR, Board
 from backtrail.tentaizu.formats.reading import Reading

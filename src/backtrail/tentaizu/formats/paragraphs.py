@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
 from backtrail.tentaizu.board import CLASSIC_SIZE, MAX_SIDE, TOO_LARGE, Total, as_board
 from backtrail.tentaizu.formats import grid
 from backtrail.tentaizu.formats.address import ADDRESS_START, has_address, read_addresses
@@ -24,7 +25,6 @@ from backtrail.tentaizu.formats.reading import (
 )
 from backtrail.tentaizu.formats.rulers import without_rulers
 from backtrail.tentaizu.formats.symbols import SymbolTable
-from backtrail.words import plural
 
 MOST_LINES = 1000  # Bounds the work that one paragraph can cause, well past the largest board.
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.tentaizu.board import MAX_TOTAL, Board
-from backtrail.words import quoted
 
 # A spreadsheet may quote the line, pad it with delimiters or put the number in a cell of its own.
 # With only a space between, as in `stars 9`, nothing may follow the number: else it is a title.

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from backtrail.errors import InputError
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, quoted
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, SPELLINGS, STAR, SURE_HOLE, Board
 from backtrail.tentaizu.formats.reading import Reading
-from backtrail.words import listed, quoted
 
 Symbols = str | Mapping[str, str] | None  # "hidden=X,zero=." or {"hidden": "X", "zero": "."}
 

@@ -9,7 +9,7 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
 
 WALL, EMPTY, STAR, ZERO = b"\n.*0"  # A hint is its digit, so only hints are ZERO or more.

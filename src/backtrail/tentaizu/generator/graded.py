@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Set
 from functools import cache
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.grading import finish_by_total
 from backtrail.tentaizu.deduction.rules.bounds import Bound, BoundKind, LocalRules

@@ -16,7 +16,7 @@ Invariant: no swap that is still to be found flips both a pinned cell and all th
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.jit import kernel, routine
+from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.generator.draft import EMPTY, STAR, ZERO
 
 Symbols = NDArray[np.uint8]

@@ -6,7 +6,7 @@ ours is the only solution for as long as no such swaps have gains that add up to
 
 from collections.abc import Iterable
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import Swap
 
 

@@ -1,10 +1,10 @@
 """Which search runs. Both give exact answers, so the choice never changes a puzzle."""
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
+from backtrail.core.tiers import TunedTier
 from backtrail.tentaizu.engine.region_search import MAX_CELLS
 from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.swap_search import SwapSearch
-from backtrail.tiers import TunedTier
 
 SECONDS_PER_CELL = 0.0002  # So the head start lasts for about a hundred 7×7 puzzles.
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from random import Random
 
-from backtrail.budget import Budget, as_budget
-from backtrail.checks import check_seed
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import check_seed
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
 from backtrail.tentaizu.deduction.grading import grade_of, is_nearly_done_by_hints, rate
 from backtrail.tentaizu.formats import to_address
@@ -18,7 +19,6 @@ from backtrail.tentaizu.generator.request import Grades, Request, checked_order
 from backtrail.tentaizu.generator.swap_search import SwapSearch
 from backtrail.tentaizu.generator.symmetry import scatter_symmetric
 from backtrail.tentaizu.generator.thinning import thin
-from backtrail.words import plural
 
 # Giving up is measured in work, not time, so that a seed has the same outcome on every machine.
 PATIENCE_IN_CELLS = 60_000

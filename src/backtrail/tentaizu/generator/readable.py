@@ -5,7 +5,7 @@ A set of cells is held as the bits of an int, so counting a hint's stars is one 
 
 from collections.abc import Iterator
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import WALL, ZERO, Draft, Swap
 from backtrail.tentaizu.generator.swap_search import SearchTooLong, SwapSearch
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from backtrail.checks import at_least
-from backtrail.errors import InputError
+from backtrail.core.checks import at_least
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural, quoted
 from backtrail.tentaizu.board import MAX_SIDE, Total, checked_total
 from backtrail.tentaizu.deduction.steps import GRADES
 from backtrail.tentaizu.generator.draft import most_stars_seen
-from backtrail.words import listed, plural, quoted
 
 CELLS_PER_STAR = 5
 SYMMETRIES = ("turn", "mirror")  # By half a turn, and from left to right.

@@ -6,8 +6,8 @@ It hears of a hint only once it has broken it, so the formula stays near the dro
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from backtrail import sat
-from backtrail.budget import Budget
+from backtrail.core import sat
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.deduction.rules.prover import exactly, new_solver
 from backtrail.tentaizu.generator.draft import STAR, ZERO, Draft, Swap
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import Draft, Swap, in_turn
 from backtrail.tentaizu.generator.swap_formula import untangle
 

@@ -7,7 +7,7 @@ which frees two cells for hints and takes none.
 
 from random import Random
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.deduction.rules.bounds import LocalRules
 from backtrail.tentaizu.deduction.working_board import WorkingBoard
 from backtrail.tentaizu.generator.draft import FREE_SCATTERINGS, Draft, cells_in, shuffled

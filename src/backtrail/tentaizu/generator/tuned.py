@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator import kernel
 from backtrail.tentaizu.generator.draft import MANY_HINTS, Draft, Swap
 from backtrail.tentaizu.generator.swap_search import SearchTooLong, SwapSearch

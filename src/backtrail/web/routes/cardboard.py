@@ -5,7 +5,7 @@ from functools import partial
 
 from starlette.responses import Response
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import Floats
 from backtrail.jigsaw.pictures.reading import sample_picture

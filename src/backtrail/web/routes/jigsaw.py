@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from backtrail import jigsaw
-from backtrail.archives import is_zip
-from backtrail.budget import Budget
-from backtrail.checks import seed_or_random
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.checks import seed_or_random
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.io.sources import is_archive
 from backtrail.jigsaw.assembly.edges import HOLE
 from backtrail.jigsaw.limits import MAX_TILES
 from backtrail.jigsaw.pictures.pixels import Pixels
@@ -27,7 +28,6 @@ from backtrail.jigsaw.tiles.wording import describe, describe_remainder
 from backtrail.web.fields import Fields
 from backtrail.web.jobs import Action, Answer
 from backtrail.web.pictures import MAX_PIXELS, as_png, read_upload
-from backtrail.words import plural
 
 MAX_SIDE = 30
 USUAL_TILE_COUNT = 200
@@ -90,7 +90,7 @@ def solve(fields: Fields, budget: Budget) -> Answer:
 def _source(fields: Fields, budget: Budget) -> Photo | Folder:
     """One picture, or the loose tiles in several files or a zip."""
     first, *others = files = fields.files()
-    if not others and not is_zip(first.data):
+    if not others and not is_archive(first.data):
         return read_upload(first, budget)
     return read_folder(files if others else first.data, most_pixels=MAX_PIXELS, budget=budget)
 

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from backtrail import queens
-from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
 from backtrail.queens.board.attacks import MoveTable, attacking_columns, name_pair
 from backtrail.queens.board.report import attack_report
 from backtrail.queens.board.rows import row_list

@@ -6,8 +6,9 @@ from itertools import islice
 from starlette.responses import Response
 
 from backtrail import tentaizu
-from backtrail.budget import Budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError
+from backtrail.core.words import quoted
 from backtrail.tentaizu import deduction, formats
 from backtrail.tentaizu.board import MAX_TOTAL, Board, Total, has_assumed_total
 from backtrail.tentaizu.deduction.explanation import CutShort
@@ -17,7 +18,6 @@ from backtrail.tentaizu.generator.request import SYMMETRIES
 from backtrail.tentaizu.verdict import reach_verdict
 from backtrail.web.fields import Fields
 from backtrail.web.jobs import Action, Answer
-from backtrail.words import quoted
 
 MAX_SIDE = 50
 MAX_TEXT = 200_000
@@ -82,8 +82,8 @@ def explain(fields: Fields, budget: Budget) -> Answer:
 
 
 def tree(fields: Fields, budget: Budget) -> Answer:
-    from backtrail.figures import render
-    from backtrail.tentaizu.drawing.search_tree import search_tree
+    from backtrail.render.figures import render
+    from backtrail.render.tentaizu.search_tree import search_tree
 
     figure = search_tree(replay_search(_board(fields), budget)).figure()
     return Response(render(figure, "svg"), media_type="image/svg+xml")
@@ -95,8 +95,8 @@ def count(fields: Fields, budget: Budget) -> Answer:
 
 
 def book(fields: Fields, budget: Budget) -> Answer:
-    from backtrail.tentaizu.drawing.book import ANSWERS, DEFAULT_TITLE, checked_title, make_book
-    from backtrail.tentaizu.drawing.page import PAPERS
+    from backtrail.render.page import PAPERS
+    from backtrail.render.tentaizu.book import ANSWERS, DEFAULT_TITLE, checked_title, make_book
 
     title = checked_title(fields.text("title", MAX_TITLE, default=DEFAULT_TITLE))
     paper = fields.choice("paper", [name.lower() for name in PAPERS], default="a4")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import ndimage
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Mask
 from backtrail.jigsaw.pictures.pixels import Pixels
 from backtrail.jigsaw.pieces.curves import Points, area, outward

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageChops
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Mask
 from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit, has_alpha, on_white
 from backtrail.jigsaw.pictures.writing import to_image

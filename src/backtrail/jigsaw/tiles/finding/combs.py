@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Mask
 from backtrail.jigsaw.tiles.finding.contrast import VOTE_RANGE, Span, Stripe
 

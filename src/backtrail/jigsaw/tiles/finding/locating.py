@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from backtrail.budget import Budget, as_budget
-from backtrail.errors import InputError
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
 from backtrail.jigsaw.limits import MAX_TILES
 from backtrail.jigsaw.pictures.pixels import Pixels, as_array, standard
 from backtrail.jigsaw.tiles.finding.combs import LEAST_PITCH, SLACK, Comb, find_combs, fitted

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.tiles.finding.contrast import STANDARD_ERRORS, Stripe, as_votes
 from backtrail.jigsaw.tiles.grid import Size
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import BOTTOM, HOLE, LEFT, RIGHT, TOP, Floats, Numbers
 from backtrail.jigsaw.assembly.seam_costs import IMPOSSIBLE, SeamCosts
 from backtrail.jigsaw.tiles.printed.leading import line_odds

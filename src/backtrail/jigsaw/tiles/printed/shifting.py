@@ -8,7 +8,7 @@ Hundreds of moves are drawn at random and valued at once, and the best is made.
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
 
 BATCH = 192

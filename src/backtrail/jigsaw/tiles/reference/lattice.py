@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Numbers
 from backtrail.jigsaw.pictures.pixels import Pixels
 

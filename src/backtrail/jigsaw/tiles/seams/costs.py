@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrays import all_dots, blocks
 from backtrail.jigsaw.assembly.edges import SIDES, Floats, Numbers
 from backtrail.jigsaw.assembly.seam_costs import IMPOSSIBLE, SeamCosts

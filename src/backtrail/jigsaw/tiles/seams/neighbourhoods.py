@@ -9,7 +9,7 @@ in a table is some forty times cheaper than one worked out alone.
 import numpy as np
 from scipy.spatial import KDTree
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Numbers
 
 GROUP = 128

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned
 
-from backtrail.jit import kernel
+from backtrail.core.jit import kernel
 from backtrail.queens.counting.kernels.listing import NoRoom, Placements
 from backtrail.queens.counting.kernels.vectors import (
     BITS,

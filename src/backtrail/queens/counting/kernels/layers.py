@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned
 
-from backtrail.jit import inline, kernel, routine
+from backtrail.core.jit import inline, kernel, routine
 from backtrail.queens.counting.kernels.listing import (
     SQUARE_BITS,
     BoxGrid,

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned
 
-from backtrail.jit import kernel, routine
+from backtrail.core.jit import kernel, routine
 from backtrail.queens.counting.kernels.vectors import Numbers, Shorts, lowest_bit
 
 MOST_PLACEMENTS = 1 << 23

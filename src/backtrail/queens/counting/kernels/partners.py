@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned
 
-from backtrail.jit import inline, kernel, routine
+from backtrail.core.jit import inline, kernel, routine
 from backtrail.queens.counting.kernels.bundles import BUNDLE, Bundles, Grouped, Groups, MaskIndex
 from backtrail.queens.counting.kernels.vectors import (
     WORDS,

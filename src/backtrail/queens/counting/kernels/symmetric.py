@@ -8,7 +8,7 @@ so far, are four masks: rows, columns, rising diagonals (bit row + column) and f
 
 import numpy as np
 
-from backtrail.jit import kernel
+from backtrail.core.jit import kernel
 from backtrail.queens.counting.kernels.vectors import Flag, Numbers, is_raised, lowest_bit
 
 _ROWS, _COLUMNS, _RISING, _FALLING = range(4)

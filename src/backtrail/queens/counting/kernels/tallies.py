@@ -7,7 +7,7 @@ The two colours pair the same column sets with opposite row sets. So where one h
 
 from numpy import uint64 as unsigned
 
-from backtrail.jit import kernel
+from backtrail.core.jit import kernel
 from backtrail.queens.counting.kernels.vectors import Shorts, signed
 
 

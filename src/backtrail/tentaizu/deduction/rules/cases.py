@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.rules.agenda import Agenda
 from backtrail.tentaizu.deduction.rules.chains import SHORT_CHAIN

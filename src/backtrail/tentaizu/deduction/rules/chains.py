@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Set
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.rules.agenda import Agenda
 from backtrail.tentaizu.deduction.rules.bounds import Bound

@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Set
 from contextlib import suppress
 
-from backtrail import sat
-from backtrail.budget import Budget
+from backtrail.core import sat
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.rules.prover import exactly, new_solver, number_cells

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from backtrail import sat
-from backtrail.budget import Budget
+from backtrail.core import sat
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.working_board import WorkingBoard
 from backtrail.tentaizu.engine.regions.order import best_order

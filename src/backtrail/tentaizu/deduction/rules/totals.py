@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterator, Set
 from functools import partial
 from itertools import chain
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.rules.bounds import Bound, BoundKind
 from backtrail.tentaizu.deduction.working_board import WorkingBoard

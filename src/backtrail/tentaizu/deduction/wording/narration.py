@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
+from backtrail.core.words import cell_name
 from backtrail.tentaizu.deduction.driver import Deducer
 from backtrail.tentaizu.deduction.rules.bounds import Bound, BoundKind
 from backtrail.tentaizu.deduction.rules.cases import Branch, Proof
@@ -17,7 +18,6 @@ from backtrail.tentaizu.deduction.wording.phrases import (
     verdict,
 )
 from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard, split
-from backtrail.words import cell_name
 
 RULES = {
     BoundKind.FULL: Rule.ONE_HINT,

@@ -5,9 +5,9 @@ Amounts are spelt out, to keep them apart from the hints' own digits.
 
 from collections.abc import Collection, Iterable, Sequence
 
+from backtrail.core.words import cell_name, listed
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.working_board import Fact, split
-from backtrail.words import cell_name, listed
 
 NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 LONGEST_LIST = 24  # A longer list of cells or hints is cut short,

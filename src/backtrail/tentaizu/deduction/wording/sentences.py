@@ -6,6 +6,7 @@ can serve alone as a hint to a player.
 
 from collections.abc import Collection, Iterable, Sequence
 
+from backtrail.core.words import cell_name, listed
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.rules.bounds import Bound, BoundKind
 from backtrail.tentaizu.deduction.rules.totals import coverage
@@ -21,7 +22,6 @@ from backtrail.tentaizu.deduction.wording.phrases import (
     verdict,
 )
 from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard, split
-from backtrail.words import cell_name, listed
 
 FEW_CELLS = 4  # Fewer than this are simply named, with no word on where they lie.
 

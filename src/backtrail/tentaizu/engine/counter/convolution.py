@@ -14,7 +14,7 @@ from decimal import Decimal
 from itertools import zip_longest
 from operator import mul
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.engine.counter.path_counts import ByStars, share
 
 Polynomial = list[Decimal]

@@ -8,7 +8,7 @@ weight of all solutions that use the arc, and from that come the odds of each gr
 import math
 from collections import defaultdict
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.engine.regions.sweep import Diagram, Layer, TooWide, checked
 
 ByStars = dict[int, int]

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Budget
+from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.board import Board
 from backtrail.tentaizu.engine.counter.convolution import Convolution
 from backtrail.tentaizu.engine.counter.path_counts import ENTRY_BYTES, RegionCount

@@ -8,7 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.engine.regions.partition import Group, Region
 
 FEW_GROUPS = 25  # In a region this small, any connected order will do.

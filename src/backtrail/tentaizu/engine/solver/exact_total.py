@@ -15,7 +15,7 @@ from typing import Protocol
 
 import numpy as np
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.engine.regions.order import best_order
 from backtrail.tentaizu.engine.regions.partition import Flags, Partition, Region
 from backtrail.tentaizu.engine.regions.sweep import Diagram, Layer, TooWide, sweep

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from backtrail.budget import Budget, wait_for
-from backtrail.errors import LimitReached
+from backtrail.core.budget import Budget, wait_for
+from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.engine.solver.relaxation import Equations, Floats
 
 OPTIMAL, OUT_OF_TIME, INFEASIBLE = 0, 1, 2  # SciPy's statuses.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import BLANK, EMPTY, STAR, Board, Cell
 from backtrail.tentaizu.engine.solver import learning, memory, probing, quick, transfer
 

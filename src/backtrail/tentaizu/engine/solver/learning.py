@@ -5,7 +5,7 @@ constraints. `state` describes the memory. Invariant: once `propagate` finds no 
 with an open neighbour could take that neighbour either way.
 """
 
-from backtrail.jit import kernel, routine
+from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.engine.solver.memory import (
     ACTIVE,
     EMPTY,

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
+from backtrail.core.tiers import TunedTier
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tiers import TunedTier
 
 
 class TunedSolver(NamedTuple):

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.jit import kernel
+from backtrail.core.jit import kernel
 
 EMPTY, STAR, OPEN = 0, 1, 2
 

@@ -5,7 +5,7 @@ all stars, and the other's own cells are all empty. The search would find that t
 of a conflict for each cell.
 """
 
-from backtrail.jit import routine
+from backtrail.core.jit import routine
 from backtrail.tentaizu.engine.solver.learning import assign, propagate
 from backtrail.tentaizu.engine.solver.memory import EMPTY, HINT, NO_REASON, OPEN, STAR, State
 

@@ -9,7 +9,7 @@
 from functools import partial
 from itertools import islice
 
-from backtrail.budget import Budget
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board
 from backtrail.tentaizu.engine.regions.partition import Flags, cells_where, lay_out
 from backtrail.tentaizu.engine.solver.exact_total import MOST_GROUPS, Totals, first_cells

@@ -7,7 +7,7 @@ goes on at the next call.
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.jit import kernel
+from backtrail.core.jit import kernel
 from backtrail.tentaizu.engine.solver.learning import flip_guess, note_if_broken
 from backtrail.tentaizu.engine.solver.memory import (
     ACTIVE,

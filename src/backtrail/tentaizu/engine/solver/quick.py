@@ -5,7 +5,7 @@ Such a board takes less time to solve than Python takes to drive the stages one 
 
 import numpy as np
 
-from backtrail.jit import kernel, routine
+from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.engine.solver.memory import (
     HINT,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from backtrail.budget import Budget, wait_for
+from backtrail.core.budget import Budget, wait_for
 from backtrail.tentaizu.engine.regions.partition import Region
 
 Floats = NDArray[np.float64]

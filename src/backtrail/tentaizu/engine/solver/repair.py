@@ -5,7 +5,7 @@ guesses already give every cell a value, so the search decides only cells around
 ends when none is broken. Its cost depends on the size of the repair, not on the size of the board.
 """
 
-from backtrail.jit import routine
+from backtrail.core.jit import routine
 from backtrail.tentaizu.engine.solver.learning import (
     assign,
     backjump,

@@ -1,6 +1,6 @@
 """Boards into the search's memory, and solutions out of it."""
 
-from backtrail.jit import kernel, routine
+from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.engine.solver.learning import fill_hint
 from backtrail.tentaizu.engine.solver.memory import (
