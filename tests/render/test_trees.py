@@ -5,11 +5,9 @@ import pytest
 from PIL import Image
 
 from backtrail import InputError
+from backtrail.core.trees import Outcome, Tree, TreeNode, join, lay_out
 from backtrail.render.tentaizu.search_tree import search_tree
-from backtrail.render.trees.animation import moments
-from backtrail.render.trees.layout import lay_out
-from backtrail.render.trees.nodes import Fate, TreeNode, join
-from backtrail.render.trees.tree import Tree
+from backtrail.render.tree_figures import boxes_figure, moments, save_tree
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction.replay import replay_search
 
@@ -23,8 +21,8 @@ def random_tree(size, reach, label="x"):
         nodes.append(node)
     node = nodes[-1]
     while node:
-        node.fate, node = Fate.SUCCESS, parents.get(node)
-    return Tree(nodes[0], "Costs $1 or $2", "", {Fate.SUCCESS: "the answer"})
+        node.outcome, node = Outcome.SUCCESS, parents.get(node)
+    return Tree(nodes[0], "Costs $1 or $2", "", {Outcome.SUCCESS: "the answer"})
 
 
 def test_the_text():
@@ -41,7 +39,7 @@ def test_the_text():
 def test_folding_counts_every_node_and_keeps_the_answer(reach, most):
     tree = random_tree(3000, reach)
     nodes = [node for _, node in tree.folded(most).root.walk()]
-    assert sum(node.hidden + (node.fate is not Fate.FOLDED) for node in nodes) == 3000
+    assert sum(node.hidden + (node.outcome is not Outcome.FOLDED) for node in nodes) == 3000
     assert len(nodes) <= 2 * most + 20
     assert "x2999" in [node.label for node in nodes]
     assert sum(1 for _ in tree.root.walk()) == 3000
@@ -61,7 +59,7 @@ def test_nodes_never_overlap_or_cross():
 
 @pytest.mark.parametrize("label", ["$x", "a very long label, " * 4])
 def test_every_text_lies_in_a_box_of_its_own(label):
-    figure = random_tree(25, 25, label).figure()
+    figure = boxes_figure(random_tree(25, 25, label))
     figure.canvas.draw()
     boxes = [patch.get_window_extent() for patch in figure.axes[0].patches]
     assert len(boxes) == 25 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
@@ -72,7 +70,7 @@ def test_every_text_lies_in_a_box_of_its_own(label):
 
 
 def test_an_animation_has_a_frame_for_each_call_and_return(tmp_path):
-    random_tree(3, 2).save(tmp_path / "stack.gif")
+    save_tree(random_tree(3, 2), tmp_path / "stack.gif")
     with Image.open(tmp_path / "stack.gif") as gif:
         assert gif.n_frames == 6
 
@@ -80,7 +78,7 @@ def test_an_animation_has_a_frame_for_each_call_and_return(tmp_path):
 @pytest.mark.parametrize("most", [0, 401, 2.5])
 def test_the_limits_of_a_picture(most):
     with pytest.raises(InputError):
-        random_tree(3, 2).figure(most)
+        boxes_figure(random_tree(3, 2), most)
 
 
 @pytest.mark.parametrize("total", [10, 30])
@@ -90,4 +88,4 @@ def test_a_tentaizu_search_has_a_node_for_each_guess(total):
     nodes = list(search_tree(replay).root.walk())
     assert [depth for depth, _ in nodes[1:]] == [m.depth for m in replay.moves if m.kind == "guess"]
     assert sum("Dead end" in node.note for _, node in nodes) == replay.count("backtrack")
-    assert any(node.fate is Fate.SUCCESS for _, node in nodes) == (total == 10)
+    assert any(node.outcome is Outcome.SUCCESS for _, node in nodes) == (total == 10)
