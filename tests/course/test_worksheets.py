@@ -5,8 +5,8 @@ import pytest
 from pypdf import PdfReader
 
 from backtrail import Budget, InputError, course, tentaizu
+from backtrail.course.classes.rosters import Student, read_roster
 from backtrail.course.worksheets.questions import checked_class, set_worksheets
-from backtrail.course.worksheets.roster import Student, read_roster
 
 
 def sheets(students, seed=1, grade="easy"):

@@ -1,4 +1,4 @@
-from .review.exports import save_reviews as save_reviews
+from .classes.marks import save_reviews as save_reviews
 from .review.marking import review_files as review_files
 from .review.report import Review as Review
 from .trace.calls import Call as Call

@@ -50,9 +50,9 @@ def command(
       backtrail course review my_solver.py
       backtrail course review class.zip -o marks.csv
     """
-    from backtrail.course.review.exports import save_reviews
+    from backtrail.course.classes.downloads import find_submissions
+    from backtrail.course.classes.marks import save_reviews
     from backtrail.course.review.marking import review_each
-    from backtrail.course.review.submissions import find_submissions
 
     reviews, cut_short = [], None
     try:

@@ -10,6 +10,7 @@ from typing import Any
 from backtrail.core.budget import POLL_SECONDS, Budget, as_budget
 from backtrail.core.checks import at_least
 from backtrail.core.errors import InputError
+from backtrail.course.classes.downloads import Found, Unreadable, find_submissions
 from backtrail.course.exercises import exercises_in
 from backtrail.course.program import CALL_SECONDS
 from backtrail.course.review.examiner import LOADS, Examiner, needs_first
@@ -17,7 +18,6 @@ from backtrail.course.review.jigsaw_checks import JigsawExaminer
 from backtrail.course.review.queen_checks import QueensExaminer
 from backtrail.course.review.report import Finding, Review
 from backtrail.course.review.star_checks import TentaizuExaminer
-from backtrail.course.review.submissions import Found, Unreadable, find_submissions
 from backtrail.course.runner import ChildDied, run_apart
 from backtrail.course.source import StudentCode
 from backtrail.io import PathLike

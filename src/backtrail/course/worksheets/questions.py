@@ -16,7 +16,7 @@ from backtrail.core.budget import Budget, continued
 from backtrail.core.checks import at_least
 from backtrail.core.errors import InputError
 from backtrail.core.words import quoted
-from backtrail.course.worksheets.roster import (
+from backtrail.course.classes.rosters import (
     LONGEST_NAME,
     MOST_STUDENTS,
     Student,

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from backtrail.course.review.submissions import Unreadable, find_submissions
+from backtrail.course.classes.downloads import Unreadable, find_submissions
 
 STARS, QUEENS = "def solve(puzzle): pass", "class NQueens: pass"
 
