@@ -1,4 +1,14 @@
+from .board.attacks import MoveTable as MoveTable
+from .board.attacks import attacking_columns as attacking_columns
 from .board.attacks import attacking_pairs as attacking_pairs
+from .board.attacks import best_moves as best_moves
+from .board.attacks import move_table as move_table
+from .board.attacks import name_pair as name_pair
+from .board.report import AttackReport as AttackReport
+from .board.report import attack_report as attack_report
+from .board.rows import row_list as row_list
+from .board.state import format_state as format_state
+from .board.state import parse_state as parse_state
 from .completion import complete as complete
 from .completion import completions as completions
 from .counting.estimate import CountEstimate as CountEstimate
@@ -9,6 +19,9 @@ from .counting.total import count as count
 from .counting.verify import CountVerification as CountVerification
 from .counting.verify import verify_count as verify_count
 from .figure import board_figure as board_figure
+from .lab.algorithms import ALGORITHMS as ALGORITHMS
+from .lab.algorithms import OPTIONS as OPTIONS
+from .lab.algorithms import Algorithm as Algorithm
 from .lab.comparison import Comparison as Comparison
 from .lab.comparison import compare as compare
 from .lab.result import SearchResult as SearchResult

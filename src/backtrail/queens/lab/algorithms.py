@@ -1,5 +1,6 @@
 """The table of algorithms and their options, which the library and the command line share."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -124,6 +125,12 @@ class Algorithm:
     @cached_property
     def is_own(self) -> bool:
         return self.approach is Approach.OWN
+
+    @property
+    def defaults(self) -> dict[str, float | None]:
+        """Each of its `options`, with the value that holds when it is left out."""
+        parameters = inspect.signature(self.run).parameters
+        return {name: parameters[name].default for name in self.options}
 
     def takes(self, option: str) -> bool:
         return option in ("max_steps", *self.options) or (option == "heuristic" and self.guided)

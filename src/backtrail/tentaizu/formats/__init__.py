@@ -24,10 +24,10 @@ from backtrail.tentaizu.formats import tidying
 from backtrail.tentaizu.formats.address import has_address, to_address
 from backtrail.tentaizu.formats.literal import LiteralReader, has_literal
 from backtrail.tentaizu.formats.paragraphs import Reader, paragraphs
-from backtrail.tentaizu.formats.reading import Line, Reading, fault
+from backtrail.tentaizu.formats.reading import Reading, fault
 from backtrail.tentaizu.formats.symbols import Symbols, SymbolTable
 
-__all__ = ["FORMATS", "Line", "Reading", "has_address", "parse", "read", "to_address", "to_text"]
+__all__ = ["FORMATS", "Reading", "has_address", "parse", "read_boards", "to_address", "to_text"]
 
 FORMATS = ("address", "literal", "mine", "janko", "hakank", "grid")
 MOST_ERRORS_IN_A_ROW = 100
@@ -84,6 +84,9 @@ def read(
         special = _spaces_for_blanks(bare, table) or _double_spaced(bare, format, table)
         readings = iter(special or _grids(bare, format, table))
     return (reading.with_remarks(*remarks) for reading in readings)
+
+
+read_boards = read
 
 
 def to_text(boards: Iterable[Board]) -> str:
