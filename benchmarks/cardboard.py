@@ -23,7 +23,7 @@ from PIL import Image
 
 from backtrail import jigsaw
 from backtrail.core.words import plural
-from backtrail.jigsaw.pieces.survey import Survey
+from backtrail.jigsaw.cardboard.photos import Survey
 from benchmarks.cardboard_cases import Card, Record, Studio, box_of, mark, photograph
 from benchmarks.harness import data_path, print_machine, print_table, read_records, run
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from backtrail.jigsaw.pieces.curves import Points, centroid
-from backtrail.jigsaw.pieces.making import cut_outlines, lift
+from backtrail.jigsaw.cardboard.curves import Points, centroid
+from backtrail.jigsaw.cardboard.cutting import cut_outlines, lift
 
 Record = dict[str, Any]
 """A line of a key: `file`, `cell`, and `centre` where the file holds several pieces."""

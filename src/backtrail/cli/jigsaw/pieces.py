@@ -35,8 +35,8 @@ def command(
     _pictures.protect(sources, output)
 
     with working("Reading", timeout) as budget:
-        from backtrail.jigsaw.pieces.solving import fit_pieces
-        from backtrail.jigsaw.pieces.survey import find_pieces
+        from backtrail.jigsaw.cardboard.photos import find_pieces
+        from backtrail.jigsaw.cardboard.solving import fit_pieces
 
         survey = find_pieces(sources, budget=budget)
         for folder in filter(_pictures.is_folder, sources):

@@ -20,13 +20,13 @@ from backtrail.core.words import cell_name
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.arrays import blocks
 from backtrail.jigsaw.assembly.edges import STEPS
-from backtrail.jigsaw.pieces.curves import area, centroid
-from backtrail.jigsaw.pieces.piece import Sighting, View
+from backtrail.jigsaw.cardboard.curves import area, centroid
+from backtrail.jigsaw.cardboard.piece import Sighting, View
 from backtrail.render import figures
 from backtrail.render.jigsaw.mosaic import Mosaic, paint, portrait
 
 if TYPE_CHECKING:
-    from backtrail.jigsaw.pieces.result import CardboardPiece, PieceLayout
+    from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
 
 PAGE = (11.0, 8.27)
 """In inches: fits both A4 and Letter, on their sides."""

@@ -13,12 +13,12 @@ from PIL import Image, ImageDraw
 from backtrail.core.budget import Budget
 from backtrail.core.checks import at_least
 from backtrail.io import PathLike
-from backtrail.jigsaw.pieces.curves import Points, as_pairs, centroid
+from backtrail.jigsaw.cardboard.curves import Points, as_pairs, centroid
 from backtrail.render import figures
 from backtrail.render.jigsaw.views import FRAME_MILLISECONDS, MOST_FRAMES
 
 if TYPE_CHECKING:
-    from backtrail.jigsaw.pieces.result import CardboardPiece, PieceLayout
+    from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
 
 WIDEST_PIECE = 240
 """In pixels. The cutouts hold no more detail."""

@@ -8,11 +8,11 @@ from starlette.responses import Response
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import Floats
+from backtrail.jigsaw.cardboard.cutting import cut_pieces
+from backtrail.jigsaw.cardboard.piece import Cutout
+from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
+from backtrail.jigsaw.cardboard.solving import fit_pieces
 from backtrail.jigsaw.pictures.reading import sample_picture
-from backtrail.jigsaw.pieces.making import cut_pieces
-from backtrail.jigsaw.pieces.piece import Cutout
-from backtrail.jigsaw.pieces.result import CardboardPiece, PieceLayout
-from backtrail.jigsaw.pieces.solving import fit_pieces
 from backtrail.web.fields import Fields
 from backtrail.web.jobs import Action, Answer
 from backtrail.web.pictures import as_png, as_text

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import ndimage
 
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
+from backtrail.jigsaw.cardboard.finding.background import border, difference
 from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.pieces.finding.background import border, difference
 
 SOFT_SHADOW = 0.5
 """The share of the light that is left in a shadow on a table. A scanner's can be black."""

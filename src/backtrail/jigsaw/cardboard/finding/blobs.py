@@ -8,10 +8,10 @@ import numpy as np
 from scipy import ndimage
 
 from backtrail.jigsaw.assembly.edges import Mask, Numbers
+from backtrail.jigsaw.cardboard.finding.masks import parted, solid
+from backtrail.jigsaw.cardboard.finding.tracing import trace_silhouette
+from backtrail.jigsaw.cardboard.limits import MAX_PIECES, SMALLEST_PIECE, check_count
 from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.pieces.finding.masks import parted, solid
-from backtrail.jigsaw.pieces.finding.tracing import trace_silhouette
-from backtrail.jigsaw.pieces.limits import MAX_PIECES, SMALLEST_PIECE, check_count
 
 MARGIN = 2
 SAMPLE = 9

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from backtrail.jigsaw.assembly.edges import Floats
-from backtrail.jigsaw.pieces.curves import Points
+from backtrail.jigsaw.cardboard.curves import Points
 
 ENOUGH = 8
 """Fewer pieces cannot tell a tilt from their own differences."""

@@ -12,8 +12,8 @@ from scipy.sparse import coo_array, diags_array
 from scipy.sparse.linalg import spsolve
 
 from backtrail.jigsaw.assembly.edges import HOLE, SIDES, Floats, Numbers, clockwise
-from backtrail.jigsaw.pieces.curves import Points
-from backtrail.jigsaw.pieces.sides import Sides
+from backtrail.jigsaw.cardboard.curves import Points
+from backtrail.jigsaw.cardboard.sides import Sides
 
 ANCHOR = 0.003
 """How hard a piece is pulled to the middle of its cell, where a sure seam pulls with 1."""

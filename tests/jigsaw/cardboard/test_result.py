@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from backtrail import InputError, jigsaw
 from backtrail.render.figures import RED
-from tests.jigsaw.pieces.boxes import PLAIN, blank, photo, solved
+from tests.jigsaw.cardboard.boxes import PLAIN, blank, photo, solved
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,8 @@ from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, clockwise
 from backtrail.jigsaw.assembly.seam_costs import IMPOSSIBLE, SeamCosts
 from backtrail.jigsaw.assembly.shortlist import LENGTH, Shortlist
-from backtrail.jigsaw.pieces.poses import settle
-from backtrail.jigsaw.pieces.sides import Measures, Sides
+from backtrail.jigsaw.cardboard.poses import settle
+from backtrail.jigsaw.cardboard.sides import Measures, Sides
 
 SHAPE_WEIGHT = 10.0
 """The cost of a seam whose shapes differ e times as much."""

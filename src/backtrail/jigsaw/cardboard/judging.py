@@ -6,7 +6,7 @@ from scipy import ndimage
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import BOTTOM, HOLE, RIGHT, Floats, Mask, Numbers, clockwise
 from backtrail.jigsaw.assembly.tray import Tray
-from backtrail.jigsaw.pieces.fits import LEEWAY
+from backtrail.jigsaw.cardboard.fits import LEEWAY
 
 CAUTION = 7.0
 """The log odds against a seam at the start: a side's true mate may not be in the box at all."""

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from backtrail import Budget, LimitReached, jigsaw
-from backtrail.jigsaw.pieces.fits import GOOD_ERROR, Fits
-from backtrail.jigsaw.pieces.sides import Sides
+from backtrail.jigsaw.cardboard.fits import GOOD_ERROR, Fits
+from backtrail.jigsaw.cardboard.sides import Sides
 from benchmarks.cardboard_cases import Card, mark
-from tests.jigsaw.pieces.boxes import PLAIN, blank, is_perfect, photo, printed, solved
+from tests.jigsaw.cardboard.boxes import PLAIN, blank, is_perfect, photo, printed, solved
 from tests.support import shared, shared_records
 
 

@@ -13,15 +13,15 @@ import numpy as np
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import SIDES, Mask, Numbers
-from backtrail.jigsaw.pieces.comparing import (
+from backtrail.jigsaw.cardboard.comparing import (
     Shapes,
     as_seen,
     compare_colours,
     compare_shapes,
     nearest,
 )
-from backtrail.jigsaw.pieces.curves import centroid, similarity
-from backtrail.jigsaw.pieces.piece import Sighting, View
+from backtrail.jigsaw.cardboard.curves import centroid, similarity
+from backtrail.jigsaw.cardboard.piece import Sighting, View
 
 SAME_SHAPE = 0.012
 """Outlines of one piece differ by less, as a share of its radius, and those of two by 0.02 up."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from backtrail.jigsaw.assembly.edges import Floats
-from backtrail.jigsaw.pieces.curves import Points, as_pairs, centroid
+from backtrail.jigsaw.cardboard.curves import Points, as_pairs, centroid
 
 SIDE_POINTS = 64
 SWATCHES = 32

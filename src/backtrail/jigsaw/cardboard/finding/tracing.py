@@ -8,8 +8,7 @@ from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from scipy import ndimage
 
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
-from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.pieces.curves import (
+from backtrail.jigsaw.cardboard.curves import (
     Points,
     area,
     centroid,
@@ -18,12 +17,13 @@ from backtrail.jigsaw.pieces.curves import (
     smooth_ring,
     unit,
 )
-from backtrail.jigsaw.pieces.finding.corners import (
+from backtrail.jigsaw.cardboard.finding.corners import (
     RING_POINTS,
     bulges,
     cut_sides,
     find_corners,
 )
+from backtrail.jigsaw.pictures.pixels import Pixels
 
 MOST_FAULTS = 6.0
 """An outline whose best corners have more faults is no four-sided piece."""

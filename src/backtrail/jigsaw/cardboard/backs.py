@@ -11,9 +11,9 @@ import numpy as np
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Mask
-from backtrail.jigsaw.pieces.comparing import as_seen
-from backtrail.jigsaw.pieces.piece import Sighting
-from backtrail.jigsaw.pieces.sides import Sides
+from backtrail.jigsaw.cardboard.comparing import as_seen
+from backtrail.jigsaw.cardboard.piece import Sighting
+from backtrail.jigsaw.cardboard.sides import Sides
 
 PLAIN = 0.06
 """The colours round a back are usually this near to their middle, for their brightness."""

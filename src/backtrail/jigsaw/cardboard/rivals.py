@@ -6,9 +6,9 @@ import numpy as np
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Mask
-from backtrail.jigsaw.pieces.backs import find_backs
-from backtrail.jigsaw.pieces.piece import Sighting
-from backtrail.jigsaw.pieces.sides import Sides
+from backtrail.jigsaw.cardboard.backs import find_backs
+from backtrail.jigsaw.cardboard.piece import Sighting
+from backtrail.jigsaw.cardboard.sides import Sides
 
 OTHER_OUTLINE, OTHER_FACE = 0.05, 0.3
 """By how much a rival must lower the log of the piece's usual error."""

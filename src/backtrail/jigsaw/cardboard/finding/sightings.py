@@ -15,16 +15,21 @@ from PIL import Image, ImageChops
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Mask
+from backtrail.jigsaw.cardboard.curves import Points
+from backtrail.jigsaw.cardboard.finding.background import backgrounds, border, border_colour
+from backtrail.jigsaw.cardboard.finding.blobs import (
+    find_blobs,
+    piece_area,
+    piece_width,
+    without_glare,
+)
+from backtrail.jigsaw.cardboard.finding.examining import BlobSorter
+from backtrail.jigsaw.cardboard.finding.masks import solid
+from backtrail.jigsaw.cardboard.finding.slant import find_camera
+from backtrail.jigsaw.cardboard.finding.tracing import Tracing, read_swatches
+from backtrail.jigsaw.cardboard.piece import SWATCHES, Cutout, Sighting, View
 from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit, has_alpha, on_white
 from backtrail.jigsaw.pictures.writing import to_image
-from backtrail.jigsaw.pieces.curves import Points
-from backtrail.jigsaw.pieces.finding.background import backgrounds, border, border_colour
-from backtrail.jigsaw.pieces.finding.blobs import find_blobs, piece_area, piece_width, without_glare
-from backtrail.jigsaw.pieces.finding.examining import BlobSorter
-from backtrail.jigsaw.pieces.finding.masks import solid
-from backtrail.jigsaw.pieces.finding.slant import find_camera
-from backtrail.jigsaw.pieces.finding.tracing import Tracing, read_swatches
-from backtrail.jigsaw.pieces.piece import SWATCHES, Cutout, Sighting, View
 
 GLANCE = 640
 """The most pixels along the small copy."""

@@ -14,7 +14,7 @@ from scipy import ndimage
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrays import blocks
 from backtrail.jigsaw.assembly.edges import Floats, Numbers
-from backtrail.jigsaw.pieces.curves import Points, outward, unit
+from backtrail.jigsaw.cardboard.curves import Points, outward, unit
 
 BATCH = 512
 """So many pairs stay in the processor's cache."""

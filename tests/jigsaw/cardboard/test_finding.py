@@ -8,11 +8,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from backtrail import InputError, jigsaw
-from backtrail.jigsaw.pieces import survey
-from backtrail.jigsaw.pieces.curves import area
-from backtrail.jigsaw.pieces.making import lift
+from backtrail.jigsaw.cardboard import photos as survey
+from backtrail.jigsaw.cardboard.curves import area
+from backtrail.jigsaw.cardboard.cutting import lift
 from benchmarks.cardboard_cases import Studio, box_of, photograph
-from tests.jigsaw.pieces.boxes import PLAIN, blank, is_perfect, photo, printed, solved
+from tests.jigsaw.cardboard.boxes import PLAIN, blank, is_perfect, photo, printed, solved
 from tests.support import shared
 
 CAMERA = replace(PLAIN, shadow=0.5, vignette=0.4, grain=3, litter=True, jpeg=True)

@@ -18,8 +18,8 @@ from backtrail.jigsaw.assembly.segments import find_segments
 from backtrail.jigsaw.assembly.shortlist import Shortlist
 from backtrail.jigsaw.assembly.stages import solve
 from backtrail.jigsaw.assembly.tray import Tray, by_side, turned
-from backtrail.jigsaw.pieces.fits import Fits
-from backtrail.jigsaw.pieces.judging import held_together, judge
+from backtrail.jigsaw.cardboard.fits import Fits
+from backtrail.jigsaw.cardboard.judging import held_together, judge
 
 ROOM = 6
 """A group is given so many empty lines to grow into, wherever it has no frame."""

@@ -10,8 +10,8 @@ from itertools import combinations
 import numpy as np
 
 from backtrail.jigsaw.assembly.edges import Floats, Numbers
-from backtrail.jigsaw.pieces.curves import Points, area, resample
-from backtrail.jigsaw.pieces.piece import SIDE_POINTS
+from backtrail.jigsaw.cardboard.curves import Points, area, resample
+from backtrail.jigsaw.cardboard.piece import SIDE_POINTS
 
 RING_POINTS = 512
 """An outline has so many points, so a step is about 1/80 of the way between two corners."""

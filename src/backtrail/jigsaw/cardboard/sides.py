@@ -12,15 +12,15 @@ import numpy as np
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrays import blocks
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
-from backtrail.jigsaw.pieces.comparing import (
+from backtrail.jigsaw.cardboard.comparing import (
     Shapes,
     as_seen,
     compare_colours,
     compare_shapes,
     nearest,
 )
-from backtrail.jigsaw.pieces.finding.corners import FLAT, STRAIGHT, bulges
-from backtrail.jigsaw.pieces.piece import SIDE_POINTS, SWATCHES, Sighting
+from backtrail.jigsaw.cardboard.finding.corners import FLAT, STRAIGHT, bulges
+from backtrail.jigsaw.cardboard.piece import SIDE_POINTS, SWATCHES, Sighting
 
 DETAIL = 12
 FEWEST, MOST, PAIRS = 32, 128, 150_000
