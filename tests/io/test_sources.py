@@ -1,4 +1,5 @@
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -59,3 +60,38 @@ def test_a_caller_may_set_a_lower_limit_for_one_file():
         pytest.raises(InputError, match="3 bytes"),
     ):
         member.read(3)
+
+
+@pytest.mark.parametrize("packing", [None, "zip", "gztar"])
+def test_a_folder_and_its_archives_hold_the_same_files(packing, tmp_path):
+    for name in ("all/10.txt", "all/9.txt", "all/b/é.txt", "all/.git/x", "all/venv/x", "Thumbs.db"):
+        (path := tmp_path / "top" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(name, "utf-8")
+    source = tmp_path / "top"
+    if packing:
+        source = shutil.make_archive(tmp_path / "packed", packing, source)
+    found = contents(source, skip={"venv"})
+    assert list(found.items()) == [(n, f"all/{n}".encode()) for n in ("9.txt", "10.txt", "b/é.txt")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8", ["Zoë.py"]),
+        ("cp850", ["José Núñez/solve.py", "María García/solve.py", "Jürgen Müller/solve.py"]),
+        ("cp852", ["Łukasz Wiśniewski.py", "Žofie Dvořáková.py"]),
+        ("cp866", ["Иван Петров.py", "Ольга Смирнова.py"]),
+        ("cp1250", ["Łukasz Wiśniewski.py", "Žofie Dvořáková.py"]),
+        ("cp1251", ["Иван Петров.py", "Ольга Смирнова.py"]),
+        ("cp932", ["佐藤花子.py", "山田太郎.py", "能登表.py"]),
+        ("cp936", ["张敏.py", "李娜.py", "王伟.py"]),
+    ],
+)
+def test_names_in_a_zip_are_read_in_their_own_code_page(encoding, names):
+    raw = {
+        str(number) * len(n.encode(encoding)): n.encode(encoding) for number, n in enumerate(names)
+    }
+    data = zipped(dict.fromkeys(raw, ""))
+    for stand_in, name in raw.items():
+        data = data.replace(stand_in.encode(), name)
+    assert set(contents(data)) == set(names)

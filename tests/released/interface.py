@@ -1,13 +1,15 @@
-"""A description of everything that a user can depend on, made by looking and by trying.
+"""What the released manual shows of the interface, described by looking and by trying.
 
-`record.json` is this description of the released commit, 05ea753, and is never edited. To make it,
-run `python -m tests.released.interface` with that commit's `src` on PYTHONPATH.
+`record.json` is this description of the released commit, d0ddfe3, and is never edited. To make it,
+run `python -m tests.released.interface CHECKOUT` with that checkout's `src` on PYTHONPATH.
 """
 
 import dataclasses
 import inspect
 import json
+import re
 import shlex
+import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -17,9 +19,9 @@ import httpx
 from click.testing import CliRunner
 
 import backtrail
-from backtrail import jigsaw, queens, tentaizu
+from backtrail import course, jigsaw, queens, tentaizu
 from backtrail.cli.main import backtrail as top_command
-from backtrail.web.app import ACTIONS, create_app
+from backtrail.web.app import create_app
 from tests.web.serving import serving
 
 RECORD = Path(__file__).with_name("record.json")
@@ -32,6 +34,9 @@ AMBIGUOUS = [".1.1."]
 
 # The course's classes have one private name that the assignment sets, and notebooks call the rest.
 PROMISED_ANYWAY = ("_is_valid", "_repr_svg_", "_repr_html_", "_repr_png_", "_repr_markdown_")
+
+# The other classes are results, which only Backtrail makes.
+MADE_BY_USERS = ("Budget", "Board", "NQueens", "Puzzle", "PuzzlePiece", "Pin", "TileGrid")
 
 # What these return is described too, since a type need not be exported to be used.
 CALLS = (
@@ -53,6 +58,8 @@ CALLS = (
     "jigsaw.Puzzle(2, 3, 1)",
     "jigsaw.Puzzle(2, 3, 1).pieces[0][0]",
     "jigsaw.read_folder('tiles')",
+    "jigsaw.reassemble(jigsaw.read_picture('picture.png').pixels, 16)",
+    "course.trace_calls(lambda: 0)",
 )
 
 COMMAND_LINES = (
@@ -89,6 +96,10 @@ COMMAND_LINES = (
     "jigsaw solve cut.png --tile 16 -o solved.png",
     "jigsaw solve tiles --grid 2x2 -o joined.png",
     "jigsaw score picture.png solved.png --tile 16",
+    "jigsaw pieces pieces.png",
+    "course review queens.py",
+    "course trace tentaizu",
+    "course worksheet --count 1 --seed 1 --grade easy -o sheets.pdf",
 )
 
 # A route with its query, and the JSON fields or the name of the file that is the body.
@@ -115,6 +126,10 @@ REQUESTS = (
     ("jigsaw/open", "picture.png"),
     ("jigsaw/cut?tile=16&rotated=true&seed=1", "picture.png"),
     ("jigsaw/solve?tile=16&rotated=true", "picture.png"),
+    ("jigsaw/pieces", "pieces.png"),
+    ("jigsaw/guide", "pieces.png"),
+    ("jigsaw/sample-pieces", {}),
+    ("tentaizu/tree", {"rows": CLASSIC}),
 )
 
 
@@ -127,6 +142,12 @@ def write_inputs():
     Path("positions.jsonl").write_text("\n".join(map(json.dumps, positions)))
     pixels = jigsaw.sample_picture().pixels[100:148, 100:164]
     jigsaw.write_picture(pixels, "picture.png")
+    for line in (
+        "jigsaw cut sample --pieces --grid 2x3 --seed 1 -o pieces.png",
+        "course answer queens",
+    ):
+        printed = CliRunner().invoke(top_command, line.split()).stdout
+    Path("queens.py").write_text(printed, "utf-8")
     Path("tiles").mkdir()
     for top, left in ((0, 0), (0, 16), (16, 0), (16, 16)):
         jigsaw.write_picture(pixels[top : top + 16, left : left + 16], f"tiles/{top}-{left}.png")
@@ -135,7 +156,7 @@ def write_inputs():
 def names():
     """Each exported name, and each member of a class or of a result, with its parameters."""
     found = {}
-    for module in (backtrail, tentaizu, queens, jigsaw):
+    for module in (backtrail, tentaizu, queens, jigsaw, course):
         for name in module.__all__:
             found |= _described(f"{module.__name__}.{name}", getattr(module, name))
     for call in CALLS:
@@ -200,7 +221,7 @@ def command_outputs():
 
 def route_outputs():
     """The status and the content type of each request's answer, and its keys with their types."""
-    found = {f"POST /api{action.path}": "route" for action in ACTIONS}
+    found = {}
     with serving(create_app()) as site, httpx.Client(trust_env=False, timeout=300) as client:
         for path in ("", "api/progress?job=none"):
             found[f"GET /{path}"] = client.get(site + path).status_code
@@ -235,10 +256,40 @@ def describe(part):
         return PARTS[part]()
 
 
+def shown_words(checkout):
+    """Every word that the manual or an example sets as code."""
+    pages = [checkout / "README.md", *(checkout / "docs").glob("*.md")]
+    text = "".join(page.read_text("utf-8") for page in pages if page.stem != "architecture")
+    code = re.findall(r"(?s)```.*?```|`[^`]*`", text)
+    code += [path.read_text("utf-8") for path in (checkout / "examples").glob("*.py")]
+    notebook = json.loads((checkout / "examples" / "tour.ipynb").read_text("utf-8"))
+    code += [line for cell in notebook["cells"] for line in cell["source"]]
+    return {*re.findall(r"\w+", " ".join(code)), *PROMISED_ANYWAY}
+
+
+def promised(part, words):
+    """The exported names and the commands whole; of members and routes, what is in `words`."""
+    is_shown = words.__contains__
+    for name, value in describe(part).items():
+        if part == "names":
+            last = name.rpartition(".")[2]
+            is_exported = re.fullmatch(r"backtrail(\.[a-z]+)?\.\w+", name)
+            if not (is_exported or is_shown(last)):
+                continue
+            if last[0].isupper() and last not in MADE_BY_USERS:
+                value = None
+            if value:
+                value["keyword"] = [k for k in value["keyword"] if is_shown(k.partition("=")[0])]
+        elif part == "routes" and not all(map(is_shown, re.findall(r"\.(\w+)", name))):
+            continue
+        yield name, value
+
+
 if __name__ == "__main__":
+    shown = shown_words(Path(sys.argv[1]))
     sections = (
         f' "{part}": {{\n'
-        + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in describe(part).items())
+        + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in promised(part, shown))
         + "\n }"
         for part in PARTS
     )

@@ -1,7 +1,6 @@
-"""Whatever the released commit offered is still offered. Anything may be added."""
+"""Whatever the released manual showed is still offered. Anything may be added."""
 
 import json
-import re
 
 import pytest
 
@@ -14,8 +13,6 @@ def accepts_every_call(old, new):
     """Do the new parameters take whatever the old took, with the same defaults?"""
     if old is None or new is None:
         return old is None
-    if any(name.startswith("_") and "=" not in name for name in old["positional"]):
-        return True  # It needed a private argument, so only Backtrail could call it.
 
     def stands_for(now, before):
         return before in (now, now.partition("=")[0])  # A default may be added.
@@ -45,25 +42,16 @@ def assert_kept(part, now, keeps):
     assert not broken, "\n".join(broken)
 
 
+@pytest.mark.slow
 def test_names_and_parameters():
-    now = describe("names")
-    # Left out, `rotated` is found from the tiles. That mends the wrong result for turned ones.
-    for name in ("backtrail.jigsaw.reassemble", "backtrail.jigsaw.reassemble_tiles"):
-        assert now[name]["positional"][2] == "rotated=None"
-        now[name]["positional"][2] = "rotated=False"
-    assert_kept("names", now, accepts_every_call)
+    assert_kept("names", describe("names"), accepts_every_call)
 
 
-def test_commands_flags_and_choices(cli):
-    now = describe("flags")
-    # These take more than a list of choices can say, so each released one is tried.
-    for name in RELEASED["flags"]:
-        if match := re.fullmatch(r"backtrail queens (\w+) (-a|--algorithm) (\S+)", name):
-            result = cli("queens", match[1], 4, match[2], match[3], "--max-steps", 1, "--json")
-            now |= {name: "choice"} if match[3] in result.stdout else {}
-    assert_kept("flags", now, is_same)
+def test_commands_flags_and_choices():
+    assert_kept("flags", describe("flags"), is_same)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["json", "routes"])
 def test_statuses_and_keys(part):
     assert_kept(part, describe(part), is_same)

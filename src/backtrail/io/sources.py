@@ -22,6 +22,7 @@ from typing import BinaryIO
 from backtrail.core.errors import InputError
 from backtrail.io import PathLike
 from backtrail.io.text import (
+    EAST_ASIAN,
     MAX_FILE_BYTES,
     amount,
     check_size,
@@ -39,17 +40,7 @@ GZIP_SIGNATURE = b"\x1f\x8b\x08"
 LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 ENCRYPTED, UTF8_NAME = 0x1, 0x800  # Flag bits of a zip's entry.
 # Without that flag, macOS writes names in UTF-8, and Windows in one of its own code pages.
-NAME_ENCODINGS = (
-    "utf-8",
-    "cp850",
-    "cp852",
-    "cp866",
-    "cp1250",
-    "cp1251",
-    "cp932",
-    "gb18030",
-    "cp949",
-)
+NAME_ENCODINGS = ("utf-8", *EAST_ASIAN, "cp850", "cp852", "cp866", "cp1250", "cp1251", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -173,7 +164,8 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[Member]:
     raw = {
         each: each.filename.encode("cp437") for each in entries if not each.flag_bits & UTF8_NAME
     }
-    encoding = encoding_of(b"\n".join(raw.values()), NAME_ENCODINGS)
+    telling = (part for name in raw.values() for part in name.split(b"/") if not part.isascii())
+    encoding = encoding_of(b"\n".join(telling), NAME_ENCODINGS)
     for entry in entries:
         name = raw[entry].decode(encoding, "replace") if entry in raw else entry.filename
         if not name.endswith(("/", "\\")) and not stat.S_ISLNK(entry.external_attr >> 16):

@@ -72,7 +72,7 @@ def encoding_of(data: bytes, encodings: Sequence[str] = ANY_LANGUAGE) -> str:
     """The likeliest of these encodings."""
     import chardet  # Late, since most commands read no text.
 
-    found = chardet.detect(data, include_encodings=encodings, no_match_encoding=None)
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)
     return found["encoding"] or "utf-8"
 
 
