@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from backtrail.core.budget import Budget
 from backtrail.core.errors import LimitReached
-from backtrail.core.words import plural
+from backtrail.core.trees import Outcome, Tree, TreeNode
+from backtrail.core.words import cell_name, plural
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.steps import cells_json
 from backtrail.tentaizu.deduction.wording.phrases import (
@@ -81,6 +82,33 @@ class Replay:
         return (
             f"There is no solution, {work}." if self.stars is None else f"Found a solution {work}."
         )
+
+    def tree(self) -> Tree:
+        """The search with a node for each guess, which notes what followed from it.
+
+        >>> print(replay_search(Board(["1.", "?."], total=1)).tree().text())
+        The board as given ✓
+        └ Guess: r1c2 is a star ✓ 1 cell follows. Every hint is met.
+        """
+        path = [root := TreeNode("The board as given", outcome=Outcome.DEAD_END)]
+        forced = 0
+        for move in self.moves:
+            if move.kind == "guess":
+                [cell], what = move.stars + move.empty, "a star" if move.stars else "empty"
+                guess = TreeNode(f"Guess: {cell_name(cell)} is {what}", outcome=Outcome.DEAD_END)
+                path[move.depth - 1].children.append(guess)
+                path[move.depth :], forced = [guess], 0
+            elif move.kind == "deduction":
+                forced += len(move.stars + move.empty)
+                path[-1].note = f"{plural(forced, 'cell follows', 'cells follow')}."
+            else:
+                path[-1].note = f"{path[-1].note} {move.text}".strip()
+        if self.stars is not None:
+            for node in path:
+                node.outcome = Outcome.SUCCESS
+        remark = "Each box is a guess, with the cells that the hints then leave no choice about."
+        key = {Outcome.SUCCESS: "leads to the solution", Outcome.DEAD_END: "dead end"}
+        return Tree(root, self.ending, remark, key)
 
     def to_json(self) -> dict[str, object]:
         return {

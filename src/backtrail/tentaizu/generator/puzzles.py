@@ -105,6 +105,22 @@ def generate_many(
     return (puzzle.board for puzzle in puzzles)
 
 
+def new_puzzles(
+    count: int,
+    rows: int = 7,
+    columns: int = 7,
+    total: Total = ...,
+    grade: Grades = None,
+    seed: int | None = None,
+    *,
+    symmetry: str | None = None,
+    budget: Budget | None = None,
+) -> Iterator[NewPuzzle]:
+    """The boards of `generate_many`, each with what else is known about it."""
+    order = checked_order(count, rows, columns, total, grade, symmetry)
+    return different_puzzles(order, check_seed(seed), as_budget(budget))
+
+
 def different_puzzles(
     order: Mapping[Request, int], seed: int | None, budget: Budget
 ) -> Iterator[NewPuzzle]:
