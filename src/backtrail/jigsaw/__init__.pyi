@@ -1,3 +1,4 @@
+from .limits import MAX_TILES as MAX_TILES
 from .pictures.reading import Photo as Photo
 from .pictures.reading import read_picture as read_picture
 from .pictures.reading import sample_picture as sample_picture

@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
 from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
-from backtrail.jigsaw import read_folder, read_picture, write_picture
-from backtrail.jigsaw.pictures.reading import picture_size
-from backtrail.jigsaw.pictures.writing import encode_png
+from backtrail.io.images import encode_png, picture_size, read_picture, write_picture
+from backtrail.jigsaw import read_folder
 from backtrail.jigsaw.tiles.folders import write_folder
 from tests.jigsaw.samples import noise, saved, waves
 
@@ -63,6 +62,30 @@ def test_exif_rotation_is_applied(kind, orientation, turns):
     data = saved(pixels, kind, exif=exif(orientation), lossless=True)
     assert np.array_equal(read_picture(data).pixels, np.rot90(pixels, turns))
     assert picture_size(data) == np.rot90(pixels, turns).shape[:2]
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_applied_whatever_the_other_tags_hold(orientation):
+    turn = struct.pack(">HHIHH", 0x0112, 3, 1, orientation, 0)
+    resolution_as_text = struct.pack(">HHI4s", 0x011A, 2, 3, b"72")
+    odd = b"Exif\0\0MM\0*\0\0\0\x08\0\2" + turn + resolution_as_text + bytes(4)
+    plain = Image.open(io.BytesIO(saved(waves(), "JPEG", exif=exif(orientation))))
+    data = saved(waves(), "JPEG", exif=odd)
+    assert np.array_equal(read_picture(data).pixels, ImageOps.exif_transpose(plain))
+    assert picture_size(data) == read_picture(data).pixels.shape[:2]
+
+
+@pytest.mark.parametrize(("orientation", "turns"), [(1, 0), (6, -1)])
+def test_heic_is_read_the_right_way_up(orientation, turns):
+    data = saved(waves(), "HEIF", quality=90, exif=exif(orientation))
+    upright = np.rot90(waves(), turns)
+    assert np.abs(read_picture(data).pixels - upright.astype(int)).mean() < 3
+    assert picture_size(data) == upright.shape[:2]
+
+
+def test_a_caller_may_set_a_lower_limit():
+    with pytest.raises(InputError, match="limit of 25 megapixels"):
+        read_picture(png(90_000, 90_000, 8, 0), max_pixels=25_000_000)
 
 
 def test_damaged_exif_does_not_lose_the_picture():
