@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +14,9 @@ from backtrail.core.errors import InputError, LimitReached
 T = TypeVar("T")
 
 POLL_SECONDS = 0.05
+HAS_THREADS = sys.platform != "emscripten"  # Python in a browser has none.
+
+_work_clock = time.thread_time if HAS_THREADS else time.monotonic
 
 
 @dataclass(frozen=True)
@@ -101,10 +105,10 @@ class Allowance(Budget):
     def __init__(self, outer: Budget, seconds: float) -> None:
         super().__init__(on_progress=outer._on_progress)
         self._outer = outer
-        self._end = time.thread_time() + seconds
+        self._end = _work_clock() + seconds
 
     def seconds_left(self) -> float:
-        return self._end - time.thread_time()
+        return self._end - _work_clock()
 
     def check(self) -> None:
         self._outer.check()
@@ -128,6 +132,8 @@ def wait_for(work: Callable[[], T], budget: Budget) -> T:
             errors.append(error)
 
     budget.check()
+    if not HAS_THREADS:
+        return work()
     thread = threading.Thread(target=run, name="backtrail-wait", daemon=True)
     thread.start()
     thread.join(POLL_SECONDS)
