@@ -1,13 +1,10 @@
-"""The local web page, and the JSON API behind it. It holds no puzzle logic. Start with `app`.
+"""One page with two back ends. It holds no puzzle logic. Read it in this order:
 
-app        the API's routes, then the page's files
+api        what a route is, and how its fields are read
 routes/    each puzzle's routes
-jobs       runs a request's work on a thread, within its limits
-fields     a request's values, checked as they are read
-uploads    its files
-pictures   pictures on their way in and out
-guard      keeps other web sites away
-server     listens on a port
-warm_up    loads the compiled engines early
-static/    the page, in plain JavaScript modules. Start with js/main.js, then each puzzle's tab.js
+server     answers them over HTTP, for `backtrail serve`
+browser    answers them in a Web Worker, and reviews and traces a student's code there
+runtime    fetches what the browser needs to run Python
+site       gathers the page's files, and writes them for `backtrail site`
+static/    the page, in plain JavaScript modules. Start with js/main.js, then each tab's tab.js
 """

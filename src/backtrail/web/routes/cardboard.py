@@ -3,7 +3,6 @@
 import math
 from functools import partial
 
-from starlette.responses import Response
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
@@ -13,9 +12,8 @@ from backtrail.jigsaw.cardboard.piece import Cutout
 from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
 from backtrail.jigsaw.cardboard.solving import fit_pieces
 from backtrail.jigsaw.pictures.reading import sample_picture
-from backtrail.web.fields import Fields
-from backtrail.web.jobs import Action, Answer
-from backtrail.web.pictures import as_png, as_text
+from backtrail.web.api import Answer, Download, Fields, Route
+from backtrail.web.routes.pictures import as_png, as_text
 
 SAMPLE_SHAPE = (5, 4)
 LONGEST_SIDE = 3000
@@ -42,7 +40,7 @@ def pieces(fields: Fields, budget: Budget) -> Answer:
 
 
 def guide(fields: Fields, budget: Budget) -> Answer:
-    return Response(_fitted(fields, budget).guide(budget=budget), media_type="application/pdf")
+    return Download(_fitted(fields, budget).guide(budget=budget), "application/pdf")
 
 
 def _fitted(fields: Fields, budget: Budget) -> PieceLayout:
@@ -75,17 +73,18 @@ def _cutout_json(cutout: Cutout | None) -> dict[str, object] | None:
     return {"jpeg": as_text(cutout.jpeg), "origin": origin, "step": cutout.step}
 
 
-_photo_action = partial(
-    Action,
+_photo_route = partial(
+    Route,
     seconds=300,
     kilobytes=256 * 1024,
     at_once=1,
     takes_upload=True,
+    needs_server=True,
     advice="Try fewer or smaller photos, or “backtrail jigsaw pieces”, which has no time limit.",
 )
 
-ACTIONS = (
-    Action("/jigsaw/sample-pieces", sample),
-    _photo_action("/jigsaw/pieces", pieces),
-    _photo_action("/jigsaw/guide", guide),
+ROUTES = (
+    Route("/jigsaw/sample-pieces", sample, needs_server=True),
+    _photo_route("/jigsaw/pieces", pieces),
+    _photo_route("/jigsaw/guide", guide),
 )

@@ -9,13 +9,7 @@ from typing import Any
 from backtrail import queens
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
-from backtrail.queens.board.attacks import MoveTable, attacking_columns, name_pair
-from backtrail.queens.board.report import attack_report
-from backtrail.queens.board.rows import row_list
-from backtrail.queens.board.state import parse_state
-from backtrail.queens.lab.algorithms import ALGORITHMS, OPTIONS, Algorithm, Approach
-from backtrail.web.fields import Fields
-from backtrail.web.jobs import Action, Answer
+from backtrail.web.api import Answer, Fields, Route
 
 MAX_N = 32
 MAX_SEARCH_STEPS = 200_000
@@ -25,18 +19,18 @@ MAX_REPLAYED_STEPS = 3000
 
 def attacks(fields: Fields, budget: Budget) -> Answer:
     rows = _rows(fields)
-    report = attack_report(rows, moves=True)
+    report = queens.attack_report(rows, moves=True)
     report = replace(report, moves=_allowed(report.moves or [], fields))
     return {
         **report.to_json(),
         "rows": rows,
         "attacks": [(one[1], other[1]) for one, other in report.attacks],
-        "names": [name_pair(*pair) for pair in report.attacks],
+        "names": [queens.name_pair(*pair) for pair in report.attacks],
         "best": report.best_moves,
     }
 
 
-def _allowed(moves: MoveTable, fields: Fields) -> MoveTable:
+def _allowed(moves: queens.MoveTable, fields: Fields) -> queens.MoveTable:
     """The table without the moves of `fixed` queens, or those onto `blocked` squares."""
     n = len(moves)
     fixed = {column for _, column in fields.cells("fixed", n)}
@@ -60,7 +54,8 @@ def complete(fields: Fields, budget: Budget) -> Answer:
 
 def algorithms(fields: Fields, budget: Budget) -> Answer:
     return {
-        "algorithms": {name: algorithm.options for name, algorithm in ALGORITHMS.items()},
+        "algorithms": {name: algorithm.options for name, algorithm in queens.ALGORITHMS.items()},
+        "defaults": {name: dict(each.defaults) for name, each in queens.ALGORITHMS.items()},
         "options": {
             name: {
                 "meaning": option.meaning,
@@ -69,16 +64,16 @@ def algorithms(fields: Fields, budget: Budget) -> Answer:
                 "whole": option.type is int,
                 "tick": option.type is bool,
             }
-            for name, option in OPTIONS.items()
+            for name, option in queens.OPTIONS.items()
         },
     }
 
 
 def search(fields: Fields, budget: Budget) -> Answer:
-    rows, algorithm = _rows(fields), fields.choice("algorithm", ALGORITHMS)
-    most = _most_steps(ALGORITHMS[algorithm], len(rows))
-    usual = int(min(ALGORITHMS[algorithm].default_max_steps(len(rows)), most))
-    options: dict[str, Any] = {name: fields.values.get(name) for name in OPTIONS}
+    rows, algorithm = _rows(fields), fields.choice("algorithm", queens.ALGORITHMS)
+    most = _most_steps(queens.ALGORITHMS[algorithm], len(rows))
+    usual = int(min(queens.ALGORITHMS[algorithm].default_max_steps(len(rows)), most))
+    options: dict[str, Any] = {name: fields.values.get(name) for name in queens.OPTIONS}
     options["max_steps"] = fields.integer("max_steps", 0, most, default=usual)
     result = queens.search(rows, algorithm, fields.seed(), budget=budget, **options)
 
@@ -101,22 +96,20 @@ def search(fields: Fields, budget: Budget) -> Answer:
     }
 
 
-def _most_steps(algorithm: Algorithm, n: int) -> int:
+def _most_steps(algorithm: queens.Algorithm, n: int) -> int:
     """One step of a search with a frontier makes a board for nearly every square."""
-    return (
-        MAX_FRONTIER_BOARDS // n**2 if algorithm.approach is Approach.FRONTIER else MAX_SEARCH_STEPS
-    )
+    return MAX_FRONTIER_BOARDS // n**2 if algorithm.has_frontier else MAX_SEARCH_STEPS
 
 
 def _rows(fields: Fields) -> list[int]:
     """The board from its `state`, which must fit any `n`; a random one from `n`; or its `rows`."""
     n = fields.integer("n", 1, MAX_N) if fields.given("n") else None
     if fields.given("state"):
-        rows = parse_state(fields.text("state", 1000).strip(), n)
+        rows = queens.parse_state(fields.text("state", 1000).strip(), n)
     elif n is not None:
-        rows = parse_state(queens.NQueens.random(n, fields.seed()).state)
+        rows = queens.parse_state(queens.NQueens.random(n, fields.seed()).state)
     else:
-        rows = row_list(fields.items("rows", int, MAX_N, "whole numbers"))
+        rows = queens.row_list(fields.items("rows", int, MAX_N, "whole numbers"))
     if not 1 <= len(rows) <= MAX_N:
         raise InputError(f"Give a board of 1 to {MAX_N} queens, as “rows”, “state” or “n”.")
     return rows
@@ -125,12 +118,12 @@ def _rows(fields: Fields) -> list[int]:
 def _attacks_on(rows: Sequence[int | None]) -> list[tuple[int, int]]:
     """Only backtracking leaves a column empty, and it never places an attacked queen."""
     placed = [row for row in rows if row is not None]
-    return list(attacking_columns(placed)) if len(placed) == len(rows) else []
+    return list(queens.attacking_columns(placed)) if len(placed) == len(rows) else []
 
 
-ACTIONS = (
-    Action("/queens/attacks", attacks),
-    Action("/queens/complete", complete),
-    Action("/queens/algorithms", algorithms),
-    Action("/queens/search", search, advice="Try fewer queens, or another algorithm."),
+ROUTES = (
+    Route("/queens/attacks", attacks),
+    Route("/queens/complete", complete),
+    Route("/queens/algorithms", algorithms),
+    Route("/queens/search", search, advice="Try fewer queens, or another algorithm."),
 )

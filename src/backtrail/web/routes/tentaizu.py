@@ -3,21 +3,13 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from starlette.responses import Response
 
 from backtrail import tentaizu
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
 from backtrail.core.words import quoted
-from backtrail.tentaizu import deduction, formats
-from backtrail.tentaizu.board import MAX_TOTAL, Board, Total, has_assumed_total
-from backtrail.tentaizu.deduction.explanation import CutShort
-from backtrail.tentaizu.deduction.replay import replay_search
-from backtrail.tentaizu.formats.other_symbols import better_symbols
-from backtrail.tentaizu.generator.request import SYMMETRIES
-from backtrail.tentaizu.verdict import reach_verdict
-from backtrail.web.fields import Fields
-from backtrail.web.jobs import Action, Answer
+from backtrail.tentaizu import Board, Reading, Total
+from backtrail.web.api import Answer, Download, Fields, Route
 
 MAX_SIDE = 50
 MAX_TEXT = 200_000
@@ -32,10 +24,11 @@ _BOOK_ADVICE = "Try fewer or smaller puzzles, or “backtrail tentaizu book”."
 
 def parse(fields: Fields, budget: Budget) -> Answer:
     text, symbols = fields.text("text", MAX_TEXT), fields.text("symbols", MAX_SYMBOLS, default="")
-    readings = list(islice(formats.read(text, symbols=symbols or None), MAX_PASTED_BOARDS + 1))
+    found = tentaizu.read_boards(text, symbols=symbols or None)
+    readings = list(islice(found, MAX_PASTED_BOARDS + 1))
     if len(readings) > MAX_PASTED_BOARDS:
         raise InputError(f"The text holds over {MAX_PASTED_BOARDS} boards. Paste fewer.")
-    records = [_reading_json(*numbered, budget) for numbered in enumerate(readings, 1)]
+    records = [_reading_json(*numbered) for numbered in enumerate(readings, 1)]
     if all("error" in record for record in records):
         raise InputError(records[0]["error"])
     return {"readings": records}
@@ -43,11 +36,11 @@ def parse(fields: Fields, budget: Budget) -> Answer:
 
 def generate(fields: Fields, budget: Budget) -> Answer:
     (board,) = _generated(1, fields, budget)
-    return {**_board_json(board), "grade": deduction.grade(board, budget=budget)}
+    return {**_board_json(board), "grade": tentaizu.grade(board, budget=budget)}
 
 
 def solve(fields: Fields, budget: Budget) -> Answer:
-    verdict = reach_verdict(_board(fields), budget, wants_grade=fields.flag("grade"))
+    verdict = tentaizu.reach_verdict(_board(fields), budget, wants_grade=fields.flag("grade"))
     grade = f" The grade is {verdict.grade}." if verdict.grade else ""
     text = {
         "unique": f"Exactly one solution.{grade}",
@@ -75,18 +68,21 @@ def hint(fields: Fields, budget: Budget) -> Answer:
 def explain(fields: Fields, budget: Budget) -> Answer:
     try:
         return tentaizu.explain(_board(fields), budget=budget).to_json()
-    except CutShort as error:
+    except tentaizu.CutShort as error:
         if not error.explanation.steps:
             raise
         return error.explanation.to_json()
 
 
-def tree(fields: Fields, budget: Budget) -> Answer:
-    from backtrail.render.figures import render
-    from backtrail.render.tentaizu.search_tree import search_tree
+def search(fields: Fields, budget: Budget) -> Answer:
+    return tentaizu.replay_search(_board(fields), budget).to_json()
 
-    figure = search_tree(replay_search(_board(fields), budget)).figure()
-    return Response(render(figure, "svg"), media_type="image/svg+xml")
+
+def tree(fields: Fields, budget: Budget) -> Answer:
+    from backtrail.render import figures, tree_figures
+
+    figure = tree_figures.boxes_figure(tentaizu.replay_search(_board(fields), budget).tree())
+    return Download(figures.render(figure, "svg"), "image/svg+xml")
 
 
 def count(fields: Fields, budget: Budget) -> Answer:
@@ -95,17 +91,16 @@ def count(fields: Fields, budget: Budget) -> Answer:
 
 
 def book(fields: Fields, budget: Budget) -> Answer:
-    from backtrail.render.page import PAPERS
-    from backtrail.render.tentaizu.book import ANSWERS, DEFAULT_TITLE, checked_title, make_book
+    from backtrail.render.page import PAPERS, checked_title
 
-    title = checked_title(fields.text("title", MAX_TITLE, default=DEFAULT_TITLE))
+    title = checked_title(fields.text("title", MAX_TITLE, default="Tentaizu"))
     paper = fields.choice("paper", [name.lower() for name in PAPERS], default="a4")
-    answers = fields.choice("answers", ANSWERS, default="back")
-    grades = fields.items("grades", str, len(deduction.GRADES), "grades")
+    answers = fields.choice("answers", ("back", "none", "only"), default="back")
+    grades = fields.items("grades", str, len(tentaizu.GRADES), "grades")
     count = fields.integer("count", 1, MAX_BOOK_PUZZLES, default=12)
     boards = _generated(count, fields, budget, grades)
-    pdf = make_book(boards, title, paper=paper, graded=bool(grades), answers=answers, budget=budget)
-    return Response(pdf, media_type="application/pdf")
+    pdf = tentaizu.make_book(boards, title, paper=paper, graded=bool(grades), answers=answers, budget=budget)
+    return Download(pdf, "application/pdf")
 
 
 def _board(fields: Fields) -> Board:
@@ -119,15 +114,16 @@ def _total(fields: Fields) -> Total:
     """As in the library, null means any number, and a total that is left out goes by the size."""
     if "total" not in fields.values:
         return ...
-    return fields.integer("total", 0, MAX_TOTAL) if fields.given("total") else None
+    return fields.integer("total", 0, tentaizu.MAX_TOTAL) if fields.given("total") else None
 
 
 def _generated(
     count: int, fields: Fields, budget: Budget, grades: Sequence[str] = ()
 ) -> list[Board]:
     rows, columns = (fields.integer(name, 1, MAX_SIDE, default=7) for name in ("rows", "columns"))
-    grade = fields.choice("grade", deduction.GRADES) if fields.given("grade") else None
-    symmetry = fields.choice("symmetry", SYMMETRIES) if fields.given("symmetry") else None
+    grade = fields.choice("grade", tentaizu.GRADES) if fields.given("grade") else None
+    symmetries = tentaizu.SYMMETRIES
+    symmetry = fields.choice("symmetry", symmetries) if fields.given("symmetry") else None
     request = count, rows, columns, _total(fields), grades or grade, fields.seed()
     return list(tentaizu.generate_many(*request, symmetry=symmetry, budget=budget))
 
@@ -136,30 +132,27 @@ def _board_json(board: Board) -> dict[str, object]:
     return {"rows": board.rows, "total": board.total}
 
 
-def _reading_json(number: int, reading: formats.Reading, budget: Budget) -> dict[str, object]:
+def _reading_json(number: int, reading: Reading) -> dict[str, object]:
     if reading.board is None:
         where = " It goes under “Symbols”." if reading.option == "symbols" else ""
         return {"error": f"Board {number}, {reading.error}{where}"}
     if max(reading.board.height, reading.board.width) > MAX_SIDE:
         return {"error": TOO_LARGE}
     notes = [f"Skipped line {line.number}: {quoted(line.text)}." for line in reading.skipped]
-    if has_assumed_total(reading.board):
+    if tentaizu.has_assumed_total(reading.board):
         notes.append(f"No total is stated, so {reading.board.total} is assumed.")
-    if reading.other_symbols:
-        impossible = tentaizu.analyze(reading.board, budget=budget).status == "none"
-        if symbols := better_symbols(reading, budget, impossible=impossible):
-            notes.append(f"This may be a Minesweeper position: try {symbols} under “Symbols”.")
     return {"board": _board_json(reading.board), "notes": [*notes, *reading.remarks]}
 
 
-ACTIONS = (
-    Action("/tentaizu/parse", parse),
-    Action("/tentaizu/generate", generate, seconds=60),
-    Action("/tentaizu/solve", solve),
-    Action("/tentaizu/check", check),
-    Action("/tentaizu/hint", hint),
-    Action("/tentaizu/explain", explain, seconds=60),
-    Action("/tentaizu/tree", tree, at_once=2),
-    Action("/tentaizu/count", count, at_once=4),
-    Action("/tentaizu/book", book, seconds=120, at_once=2, advice=_BOOK_ADVICE),
+ROUTES = (
+    Route("/tentaizu/parse", parse),
+    Route("/tentaizu/generate", generate, seconds=60),
+    Route("/tentaizu/solve", solve),
+    Route("/tentaizu/check", check),
+    Route("/tentaizu/hint", hint),
+    Route("/tentaizu/explain", explain, seconds=60),
+    Route("/tentaizu/search", search, at_once=4),
+    Route("/tentaizu/tree", tree, at_once=2, needs_server=True),
+    Route("/tentaizu/count", count, at_once=4),
+    Route("/tentaizu/book", book, seconds=120, at_once=2, needs_server=True, advice=_BOOK_ADVICE),
 )

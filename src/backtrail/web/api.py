@@ -1,26 +1,79 @@
-"""The fields of a request, each checked as it is read."""
+"""What a route is: fields in, an answer or a refusal out. It knows neither back end."""
 
 import json
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+import logging
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from backtrail.core.errors import InputError
+from backtrail.core.budget import Budget
+from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import listed, read_size
-from backtrail.web.uploads import PICTURE, Upload, form_parts
+from backtrail.io.sources import LITTER
 
 MAX_SEED = 2**53  # Past this, JavaScript's numbers are no longer exact.
+PICTURE = "picture"  # The part that a file counts as when it is the whole body.
+
+logger = logging.getLogger(__name__)
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Download(NamedTuple):
+    data: bytes
+    media_type: str
+
+
+Answer = Mapping[str, object] | Download
+
+
+@dataclass(frozen=True)
+class Route:
+    """One kind of request: its work and its limits. Requests past `at_once` wait their turn.
+
+    A route `needs_server` if it calls a library that the browser's Python lacks. `advice` says
+    what to try if the time runs out.
+    """
+
+    path: str
+    work: Callable[["Fields", Budget], Answer]
+    seconds: float = 30
+    kilobytes: int = 256
+    at_once: int = 32
+    takes_upload: bool = False
+    needs_server: bool = False
+    advice: str = "Try a smaller puzzle, or the command line, which has no time limit."
+
+
+class Refusal(NamedTuple):
+    status: int
+    sentence: str
+
+
+def refusal(error: Exception, advice: str, log: str) -> Refusal:
+    """What to tell the user of an error. A fault of ours is logged, and `log` says where."""
+    if isinstance(error, InputError):
+        return Refusal(400, str(error))
+    if isinstance(error, LimitReached):
+        return Refusal(422, f"{error} {advice}".strip())
+    if isinstance(error, MemoryError):
+        return Refusal(422, "That needs more memory than there is.")
+    logger.error("A request failed.", exc_info=error)
+    return Refusal(422, f"Backtrail could not work on that. {log} has the details.")
 
 
 @dataclass(frozen=True)
 class Fields:
-    """A request's named values and, on a picture route, the files sent as each part."""
+    """A request's named values, each checked as it is read, and the files sent as each part."""
 
     values: Mapping[str, Any]
     uploads: Mapping[str, list[Upload]] = field(default_factory=dict)
 
     @classmethod
-    def from_json(cls, body: bytes) -> "Fields":
+    def from_json(cls, body: str | bytes) -> "Fields":
         try:
             values = json.loads(body or b"{}")
             json.dumps(values, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
@@ -30,23 +83,12 @@ class Fields:
             raise InputError("The request must be one JSON object.")
         return cls(values)
 
-    @classmethod
-    def from_upload(cls, body: bytes, query: Mapping[str, str]) -> "Fields":
-        """The body is a file, so the values come from the address: `?tile=28&rotated=true`."""
-        values = {name: _json_or_text(text) for name, text in query.items()}
-        return cls(values, {PICTURE: [Upload(query.get("name", "The file"), body)]})
-
-    @classmethod
-    def from_form(cls, body: bytes, content_type: str) -> "Fields":
-        """The body holds several files, and the values as JSON in a part called `fields`."""
-        uploads = form_parts(body, content_type)
-        values = uploads.pop("fields", None)
-        return replace(cls.from_json(values[0].data if values else b""), uploads=uploads)
-
     def files(self, part: str = PICTURE) -> list[Upload]:
+        """The files of one part, less the litter that systems leave in a folder."""
         if part not in self.uploads:
             raise InputError(f"Send one or more files as “{part}”.")
-        return self.uploads[part]
+        files = self.uploads[part]
+        return [file for file in files if file.name not in LITTER and file.name[0] != "."] or files
 
     def given(self, name: str) -> bool:
         return self.values.get(name) is not None
@@ -72,10 +114,10 @@ class Fields:
             raise InputError(f"“{name}” must be true or false.")
         return value
 
-    def text(self, name: str, longest: int, default: str | None = None) -> str:
+    def text(self, name: str, most: int, default: str | None = None) -> str:
         value = self._value(name, default)
-        if not isinstance(value, str) or len(value) > longest:
-            raise InputError(f"“{name}” must be text of at most {longest:,} characters.")
+        if not isinstance(value, str) or len(value) > most:
+            raise InputError(f"“{name}” must be text of at most {most:,} characters.")
         return value
 
     def size(self, name: str) -> tuple[int, int]:
@@ -105,10 +147,3 @@ class Fields:
 
     def _value(self, name: str, default: object) -> Any:
         return self.values[name] if self.given(name) else default
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text

@@ -1,0 +1,185 @@
+"""The back end that runs in a Web Worker, under Pyodide. static/js/python.js is its other half.
+
+Each message is a JSON object with the `id` of the request that it belongs to.
+
+from the page   `route` with `fields`;  `cancel`;  the guest's `reply`, or why it was `lost`
+to the page     `answer`, `error` or `progress`;  a `request` for the guest;  `close` the guest
+
+A student's code never runs here. It goes to the guest, in a worker that the page keeps apart.
+"""
+
+import asyncio
+import base64
+import json
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+from page import post
+from pyodide.ffi import can_run_sync, run_sync
+
+from backtrail import course
+from backtrail.core.budget import POLL_SECONDS, Budget, Progress
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.web.api import Answer, Fields, refusal
+from backtrail.web.routes import jigsaw, queens, tentaizu
+
+MAX_CODE = 500_000
+MAX_NOTEBOOK = 30 * 2**20
+MAX_STEPS = 20_000
+FILE = "solution.py"
+
+ROUTES = {
+    route.path: route
+    for route in (*tentaizu.ROUTES, *queens.ROUTES, *jigsaw.ROUTES)
+    if not route.needs_server
+}
+
+_requests: dict[int, "Request"] = {}
+
+
+def handle(text: str) -> None:
+    """Take one message from the page."""
+    message = json.loads(text)
+    if "route" in message:
+        _requests[message["id"]] = Request(message["id"], message["route"], message["fields"])
+    elif request := _requests.get(message["id"]):
+        if "cancel" in message:
+            request.cancel()
+        else:
+            request.from_guest.put_nowait(message)
+
+
+class Request:
+    """One request at work. To a review or a trace it is also the connection to the guest."""
+
+    def __init__(self, number: int, path: str, fields: str) -> None:
+        self.number, self.route = number, ROUTES.get(path)
+        self.from_guest: asyncio.Queue[dict[str, str]] = asyncio.Queue()
+        self.budget = YieldingBudget(self.route and self.route.seconds, self.send)
+        self.task = asyncio.ensure_future(self._answer(path, fields))
+        self.task.add_done_callback(lambda _: _requests.pop(number))
+
+    def send(self, **message: object) -> None:
+        post(json.dumps({"id": self.number, **message}))
+
+    def cancel(self) -> None:
+        self.budget.cancel()
+        if not self.route:  # It may be waiting for the guest, and checks no budget meanwhile.
+            self.task.cancel()
+
+    async def _answer(self, path: str, text: str) -> None:
+        try:
+            self.budget.check()
+            fields = Fields.from_json(text)
+            if self.route:
+                self.send(answer=self.route.work(fields, self.budget))
+            else:
+                self.send(answer=await COURSE_ROUTES[path](fields, self))
+        except Exception as error:
+            advice = self.route.advice if self.route else ""
+            self.send(error=refusal(error, advice, log="The browser's console").sentence)
+
+    async def connect(self) -> "Request":
+        return self  # The page starts a fresh guest for the first request after a `close`.
+
+    async def exchange(self, request: str, seconds: float) -> str:
+        self.send(request=request, seconds=seconds)
+        message = await self.from_guest.get()
+        if "lost" in message:
+            raise course.GuestLost(message["lost"])
+        return message["reply"]
+
+    def close(self) -> None:
+        self.send(close=True)
+
+
+class YieldingBudget(Budget):
+    """A worker has one thread, so work that checks this budget pauses now and then.
+
+    That lets a Cancel be heard, and other requests be answered. In a browser that cannot suspend
+    WebAssembly, requests wait their turn.
+    """
+
+    def __init__(self, seconds: float | None, send: Callable[..., None]) -> None:
+        super().__init__(seconds, self._note)
+        self._send = send
+        self._latest: Progress | None = None
+        self._next_pause = time.monotonic() + POLL_SECONDS
+
+    def _note(self, progress: Progress) -> None:
+        self._latest = progress
+
+    def check(self) -> None:
+        if time.monotonic() >= self._next_pause:
+            if self._latest:
+                self._send(progress=asdict(self._latest))
+            if can_run_sync():
+                run_sync(asyncio.sleep(0))
+            self._next_pause = time.monotonic() + POLL_SECONDS
+        super().check()
+
+
+async def open_file(fields: Fields, request: Request) -> Answer:
+    """A dropped file or notebook as plain Python, with the exercises that it answers."""
+    name, data = fields.text("name", 1000), base64.b64decode(fields.text("data", 2 * MAX_NOTEBOOK))
+    code = course.code_of(name, data).text
+    if len(code) > MAX_CODE:
+        raise InputError(f"{name} is over the page's limit of {MAX_CODE:,} characters of code.")
+    assignment = course.Assignment(**fields.inner("assignment").values)
+    answers = course.find_answers({FILE: code.encode()}, assignment)
+    return {"code": code, "exercises": [answer.exercise for answer in answers]}
+
+
+async def check(fields: Fields, request: Request) -> Answer:
+    submission, assignment = _submitted(fields)
+    total, done = len(assignment.points_for(fields.values["exercise"])), []
+
+    def note(finding: course.Finding) -> None:
+        done.append(finding)
+        request.send(progress=asdict(Progress(f"Made {plural(len(done), 'check')}", len(done), total)))
+
+    review = await course.review_on(request.connect, submission, assignment, on_finding=note)
+    return {
+        "score": review.score,
+        "max_score": review.max_score,
+        "notes": review.notes,
+        "checks": [_finding_json(finding) for finding in review.checks],
+    }
+
+
+async def trace(fields: Fields, request: Request) -> Answer:
+    """`case` is that of a finding, and may be left out."""
+    submission, assignment = _submitted(fields)
+    case = fields.values.get("case") or {}
+    inputs: dict[str, Any] = {name: case[name] for name in ("board", "call", "typed") if name in case}
+    result = await course.trace_on(request.connect, submission, assignment, steps=MAX_STEPS, **inputs)
+    return result.to_json()
+
+
+def _submitted(fields: Fields) -> tuple[course.Submission, course.Assignment]:
+    assignment = course.Assignment(**fields.inner("assignment").values)
+    return (
+        course.Submission({FILE: fields.text("code", MAX_CODE).encode()}, FILE),
+        replace(assignment, exercise=fields.choice("exercise", course.EXERCISES)),
+    )
+
+
+def _finding_json(finding: course.Finding) -> dict[str, object]:
+    case = finding.case
+    return {
+        "name": finding.name,
+        "status": finding.status,
+        "text": finding.explanation,
+        "line": finding.place and finding.place.line,
+        "case": case and {**asdict(case), "can_trace": case.can_trace},
+    }
+
+
+COURSE_ROUTES: dict[str, Callable[[Fields, Request], Awaitable[Answer]]] = {
+    "/course/open": open_file,
+    "/course/check": check,
+    "/course/trace": trace,
+}

@@ -1,0 +1,218 @@
+"""The routes of the course jigsaw and of scrambled pictures.
+
+The server keeps nothing, so a result that was put right by hand comes back as the same puzzle
+with its tiles `pinned`. With every tile pinned, nothing is searched: the seams are only judged.
+"""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from backtrail import jigsaw
+from backtrail.core.budget import Budget
+from backtrail.core.checks import seed_or_random
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural
+from backtrail.io.sources import is_archive
+from backtrail.jigsaw.assembly.edges import HOLE
+from backtrail.jigsaw.limits import MAX_TILES
+from backtrail.jigsaw.pictures.pixels import Pixels
+from backtrail.jigsaw.pictures.reading import Photo, sample_picture
+from backtrail.jigsaw.tiles.cutting import join, scramble
+from backtrail.jigsaw.tiles.folders import Folder, read_folder
+from backtrail.jigsaw.tiles.grid import Size, TileGrid
+from backtrail.jigsaw.tiles.result import Reassembly
+from backtrail.jigsaw.tiles.wording import describe, describe_remainder
+from backtrail.web.fields import Fields
+from backtrail.web.jobs import Action, Answer
+from backtrail.web.pictures import MAX_PIXELS, as_png, read_upload
+
+MAX_SIDE = 30
+USUAL_TILE_COUNT = 200
+SMALLEST_USUAL_TILE = 16
+FEWEST_USUAL_ACROSS = 4
+GUESS_AT_WAY_UP = "The picture as a whole may be"
+
+
+def assemble(fields: Fields, budget: Budget) -> Answer:
+    rows, columns = (fields.integer(name, 1, MAX_SIDE, default=10) for name in ("rows", "columns"))
+    seed = seed_or_random(fields.seed())
+    trail = jigsaw.Puzzle(rows, columns, seed).trail(budget=budget)
+    return {**trail.to_json(steps=True), "seed": seed, "text": trail.summary}
+
+
+def sample(fields: Fields, budget: Budget) -> Answer:
+    return _as_opened(sample_picture(), budget)
+
+
+def open_picture(fields: Fields, budget: Budget) -> Answer:
+    return _as_opened(_source(fields, budget), budget)
+
+
+def cut(fields: Fields, budget: Budget) -> Answer:
+    photo = _source(fields, budget)
+    if isinstance(photo, Folder):
+        raise InputError("These are loose tiles already. Send one picture to scramble.")
+    tile = _tile(fields) or _usual_tile(photo.pixels)
+    rotated, mirrored = fields.flag("rotated"), fields.flag("mirrored")
+    puzzle = scramble(photo.pixels, tile, rotated, fields.seed(), mirrored=mirrored)
+    text = f"Scrambled into {plural(len(puzzle.tiles), 'tile')} of {describe(tile)}."
+    strip = describe_remainder(puzzle.remainder, "kept in place")
+    return {
+        "tile": tile,
+        "rotated": rotated,
+        "mirrored": mirrored,
+        **_picture_json(puzzle.picture, photo, f"{text} {strip}".strip(), budget),
+    }
+
+
+def solve(fields: Fields, budget: Budget) -> Answer:
+    source = _source(fields, budget)
+    result = _reassembled(source, fields, budget)
+    if turns := fields.integer("turns", 0, 3, default=0):
+        result = result.turn_whole(turns)
+
+    record = {**result.to_json(), "doubtful_seams": result.doubtful_seams}
+    *facts, verdict = result.summary.splitlines()
+    lines = [verdict, *facts]  # A small screen shows only the first few.
+    if original := _optional_picture("original", fields, budget):
+        record["is_original"] = np.array_equal(result.picture, original.pixels)
+        certain = (line for line in lines if not line.startswith(GUESS_AT_WAY_UP))
+        lines = [_compared(result, original.pixels), *certain]
+    text = "\n".join(lines)
+    if fields.flag("verdict_only"):
+        return {**record, "text": text}
+    return {**record, **_picture_json(result.picture, source, text, budget)}
+
+
+def _source(fields: Fields, budget: Budget) -> Photo | Folder:
+    """One picture, or the loose tiles in several files or a zip."""
+    first, *others = files = fields.files()
+    if not others and not is_archive(first.data):
+        return read_upload(first, budget)
+    return read_folder(files if others else first.data, most_pixels=MAX_PIXELS, budget=budget)
+
+
+def _optional_picture(part: str, fields: Fields, budget: Budget) -> Photo | None:
+    return read_upload(fields.files(part)[0], budget) if part in fields.uploads else None
+
+
+def _reassembled(source: Photo | Folder, fields: Fields, budget: Budget) -> Reassembly:
+    reference = _optional_picture("reference", fields, budget)
+    settings: dict[str, Any] = {
+        "rotated": fields.flag("rotated") if fields.given("rotated") else None,
+        "mirrored": fields.flag("mirrored"),
+        "reference": reference and reference.pixels,
+        "pinned": _pins(fields),
+        "budget": budget,
+    }
+    grid = fields.inner("grid") if fields.given("grid") else None
+    if isinstance(source, Folder):
+        shape = _shape(grid) if grid else None
+        return jigsaw.reassemble_tiles(source, shape, **settings)
+    place = _placed(grid) if grid else None
+    return jigsaw.reassemble(source.pixels, _tile(fields), grid=place, **settings)
+
+
+def _pins(fields: Fields) -> list[jigsaw.Pin]:
+    what = "[tile, row, column, turns, mirrored] lists of whole numbers"
+    pins = fields.items("pinned", list, MAX_TILES, what)
+    if any(list(map(type, pin)) != [int] * 5 for pin in pins):
+        raise InputError(f"“pinned” must hold {what}.")
+    return [jigsaw.Pin(tile, (r, c), turns, bool(flip)) for tile, r, c, turns, flip in pins]
+
+
+def _shape(grid: Fields) -> Size:
+    return grid.integer("rows", 1, MAX_TILES), grid.integer("columns", 1, MAX_TILES)
+
+
+def _placed(grid: Fields) -> TileGrid:
+    """`TileGrid` checks the lengths itself."""
+    box: dict[str, Any] = {
+        name: grid.values.get(name) for name in ("top", "left", "height", "width")
+    }
+    return TileGrid(*_shape(grid), **box, gutter=grid.values.get("gutter", 0))
+
+
+def _compared(result: Reassembly, original: Pixels) -> str:
+    """Whether the result is the original picture, in a sentence."""
+
+    def tiles_astray(turned: Reassembly, mirrored: bool) -> int:
+        tiles = turned.grid.cut(turned.picture)
+        if mirrored:
+            in_rows = tiles.reshape(*turned.shape, *tiles.shape[1:])
+            tiles = np.flip(in_rows, axis=(1, 3)).reshape(tiles.shape)
+        return int((tiles != turned.grid.cut(original)).any(axis=(1, 2, 3)).sum())
+
+    if np.array_equal(result.picture, original):
+        return "This is the original picture."
+    counts = [
+        (tiles_astray(way_up, mirrored), mirrored, turns)
+        for turns, way_up in enumerate(map(result.turn_whole, range(4)))
+        if way_up.picture.shape == original.shape
+        for mirrored in {False, result.mirrored}
+    ]
+    if not counts:
+        return "This is not the original picture."
+    astray, mirrored, turns = min(counts)
+    how = " and ".join(word for word, is_so in [("turned", turns), ("mirrored", mirrored)] if is_so)
+    if astray == 0 and how:
+        return f"This is the original picture, but {how} as a whole."
+    also = f", and it is {how} as a whole" if how else ""
+    differ = plural(astray, "tile differs", "tiles differ")
+    return f"This is not the original picture: {differ}{also}."
+
+
+def _tile(fields: Fields) -> Size | None:
+    return fields.size("tile") if fields.given("tile") else None
+
+
+def _usual_tile(pixels: Pixels) -> Size:
+    """Square tiles, few enough to be seen on a screen."""
+    height, width = pixels.shape[:2]
+    side = max(math.isqrt(height * width // USUAL_TILE_COUNT), SMALLEST_USUAL_TILE)
+    side |= 1  # Odd, so as not to cut along a JPEG's blocks.
+    side = min(side, math.ceil(min(height, width) / FEWEST_USUAL_ACROSS))
+    return side, side
+
+
+def _as_opened(source: Photo | Folder, budget: Budget) -> Answer:
+    if isinstance(source, Folder):
+        count, height, width = source.tiles.shape[:3]
+        pixels = _side_by_side(source.tiles)
+        text = f"{plural(count, 'loose tile')} of {describe((height, width))}."
+    else:
+        pixels = source.pixels
+        text = f"The picture is {describe((pixels.shape[0], pixels.shape[1]))}."
+    return {"loose": isinstance(source, Folder), **_picture_json(pixels, source, text, budget)}
+
+
+def _side_by_side(tiles: Pixels) -> Pixels:
+    """The tiles in the order of their files, in a block that is about square."""
+    count, height, width = tiles.shape[:3]
+    columns = min(math.ceil(math.sqrt(count * height / width)), count)
+    numbers = np.pad(np.arange(count), (0, -count % columns), constant_values=HOLE)
+    return join(tiles, numbers.reshape(-1, columns))
+
+
+def _picture_json(
+    pixels: Pixels, source: Photo | Folder, text: str, budget: Budget
+) -> dict[str, object]:
+    return {"png": as_png(pixels, budget, source), "text": "\n".join([text, *source.notes])}
+
+
+_picture_action = partial(Action, seconds=120, kilobytes=64 * 1024, at_once=2, takes_upload=True)
+_SOLVING_ADVICE = (
+    "Give the tiles' size, say whether they are turned, or use larger tiles. "
+    "“backtrail jigsaw solve” has no time limit."
+)
+
+ACTIONS = (
+    Action("/jigsaw/assemble", assemble),
+    Action("/jigsaw/sample", sample),
+    _picture_action("/jigsaw/open", open_picture),
+    _picture_action("/jigsaw/cut", cut),
+    _picture_action("/jigsaw/solve", solve, advice=_SOLVING_ADVICE),
+)
