@@ -9,14 +9,14 @@ import webbrowser
 import httpx
 import pytest
 
-from backtrail.web import server, warm_up
+from backtrail.web import server
 from tests.support import BACKTRAIL
 
 
 @pytest.fixture
 def no_serving(monkeypatch):
     monkeypatch.setattr(server.Server, "run", lambda self, sockets: None)
-    monkeypatch.setattr(warm_up, "start", lambda: None)
+    monkeypatch.setattr(server, "warm_up", lambda: None)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

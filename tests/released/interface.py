@@ -21,7 +21,7 @@ from click.testing import CliRunner
 import backtrail
 from backtrail import course, jigsaw, queens, tentaizu
 from backtrail.cli.main import backtrail as top_command
-from backtrail.web.app import create_app
+from backtrail.web.server import create_app
 from tests.web.serving import serving
 
 RECORD = Path(__file__).with_name("record.json")

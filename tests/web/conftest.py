@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from starlette.datastructures import MutableHeaders
 
-from backtrail.web.app import create_app
+from backtrail.web.server import create_app
 from tests.web.serving import serving
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from backtrail.web.app import create_app
+from backtrail.web.server import create_app
 from tests.web.serving import serving
 
 
@@ -38,6 +38,7 @@ def test_a_public_server_answers_to_its_own_names_and_to_addresses():
         assert status(site, {"Host": "example.com"}) == 403
 
 
-def test_the_page_may_load_nothing_from_elsewhere(site):
-    policy = httpx.get(site, trust_env=False).headers["Content-Security-Policy"]
-    assert policy.startswith("default-src 'self';")
+def test_the_page_may_load_nothing_from_elsewhere_and_stand_in_no_frame(site):
+    response = httpx.get(site, trust_env=False)
+    assert response.headers["Content-Security-Policy"] == "frame-ancestors 'none'"
+    assert """"Content-Security-Policy" content="default-src 'self';""" in response.text

@@ -11,8 +11,8 @@ import pytest
 
 from backtrail import LimitReached
 from backtrail.web import server
-from backtrail.web.app import ACTIONS, create_app
-from backtrail.web.jobs import Action
+from backtrail.web.api import Route
+from backtrail.web.server import ROUTES, create_app
 from tests.web.serving import serving
 
 PATIENCE = 60
@@ -40,7 +40,7 @@ def post(address, **settings):
 
 
 def test_work_past_its_time_limit_gets_a_sentence():
-    with serving(create_app([Action("/slow", Endless(), seconds=0.2)])) as site:
+    with serving(create_app([Route("/slow", Endless(), seconds=0.2)])) as site:
         response = post(f"{site}api/slow")
     assert response.status_code == 422
     assert "time limit of 0.2 s. Try a smaller puzzle" in response.json()["error"]
@@ -53,14 +53,14 @@ def test_work_that_is_cut_short_may_still_hand_in_what_it_has():
         time.sleep(0.2)  # Several turns of the server's own watch on the clock.
         return {"so_far": 1}
 
-    with serving(create_app([Action("/partly", partly, seconds=0.1)])) as site:
+    with serving(create_app([Route("/partly", partly, seconds=0.1)])) as site:
         assert post(f"{site}api/partly").json() == {"so_far": 1}
 
 
 def test_the_time_limit_holds_even_if_the_work_ignores_it(monkeypatch):
-    monkeypatch.setattr("backtrail.web.jobs.GRACE_SECONDS", 0.1)
+    monkeypatch.setattr("backtrail.web.server.GRACE_SECONDS", 0.1)
     release = threading.Event()
-    deaf = Action("/deaf", lambda fields, budget: {"ended": release.wait()}, seconds=0.2)
+    deaf = Route("/deaf", lambda fields, budget: {"ended": release.wait()}, seconds=0.2)
     with serving(create_app([deaf])) as site:
         assert post(f"{site}api/deaf").status_code == 422
         release.set()
@@ -68,7 +68,7 @@ def test_the_time_limit_holds_even_if_the_work_ignores_it(monkeypatch):
 
 def test_closing_the_connection_stops_the_work():
     work = Endless()
-    with serving(create_app([Action("/slow", work, seconds=10 * PATIENCE)])) as site:
+    with serving(create_app([Route("/slow", work, seconds=10 * PATIENCE)])) as site:
         with pytest.raises(httpx.ReadTimeout):
             post(f"{site}api/slow", timeout=httpx.Timeout(PATIENCE, read=1))
         assert work.stopped.wait(PATIENCE)
@@ -76,7 +76,7 @@ def test_closing_the_connection_stops_the_work():
 
 def test_long_work_shows_progress_and_blocks_nothing():
     work = Endless()
-    app = create_app([*ACTIONS, Action("/slow", work, seconds=PATIENCE)])
+    app = create_app([*ROUTES, Route("/slow", work, seconds=PATIENCE)])
     with serving(app) as site, ThreadPoolExecutor() as pool:
         slow = pool.submit(post, f"{site}api/slow?job=mine")
         assert work.started.wait(PATIENCE)
@@ -91,7 +91,7 @@ def test_long_work_shows_progress_and_blocks_nothing():
 
 
 def test_a_fault_in_the_work_is_logged_and_is_no_500(caplog):
-    with serving(create_app([Action("/broken", lambda fields, budget: 1 / 0)])) as site:
+    with serving(create_app([Route("/broken", lambda fields, budget: 1 / 0)])) as site:
         response = post(f"{site}api/broken")
     assert response.status_code == 422
     assert "ZeroDivisionError" in caplog.text

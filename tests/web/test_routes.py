@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from PIL import Image
 from pypdf import PdfReader
 
-from backtrail import InputError, LimitReached
-from backtrail.web.app import ACTIONS, STATIC, create_app
-from backtrail.web.fields import Fields
-from backtrail.web.jobs import Action
+from backtrail import LimitReached
+from backtrail.web.api import Route
 from backtrail.web.routes.tentaizu import explain
+from backtrail.web.server import ROUTES, create_app
+from backtrail.web.site import STATIC
 from tests.support import ROOT
 from tests.tentaizu.oracles import CLASSIC, planted_board
 from tests.web.serving import serving
@@ -151,8 +151,8 @@ def test_bad_input_gets_a_sentence_that_names_the_cause(api, route, fields, word
 
 @pytest.mark.parametrize("body", [b"{", b"[]", b"\xff", b"[" * 100_000, rb'{"text": "\ud800"}'])
 def test_no_route_accepts_a_malformed_body(api, body):
-    for action in ACTIONS:
-        assert api.post(action.path[1:], content=body).status_code == 400
+    for route in ROUTES:
+        assert api.post(route.path[1:], content=body).status_code == 400
 
 
 def test_wrong_addresses_and_methods_get_sentences_too(api):
@@ -161,7 +161,7 @@ def test_wrong_addresses_and_methods_get_sentences_too(api):
         assert response.json()["error"].endswith(".")
 
 
-SLOW = ("/tentaizu/book", "/jigsaw/sample-pieces")  # Even with no fields.
+SLOW = ("/tentaizu/book", "/jigsaw/sample-pieces", "/runtime")  # Even with no fields.
 NAMES = "rows columns total text level grade seed n state placed blocked algorithm cooling width"
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-2, 5) | st.floats() | st.text("12.*x ,", max_size=4),
@@ -171,7 +171,7 @@ VALUES = st.recursive(
 
 @settings(max_examples=200)
 @given(
-    st.sampled_from([action.path[1:] for action in ACTIONS if action.path not in SLOW]),
+    st.sampled_from([route.path[1:] for route in ROUTES if route.path not in SLOW]),
     st.dictionaries(st.sampled_from(NAMES.split()), VALUES),
 )
 def test_arbitrary_fields_are_answered_or_refused_on_purpose(api, route, fields):
@@ -189,8 +189,8 @@ def test_twenty_clients_are_served_while_one_has_a_hard_board():
         while True:
             explain(fields, budget)
 
-    actions = [Action("/tentaizu/explain", explain_until_cancelled), *ACTIONS]
-    app = create_app([replace(action, seconds=300) for action in actions])
+    routes = [Route("/tentaizu/explain", explain_until_cancelled), *ROUTES]
+    app = create_app([replace(route, seconds=300) for route in routes])
 
     def post(route, fields):
         return httpx.post(f"{site}api/{route}", json=fields, timeout=300, trust_env=False)
@@ -218,9 +218,9 @@ def test_twenty_clients_are_served_while_one_has_a_hard_board():
 
 def test_the_manual_gives_every_route_with_its_time_limit():
     rows = (ROOT / "docs" / "web.md").read_text(encoding="utf-8").splitlines()
-    for action in ACTIONS:
-        (row,) = (row for row in rows if row.startswith(f"| `{action.path[1:]}` |"))
-        assert row.endswith(f"| {action.seconds:g} |")
+    for route in ROUTES:
+        (row,) = (row for row in rows if row.startswith(f"| `{route.path[1:]}` |"))
+        assert row.endswith(f"| {route.seconds:g} |")
 
 
 def test_the_pages_files_keep_their_types_whatever_the_system_says():
@@ -235,21 +235,29 @@ def test_the_pages_files_keep_their_types_whatever_the_system_says():
 
 
 def test_a_form_keeps_each_files_bytes_and_name():
+    def echo(fields, budget):
+        parts = fields.uploads
+        files = {part: [[name, [*data]] for name, data in fields.files(part)] for part in parts}
+        return {**fields.values, **files}
+
     tricky = b"\r\n--\r\n\r\n\x00\xff\n\r"
     files = [
         ("picture", ("é; a=b.png", tricky)),
+        ("picture", ("Thumbs.db", b"litter")),
         ("picture", ("empty", b"")),
         ("other", ("c", b"1")),
     ]
     request = httpx.Request("POST", "/", data={"fields": '{"tile": 3}'}, files=files)
-    fields = Fields.from_form(request.read(), request.headers["Content-Type"])
-    assert fields.values == {"tile": 3}
-    assert fields.uploads == {
-        "picture": [("é; a=b.png", tricky), ("empty", b"")],
-        "other": [("c", b"1")],
+    settings = {"headers": {"Content-Type": request.headers["Content-Type"]}, "trust_env": False}
+    with serving(create_app([Route("/echo", echo, takes_upload=True)])) as site:
+        whole = httpx.post(f"{site}api/echo", content=request.read(), **settings)
+        cut_short = httpx.post(f"{site}api/echo", content=request.read()[:-20], **settings)
+    assert whole.json() == {
+        "tile": 3,
+        "picture": [["é; a=b.png", [*tricky]], ["empty", []]],
+        "other": [["c", [*b"1"]]],
     }
-    with pytest.raises(InputError, match="not valid"):
-        Fields.from_form(request.read()[:-20], request.headers["Content-Type"])
+    assert "not valid" in cut_short.json()["error"]
 
 
 @pytest.mark.parametrize(

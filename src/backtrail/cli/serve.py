@@ -34,8 +34,7 @@ def command(port: int, host: str, no_browser: bool) -> None:
     import threading
     import webbrowser
 
-    from backtrail.web import server, warm_up
-    from backtrail.web.app import create_app
+    from backtrail.web import server
 
     with server.listen(host, port) as listener:
         public_names = []
@@ -48,5 +47,5 @@ def command(port: int, host: str, no_browser: bool) -> None:
         if not no_browser:
             # The socket already queues connections. A text browser would not return, so: a thread.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        warm_up.start()
-        server.Server(create_app(public_names=public_names)).run([listener])
+        server.warm_up()
+        server.Server(server.create_app(public_names=public_names)).run([listener])

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from backtrail.cli.output import say
-from backtrail.cli.progress import budget_with_progress
+from backtrail.cli.progress import working
 
 
 @click.command("site")
@@ -33,7 +33,7 @@ def command(output: Path, assignment: str | None, model_answers: bool) -> None:
     from backtrail.web.site import write_site
 
     as_set = course.read_assignment(assignment) if assignment else course.Assignment()
-    with budget_with_progress(None) as budget:
+    with working("Building the site") as budget:
         size = write_site(output, as_set, budget, model_answers=model_answers)
     say(f"Wrote the site to {output} ({size / 1e6:.0f} MB). Put it on any web space, or try it:")
     say(f'  python -m http.server --bind 127.0.0.1 --directory "{output}"')

@@ -139,7 +139,9 @@ async def check(fields: Fields, request: Request) -> Answer:
 
     def note(finding: course.Finding) -> None:
         done.append(finding)
-        request.send(progress=asdict(Progress(f"Made {plural(len(done), 'check')}", len(done), total)))
+        request.send(
+            progress=asdict(Progress(f"Made {plural(len(done), 'check')}", len(done), total))
+        )
 
     review = await course.review_on(request.connect, submission, assignment, on_finding=note)
     return {
@@ -154,8 +156,12 @@ async def trace(fields: Fields, request: Request) -> Answer:
     """`case` is that of a finding, and may be left out."""
     submission, assignment = _submitted(fields)
     case = fields.values.get("case") or {}
-    inputs: dict[str, Any] = {name: case[name] for name in ("board", "call", "typed") if name in case}
-    result = await course.trace_on(request.connect, submission, assignment, steps=MAX_STEPS, **inputs)
+    inputs: dict[str, Any] = {
+        name: case[name] for name in ("board", "call", "typed") if name in case
+    }
+    result = await course.trace_on(
+        request.connect, submission, assignment, steps=MAX_STEPS, **inputs
+    )
     return result.to_json()
 
 

@@ -35,18 +35,48 @@ class Package(NamedTuple):
     sha256: str
 
 
-PYODIDE = Package("npm", "pyodide", "314.0.8", "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb")
-CODEMIRROR = Package("npm", "codemirror", "5.65.21", "b26d9d7ae0f42e34b44a8f7667d29a3ab0d3df88d0e79c0dad39dc03ba43f6dc")
-NUMPY = Package("pip", "numpy", "2.6.0", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc")
+PYODIDE = Package(
+    "npm", "pyodide", "314.0.8", "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
+)
+CODEMIRROR = Package(
+    "npm",
+    "codemirror",
+    "5.65.21",
+    "b26d9d7ae0f42e34b44a8f7667d29a3ab0d3df88d0e79c0dad39dc03ba43f6dc",
+)
+NUMPY = Package(
+    "pip", "numpy", "2.6.0", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
+)
 LIBRARIES = (
-    Package("pip", "chardet", "7.8.0", "e3cb7e2dd1522269dc1ac66be97f7c15275d302d08038e43d1cf605fbc63bd11"),
-    Package("pip", "lazy-loader", "0.6", "77253be3391b06124a0e16105bd663b6c54470af1a9ca8e1cf026f38d58ed056"),
-    Package("pip", "python-sat", "1.9.dev27", "839eb452b1793d37fa70292297cfec7b8783d04e1bc5ccf06428e4a83b98a0cb"),
+    Package(
+        "pip",
+        "chardet",
+        "7.8.0",
+        "e3cb7e2dd1522269dc1ac66be97f7c15275d302d08038e43d1cf605fbc63bd11",
+    ),
+    Package(
+        "pip",
+        "lazy-loader",
+        "0.6",
+        "77253be3391b06124a0e16105bd663b6c54470af1a9ca8e1cf026f38d58ed056",
+    ),
+    Package(
+        "pip",
+        "python-sat",
+        "1.9.dev27",
+        "839eb452b1793d37fa70292297cfec7b8783d04e1bc5ccf06428e4a83b98a0cb",
+    ),
 )
 PACKAGES = (PYODIDE, CODEMIRROR, NUMPY, *LIBRARIES)
 
 WHEELS_FOR_PYODIDE = ("--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14")
-PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
+PYODIDE_FILES = (
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "pyodide-lock.json",
+    "python_stdlib.zip",
+)
 EDITOR_SCRIPTS = ("lib/codemirror.js", "mode/python/python.js", "addon/edit/matchbrackets.js")
 NEVER_RUN = re.compile(r"/tests/|/f2py/|\.(pyi|pxd|h|a)$")  # Half of NumPy's wheel.
 CREDITS = (
@@ -91,7 +121,9 @@ def contents(package: Package) -> dict[str, bytes]:
     stream = io.BytesIO(_cached(package) or _downloaded(package))
     if package.client == "pip":
         with zipfile.ZipFile(stream) as wheel:
-            return {name: wheel.read(name) for name in wheel.namelist() if not NEVER_RUN.search(name)}
+            return {
+                name: wheel.read(name) for name in wheel.namelist() if not NEVER_RUN.search(name)
+            }
     with tarfile.open(fileobj=stream) as archive:
         members = ((member.name, archive.extractfile(member)) for member in archive)
         return {name.removeprefix("package/"): file.read() for name, file in members if file}
@@ -116,7 +148,12 @@ def _downloaded(package: Package) -> bytes:
     cache_folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
         run = subprocess.run(
-            _command(package), cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+            _command(package),
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
         )
         if run.returncode:
             said = visible(" ".join(run.stderr.split())[:300])
@@ -128,7 +165,9 @@ def _downloaded(package: Package) -> bytes:
             path.replace(cache_folder() / package.sha256)
     if data := _cached(package):
         return data
-    raise InputError(f"What {package.client} fetched is not {title} as published: its hash differs.")
+    raise InputError(
+        f"What {package.client} fetched is not {title} as published: its hash differs."
+    )
 
 
 def _command(package: Package) -> list[str]:

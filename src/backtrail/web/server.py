@@ -31,6 +31,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from backtrail.core.budget import POLL_SECONDS, Budget, Progress
 from backtrail.core.errors import InputError, LimitReached
+from backtrail.tentaizu import load_tuned
 from backtrail.web import runtime, site
 from backtrail.web.api import PICTURE, Answer, Download, Fields, Route, Upload, refusal
 from backtrail.web.routes import cardboard, jigsaw, pictures, queens, tentaizu
@@ -220,7 +221,9 @@ async def _read_form(headers: Headers, chunks: AsyncGenerator[bytes, None]) -> F
         raise InputError(f"The form is not valid. {error.message}") from None
     uploads: dict[str, list[Upload]] = {}
     for part, item in form.multi_items():
-        name, data = ("", item.encode()) if isinstance(item, str) else (item.filename, item.file.read())
+        name, data = (
+            ("", item.encode()) if isinstance(item, str) else (item.filename, item.file.read())
+        )
         uploads.setdefault(part, []).append(Upload(name or "The file", data))
     await form.close()
     if not parser.is_whole:
@@ -293,6 +296,13 @@ def listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, an answer's body waits some 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
+
+
+def warm_up() -> None:
+    """Load the compiled engines while the player is still looking at the first board."""
+    threading.Thread(
+        target=load_tuned, args=[Budget()], name="backtrail-warm-up", daemon=True
+    ).start()
 
 
 def is_private(listener: socket.socket) -> bool:

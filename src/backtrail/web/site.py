@@ -8,6 +8,8 @@ service-worker.js   on a static site, keeps all of these for use offline
 build.json          on a static site, the names that the build wrote, and so may replace
 """
 
+from __future__ import annotations
+
 import hashlib
 import json
 from functools import cache
@@ -40,7 +42,9 @@ def served_file(name: str) -> bytes | None:
 def site_files(assignment: course.Assignment, *, model_answers: bool) -> dict[str, bytes]:
     """Every file of a static site."""
     files = {name: path.read_bytes() for name, path in _static_files().items()} | _python_files()
-    files["about.json"] = _about(_python_files(), assignment, has_server=False, model_answers=model_answers)
+    files["about.json"] = _about(
+        _python_files(), assignment, has_server=False, model_answers=model_answers
+    )
     # A browser takes a new build when the service worker's text has changed.
     worker = files.pop("service-worker.js")
     digest = hashlib.sha256(b"".join(files.values())).hexdigest()
@@ -50,7 +54,9 @@ def site_files(assignment: course.Assignment, *, model_answers: bool) -> dict[st
     return files | {MANIFEST: json.dumps({"backtrail_site": [*files, MANIFEST]}).encode()}
 
 
-def write_site(folder: Path, assignment: course.Assignment, budget: Budget, *, model_answers: bool) -> int:
+def write_site(
+    folder: Path, assignment: course.Assignment, budget: Budget, *, model_answers: bool
+) -> int:
     """Write a static site, and return its size. It replaces only an earlier build's files."""
     earlier = _earlier_build(folder)
     runtime.fetch(budget)
@@ -99,7 +105,13 @@ def _python_files() -> dict[str, bytes]:
     }
 
 
-def _about(python: dict[str, bytes], assignment: course.Assignment, *, has_server: bool, model_answers: bool) -> bytes:
+def _about(
+    python: dict[str, bytes],
+    assignment: course.Assignment,
+    *,
+    has_server: bool,
+    model_answers: bool,
+) -> bytes:
     def exercise(name: str) -> dict[str, object]:
         rows, columns, stars = assignment.size(name)
         answer = (PACKAGE / "answers" / f"{name}.py").read_text("utf-8") if model_answers else None

@@ -3,7 +3,6 @@
 import math
 from functools import partial
 
-
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import Floats

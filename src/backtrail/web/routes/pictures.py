@@ -1,9 +1,10 @@
-"""The routes of the course jigsaw and of scrambled pictures.
+"""The routes of scrambled pictures. A picture arrives as a file, and leaves in base64.
 
 The server keeps nothing, so a result that was put right by hand comes back as the same puzzle
 with its tiles `pinned`. With every tile pinned, nothing is searched: the seams are only judged.
 """
 
+import base64
 import math
 from functools import partial
 from typing import Any
@@ -12,35 +13,46 @@ import numpy as np
 
 from backtrail import jigsaw
 from backtrail.core.budget import Budget
-from backtrail.core.checks import seed_or_random
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
+from backtrail.io.images import Photo, TooManyPixels, encode_png, read_picture, sample_picture
+from backtrail.io.pixels import Pixels, Size, describe_size
 from backtrail.io.sources import is_archive
+from backtrail.jigsaw import MAX_TILES, Folder, Reassembly, TileGrid, read_folder, scramble
 from backtrail.jigsaw.assembly.edges import HOLE
-from backtrail.jigsaw.limits import MAX_TILES
-from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.pictures.reading import Photo, sample_picture
-from backtrail.jigsaw.tiles.cutting import join, scramble
-from backtrail.jigsaw.tiles.folders import Folder, read_folder
-from backtrail.jigsaw.tiles.grid import Size, TileGrid
-from backtrail.jigsaw.tiles.result import Reassembly
-from backtrail.jigsaw.tiles.wording import describe, describe_remainder
-from backtrail.web.fields import Fields
-from backtrail.web.jobs import Action, Answer
-from backtrail.web.pictures import MAX_PIXELS, as_png, read_upload
+from backtrail.jigsaw.tiles.cutting import join
+from backtrail.jigsaw.tiles.wording import describe_remainder
+from backtrail.web.api import Answer, Fields, Route, Upload
 
-MAX_SIDE = 30
+MAX_MEGAPIXELS = 25
+MAX_PIXELS = MAX_MEGAPIXELS * 10**6
 USUAL_TILE_COUNT = 200
 SMALLEST_USUAL_TILE = 16
 FEWEST_USUAL_ACROSS = 4
 GUESS_AT_WAY_UP = "The picture as a whole may be"
 
 
-def assemble(fields: Fields, budget: Budget) -> Answer:
-    rows, columns = (fields.integer(name, 1, MAX_SIDE, default=10) for name in ("rows", "columns"))
-    seed = seed_or_random(fields.seed())
-    trail = jigsaw.Puzzle(rows, columns, seed).trail(budget=budget)
-    return {**trail.to_json(steps=True), "seed": seed, "text": trail.summary}
+def read_upload(upload: Upload, budget: Budget) -> Photo:
+    budget.report("Reading the picture")
+    try:
+        return read_picture(upload.data, upload.name, max_pixels=MAX_PIXELS)
+    except TooManyPixels:
+        raise InputError(
+            f"{upload.name} is over the page's limit of {MAX_MEGAPIXELS} megapixels. "
+            "Make it smaller, or use the command line."
+        ) from None
+
+
+def as_png(pixels: Pixels, budget: Budget, source: Photo | Folder | None = None) -> str:
+    """The pixels, with whatever their `source` says of how to show its colours."""
+    budget.report("Sending the picture")
+    if source is None:
+        return as_text(encode_png(pixels))
+    return as_text(encode_png(pixels, source.profile, source.chunks))
+
+
+def as_text(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
 def sample(fields: Fields, budget: Budget) -> Answer:
@@ -58,7 +70,7 @@ def cut(fields: Fields, budget: Budget) -> Answer:
     tile = _tile(fields) or _usual_tile(photo.pixels)
     rotated, mirrored = fields.flag("rotated"), fields.flag("mirrored")
     puzzle = scramble(photo.pixels, tile, rotated, fields.seed(), mirrored=mirrored)
-    text = f"Scrambled into {plural(len(puzzle.tiles), 'tile')} of {describe(tile)}."
+    text = f"Scrambled into {plural(len(puzzle.tiles), 'tile')} of {describe_size(tile)}."
     strip = describe_remainder(puzzle.remainder, "kept in place")
     return {
         "tile": tile,
@@ -182,10 +194,10 @@ def _as_opened(source: Photo | Folder, budget: Budget) -> Answer:
     if isinstance(source, Folder):
         count, height, width = source.tiles.shape[:3]
         pixels = _side_by_side(source.tiles)
-        text = f"{plural(count, 'loose tile')} of {describe((height, width))}."
+        text = f"{plural(count, 'loose tile')} of {describe_size((height, width))}."
     else:
         pixels = source.pixels
-        text = f"The picture is {describe((pixels.shape[0], pixels.shape[1]))}."
+        text = f"The picture is {describe_size((pixels.shape[0], pixels.shape[1]))}."
     return {"loose": isinstance(source, Folder), **_picture_json(pixels, source, text, budget)}
 
 
@@ -203,16 +215,18 @@ def _picture_json(
     return {"png": as_png(pixels, budget, source), "text": "\n".join([text, *source.notes])}
 
 
-_picture_action = partial(Action, seconds=120, kilobytes=64 * 1024, at_once=2, takes_upload=True)
+_picture_route = partial(
+    Route, seconds=120, kilobytes=64 * 1024, at_once=2, takes_upload=True, needs_server=True
+)
 _SOLVING_ADVICE = (
     "Give the tiles' size, say whether they are turned, or use larger tiles. "
     "“backtrail jigsaw solve” has no time limit."
 )
 
-ACTIONS = (
-    Action("/jigsaw/assemble", assemble),
-    Action("/jigsaw/sample", sample),
-    _picture_action("/jigsaw/open", open_picture),
-    _picture_action("/jigsaw/cut", cut),
-    _picture_action("/jigsaw/solve", solve, advice=_SOLVING_ADVICE),
+ROUTES = (
+    Route("/jigsaw/sample", sample, needs_server=True),
+    _picture_route("/jigsaw/open", open_picture),
+    _picture_route("/jigsaw/cut", cut),
+    # Whatever `cut` takes must fit here twice over, as a PNG of up to 8 bytes a pixel.
+    _picture_route("/jigsaw/solve", solve, kilobytes=512 * 1024, advice=_SOLVING_ADVICE),
 )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import islice
 
-
 from backtrail import tentaizu
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
@@ -99,7 +98,9 @@ def book(fields: Fields, budget: Budget) -> Answer:
     grades = fields.items("grades", str, len(tentaizu.GRADES), "grades")
     count = fields.integer("count", 1, MAX_BOOK_PUZZLES, default=12)
     boards = _generated(count, fields, budget, grades)
-    pdf = tentaizu.make_book(boards, title, paper=paper, graded=bool(grades), answers=answers, budget=budget)
+    pdf = tentaizu.make_book(
+        boards, title, paper=paper, graded=bool(grades), answers=answers, budget=budget
+    )
     return Download(pdf, "application/pdf")
 
 
