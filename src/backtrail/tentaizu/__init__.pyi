@@ -13,6 +13,9 @@ from .board import Rows as Rows
 from .board import Total as Total
 from .board import as_board as as_board
 from .board import has_assumed_total as has_assumed_total
+from .book import Book as Book
+from .book import Entry as Entry
+from .book import make_book as make_book
 from .deduction.checking import Check as Check
 from .deduction.checking import check as check
 from .deduction.clash import Clash as Clash
@@ -25,9 +28,15 @@ from .deduction.grading import difficulty as difficulty
 from .deduction.grading import grade as grade
 from .deduction.replay import Replay as Replay
 from .deduction.replay import replay_search as replay_search
+from .deduction.scenes import Scene as Scene
+from .deduction.scenes import closing_scenes as closing_scenes
+from .deduction.scenes import search_scenes as search_scenes
+from .deduction.scenes import step_scene as step_scene
+from .deduction.scenes import step_scenes as step_scenes
 from .deduction.steps import GRADES as GRADES
 from .deduction.steps import Rule as Rule
 from .deduction.steps import Step as Step
+from .deduction.wording.phrases import some_cells as some_cells
 from .formats import FORMATS as FORMATS
 from .formats import Reading as Reading
 from .formats import SymbolTable as SymbolTable
@@ -45,7 +54,6 @@ from .odds import Odds as Odds
 from .odds import count as count
 from .odds import count_with_odds as count_with_odds
 from .odds import probabilities as probabilities
-from .printing import make_book as make_book
 from .problem import solve as solve
 from .verdict import Verdict as Verdict
 from .verdict import reach_verdict as reach_verdict

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Literal
 
 from backtrail.core.budget import Allowance, Budget, as_budget
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
@@ -18,7 +19,7 @@ LEAST_COST = 0.01  # Seconds, so the head start lasts for a hundred boards at mo
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Drawable):
     """What `analyze` found.
 
     stars   a solution as sorted `(row, column)` tuples, or `[]` if there is none
@@ -42,16 +43,6 @@ class Analysis:
             "stars": [list(cell) for cell in self.stars],
             "other": None if self.other is None else [list(cell) for cell in self.other],
         }
-
-    def _repr_svg_(self) -> str:
-        from backtrail.render.tentaizu.boards import board_svg
-
-        verdict = {"unique": "one solution", "multiple": "several solutions", "none": "no solution"}
-        title = f"{self.board.summary}: {verdict[self.status]}"
-        instead = set(self.other or ()) - set(self.stars)
-        return board_svg(
-            self.board, title, stars=self.stars, fresh=self.differences, supposed=instead
-        )
 
 
 def analyze(board: Board | Rows, *, budget: Budget | None = None) -> Analysis:

@@ -14,6 +14,7 @@ from itertools import islice, zip_longest
 from numbers import Integral, Real
 from types import EllipsisType
 
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
 
@@ -57,7 +58,7 @@ class CellError(InputError):
 
 
 @dataclass(frozen=True, init=False)
-class Board:
+class Board(Drawable):
     """A rectangle of cells, and how many stars it hides.
 
     A row is a string or a list, with or without the newline that a file gives it. In a list, a
@@ -105,11 +106,6 @@ class Board:
         if BLANK not in grid and EMPTY not in grid:
             grid = grid.replace(HOLE, SURE_HOLE)
         return f"stars: {'any' if self.total is None else self.total}\n{grid}"
-
-    def _repr_svg_(self) -> str:
-        from backtrail.render.tentaizu.boards import board_svg
-
-        return board_svg(self)
 
     def cells(self, symbols: str) -> Iterator[Cell]:
         """The cells that hold one of `symbols`, row by row."""

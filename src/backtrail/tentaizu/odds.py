@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.core.budget import Budget, as_budget
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError
 from backtrail.core.words import decimal, plural
 from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board, has_assumed_total
@@ -15,7 +16,7 @@ from backtrail.tentaizu.engine.counter.whole_board import count_board
 
 Grid = NDArray[np.float64]
 
-MOST_DIGITS_SHOWN = 18
+MAX_DIGITS_SHOWN = 18
 
 
 def count(board: Board | Rows, *, budget: Budget | None = None) -> int:
@@ -52,7 +53,7 @@ def probabilities(board: Board | Rows, *, budget: Budget | None = None) -> Grid:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Odds:
+class Odds(Drawable):
     """A board's number of `solutions`, and its `probabilities`, which are None if it has none."""
 
     board: Board
@@ -63,9 +64,13 @@ class Odds:
         return f"<Odds for {self.board.summary}: {self.summary}>"
 
     @property
+    def is_summary_rounded(self) -> bool:
+        return bool(self.solutions >= 10**MAX_DIGITS_SHOWN)
+
+    @property
     def summary(self) -> str:
         """The count in a few words, such as `about 2.17 × 10^26 solutions`."""
-        if self.solutions < 10**MOST_DIGITS_SHOWN:
+        if not self.is_summary_rounded:
             return plural(self.solutions, "solution")
         mantissa, exponent = f"{Decimal(self.solutions):.2e}".split("e+")
         return f"about {mantissa} × 10^{exponent} solutions"
@@ -108,12 +113,6 @@ class Odds:
             "total": self.board.total,
             "safest": [list(cell) for cell in self.safest],
         }
-
-    def _repr_svg_(self) -> str:
-        from backtrail.render import figures
-        from backtrail.render.tentaizu.heat_map import heat_map_figure
-
-        return figures.render(heat_map_figure(self), "svg").decode()
 
 
 def count_with_odds(board: Board | Rows, *, budget: Budget | None = None) -> Odds:

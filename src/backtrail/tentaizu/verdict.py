@@ -1,5 +1,6 @@
 """All that there is to say about solving one board: its analysis, its clash and its grade."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -63,9 +64,11 @@ class Verdict:
 
 
 def reach_verdict(
-    board: Board, budget: Budget, *, wants_grade: bool = False, patience: float = CLASH_SECONDS
+    board: Board, budget: Budget, *, wants_grade: bool = False, minimal: bool = False
 ) -> Verdict:
     """Solve a board, and say why it has no solution or, if asked, how hard it is.
+
+    With `minimal`, a clash is trimmed for as long as that takes.
 
     >>> reach_verdict(Board(["4.", ".."]), Budget()).clash_text
     'The 4 at r1c1 has room for only three stars.'
@@ -77,7 +80,7 @@ def reach_verdict(
         if analysis.status == "none":
             from backtrail.tentaizu.deduction.clash import find_clash
 
-            clash = find_clash(board, budget, patience=patience)
+            clash = find_clash(board, budget, patience=math.inf if minimal else CLASH_SECONDS)
         elif analysis.status == "unique" and wants_grade:
             from backtrail.tentaizu.deduction.grading import rate
 

@@ -55,7 +55,7 @@ def test_the_answers_in_a_file_of_their_own_and_a_repeat_is_named(cli, tmp_path)
     book, key = (PdfReader(tmp_path / name).pages for name in ("book.pdf", "key.pdf"))
     assert (len(book), len(key), key[0].extract_text()[:7]) == (2, 1, "Answers")
     same = cli("tentaizu", "book", "-o", tmp_path / "key.pdf", "--answers", tmp_path / "key.pdf")
-    assert (same.exit_code, "would replace the book" in same.stderr) == (2, True)
+    assert (same.exit_code, "Two different outputs" in same.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 
 from backtrail.render.figures import RAMP
-from backtrail.render.tentaizu.heat_map import SAFE
+from backtrail.render.tentaizu.views import SAFE
 from backtrail.tentaizu.engine.counter import whole_board
 from benchmarks.tentaizu_boards import planted
 from tests.support import ROOT

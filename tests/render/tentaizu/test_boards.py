@@ -3,14 +3,15 @@ from xml.etree import ElementTree
 from matplotlib.colors import to_hex
 
 from backtrail.render import figures
-from backtrail.render.tentaizu.boards import LIT, board_figure, draw_board, set_title, sheet
+from backtrail.render.tentaizu.boards import LIT, draw_board, set_title, sheet
 from backtrail.tentaizu import Board
 from tests.tentaizu.oracles import planted_board
 
 
 def test_each_mark_lands_on_its_cell():
     marks = {"stars": [(1, 2)], "lit": [(0, 0)], "wrong": [(1, 0)], "fills": {(1, 1): "#123456"}}
-    figure = board_figure(Board(["1?*.", "...."]), **marks)
+    board = Board(["1?*.", "...."])
+    figure = sheet([(board, lambda axes: draw_board(axes, board, **marks))])
     image = figures.to_image(figure)
 
     def colour(row, column):
@@ -36,7 +37,7 @@ def test_a_sheet_has_room_for_its_top_titles():
 
 
 def test_a_large_board_takes_few_artists():
-    assert len(board_figure(planted_board(1, 100, 120)).axes[0].collections) < 15
+    assert len(planted_board(1, 100, 120).figure().axes[0].collections) < 15
 
 
 def test_a_board_draws_itself_as_vectors():

@@ -2,13 +2,14 @@ import io
 import re
 
 import pytest
+from matplotlib.colors import to_rgb
 from pypdf import PdfReader
 
 from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
-from backtrail.render.page import MARGIN, Page
-from backtrail.render.tentaizu.book import front_pages, make_book, techniques
-from backtrail.tentaizu import Board, explain, generate_many
+from backtrail.render.figures import GOLD
+from backtrail.render.tentaizu import front_pages
+from backtrail.tentaizu import Board, explain, generate_many, make_book
 from tests.tentaizu import oracles
 
 TINY = Board(["1.", "??"], 1)
@@ -38,18 +39,17 @@ def test_the_rules_speak_of_a_total_only_if_a_puzzle_has_one(total):
     assert ("has no total" in cover) == (total is None)
 
 
-def test_only_the_answers_show_stars(monkeypatch):
-    drawn = []
-    monkeypatch.setattr(Page, "board", lambda _, box, board, stars: drawn.append(list(stars)))
-    make_book([Board(oracles.CLASSIC), TINY])
-    assert drawn[2:] == [[], [], oracles.CLASSIC_STARS, [(0, 1)]]
+def test_only_the_answers_show_stars():
+    gold = " ".join(f"{part:.3f}" for part in to_rgb(GOLD)).encode()
+    _, *pages = PdfReader(io.BytesIO(make_book([Board(oracles.CLASSIC), TINY]))).pages
+    assert [page.get_contents().get_data().count(gold) for page in pages] == [0, 11]
 
 
 def test_the_examples_are_sound():
-    for board in (front_pages.EXAMPLE, front_pages.EXAMPLE_WITHOUT_TOTAL, *techniques.TECHNIQUES):
+    for board in (front_pages.EXAMPLE, front_pages.EXAMPLE_WITHOUT_TOTAL, *front_pages.TECHNIQUES):
         assert len(oracles.brute_force(board)) == 1
     assert oracles.is_solution(front_pages.EMBLEM, oracles.holding(front_pages.EMBLEM, "*"))
-    assert [explain(board)[0].rule for board in techniques.TECHNIQUES] == [1, 2, 3, 4]
+    assert [explain(board)[0].rule for board in front_pages.TECHNIQUES] == [1, 2, 3, 4]
 
 
 def test_a_graded_book_climbs_section_by_section():
@@ -80,15 +80,6 @@ def test_large_boards_get_more_room_unless_told_otherwise():
     large = [Board(["0" * 20] * 20)] * 2
     assert "answers from page 4" in pages_of(make_book(large))[0]
     assert "answers from page 3" in pages_of(make_book(large, per_page=2))[0]
-
-
-@pytest.mark.parametrize("title", ["A very long title, " * 20, "W" * 150, "Two\nlines"], ids=len)
-def test_a_long_title_fits_whole(title):
-    page = Page("Letter")
-    size, lines = page.fit(title, page.width - 3 * MARGIN, 140, 40)
-    assert "".join("".join(lines).split()) == "".join(title.split())
-    assert max(page.width_of(line, size, "bold") for line in lines) <= page.width - 3 * MARGIN
-    assert len(lines) * size <= 140
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import Size, seed_option
 from backtrail.cli.tentaizu._input import Stars, total_from
 from backtrail.core.budget import Budget
-from backtrail.tentaizu.board import CLASSIC_SIZE, Total
-from backtrail.tentaizu.deduction.steps import GRADES
+from backtrail.tentaizu import CLASSIC_SIZE, GRADES, Total
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu.generator.puzzles import NewPuzzle
+    from backtrail.tentaizu import NewPuzzle
 
 Command = Callable[..., None]
 
@@ -31,11 +31,10 @@ class Order:
     seed: int | None
 
     def puzzles(self, budget: Budget) -> Iterator["NewPuzzle"]:
-        from backtrail.tentaizu.generator.puzzles import different_puzzles
-        from backtrail.tentaizu.generator.request import checked_order
-
-        order = checked_order(self.count, *self.size, self.total, self.grades, self.symmetry)
-        return different_puzzles(order, self.seed, budget)
+        kind = *self.size, self.total, self.grades
+        return tentaizu.new_puzzles(
+            self.count, *kind, self.seed, symmetry=self.symmetry, budget=budget
+        )
 
 
 def order_options(usual_count: int | None, stars_help: str = "") -> Callable[[Command], Command]:

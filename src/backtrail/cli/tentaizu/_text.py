@@ -1,11 +1,19 @@
-"""A board drawn in the terminal."""
+"""Boards and steps, set out in the terminal."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import click
 
-from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, STAR, Board, Cell
+from backtrail.tentaizu import BLANK, EMPTY, HOLE, STAR, Board, Cell
+
+if TYPE_CHECKING:
+    from backtrail.tentaizu import Scene
+
+MAX_COLUMNS = 100
 
 _LOOKS = {
     BLANK: click.style(BLANK, dim=True),
@@ -54,6 +62,30 @@ def board_text(
         lines.append(line.rstrip())
     drawn = "\n".join(lines)
     return drawn.replace(STAR, "★") if _can_show("★") else drawn
+
+
+def wrapped(paragraphs: Iterable[str], lead: str = "") -> str:
+    """Paragraphs that hang from `lead`. Only a terminal gets them folded to its width."""
+    width = min(shutil.get_terminal_size().columns - 1, MAX_COLUMNS) - len(lead)
+    lines = list(paragraphs)
+    if sys.stdout.isatty():
+        lines = [line for text in lines for line in textwrap.wrap(text, max(width, 30))]
+    return lead + ("\n" + " " * len(lead)).join(lines)
+
+
+def scene_text(scene: "Scene") -> str:
+    """A scene's board. A supposed star is `+`, a cell supposed empty `o`, and a shared cell `~`."""
+    labels = dict.fromkeys(scene.supposed_stars, "+") | dict.fromkeys(scene.supposed_empty, "o")
+    labels |= dict.fromkeys(scene.shared, "~")
+    return board_text(
+        scene.board,
+        stars=scene.stars,
+        empty=scene.empty,
+        lit=scene.lit,
+        fresh=scene.fresh,
+        wrong=scene.wrong,
+        labels={cell: symbol for cell, symbol in labels.items() if cell not in scene.empty},
+    )
 
 
 def _ruler(columns: int, width: int, gap: int) -> str:

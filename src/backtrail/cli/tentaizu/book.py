@@ -1,11 +1,11 @@
 """`backtrail tentaizu book`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
+from backtrail import tentaizu
 from backtrail.cli.options import output_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note, say
 from backtrail.cli.progress import working
@@ -14,10 +14,10 @@ from backtrail.cli.tentaizu._making import Order, order_options
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural
 from backtrail.io.writing import atomic_write, output_format, reserve
-from backtrail.tentaizu.board import Board
+from backtrail.tentaizu import Board
 
 FOR_NEW_PUZZLES = ("size", "grade", "symmetry", "count", "seed")
-MOST_REPEATS_NAMED = 10
+MAX_REPEATS_NAMED = 10
 
 
 @click.command("book")
@@ -79,39 +79,34 @@ def command(
       backtrail tentaizu book --paper A5 --symmetry turn -o book.pdf --answers key.pdf
       backtrail tentaizu book examples/week.txt --title "A week of stars" -o week.pdf
     """
-    from backtrail.render.tentaizu.book import Book
-    from backtrail.render.tentaizu.book.entries import MOST_PUZZLES, TOO_MANY, shared_answers
+    from backtrail.render.tentaizu.book import check_settings
 
     _refuse_unused_options(has_files=bool(files))
     if answers_file:
-        _check_answers_file(answers_file, output, no_answers)
-    if order.count > MOST_PUZZLES:
-        raise InputError(TOO_MANY)
+        _check_answers_file(answers_file, no_answers)
+    check_settings(title, per_page)
+    tentaizu.Book.check_size(order.count)
     given = _given_boards([Source(file, order.total, format, symbols) for file in files])
+    parts = {output: "none" if answers_file or no_answers else "back"}
+    if answers_file:
+        parts[answers_file] = "only"
     with working("Making the book", timeout) as budget:
-        # New puzzles are made only as they are asked for, so a bad title is refused first.
-        boards = given or (puzzle.board for puzzle in order.puzzles(budget))
-        book = Book(boards, title, paper, per_page, graded or not given, budget)
-        pdfs = {output: book.pdf("none" if answers_file or no_answers else "back", budget)}
-        if answers_file:
-            pdfs[answers_file] = book.pdf("only", budget)
-    with ExitStack() as written:  # If either file fails, both stay as they were.
-        for path, pdf in pdfs.items():
-            written.enter_context(atomic_write(path)).write(pdf)
-    for numbers in shared_answers(book.entries)[:MOST_REPEATS_NAMED]:
+        book = tentaizu.Book(given or order.puzzles(budget), graded or not given, budget)
+        for path, answers in parts.items():
+            with atomic_write(path) as stream:
+                stream.write(book.pdf(title, paper, per_page, answers, budget))
+    for numbers in book.shared_answers()[:MAX_REPEATS_NAMED]:
         note(f"Puzzles {listed(map(str, numbers))} have the same answer, or its mirror or turn.")
     say(f"Wrote {output}: {plural(len(book.entries), 'puzzle')} on {paper} paper.")
     if answers_file:
         say(f"Wrote {answers_file}: the answers.")
 
 
-def _check_answers_file(path: Path, output: Path, no_answers: bool) -> None:
+def _check_answers_file(path: Path, no_answers: bool) -> None:
     if no_answers:
         raise InputError("Give --answers FILE or --no-answers, not both.")
     output_format(path, ["pdf"])
     reserve(path)
-    if path.resolve() == output.resolve():
-        raise InputError("The answers would replace the book. Give --answers another file.")
 
 
 def _refuse_unused_options(has_files: bool) -> None:

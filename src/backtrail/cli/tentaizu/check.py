@@ -2,13 +2,13 @@
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
-from backtrail.cli.tentaizu._steps import wrapped
-from backtrail.cli.tentaizu._text import board_text
+from backtrail.cli.tentaizu._text import board_text, wrapped
 from backtrail.core.budget import Budget
-from backtrail.tentaizu.board import Board
+from backtrail.tentaizu import Board
 
 
 @click.command()
@@ -31,10 +31,8 @@ def command(source: Source, as_json: bool, timeout: float | None) -> None:
 
 
 def _check(board: Board, budget: Budget) -> Answer:
-    from backtrail.tentaizu import check
-
-    verdict = check(board, budget=budget)
-    drawn = board_text(board, wrong=verdict.wrong + verdict.hints)
-    status = Status.ANSWERED if verdict.status in ("solved", "right") else Status.ANSWERED_NO
-    text = f"\n{drawn}\n\n{wrapped([verdict.text])}"
-    return Answer(text, verdict.to_json(), status, verdict.status == "impossible")
+    result = tentaizu.check(board, budget=budget)
+    drawn = board_text(board, wrong=result.wrong + result.hints)
+    status = Status.ANSWERED if result.status in ("solved", "right") else Status.ANSWERED_NO
+    text = f"\n{drawn}\n\n{wrapped([result.text])}"
+    return Answer(text, result.to_json(), status, result.status == "impossible")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
@@ -12,12 +13,12 @@ from backtrail.cli.tentaizu._text import board_text
 from backtrail.core.budget import Budget
 from backtrail.core.words import decimal
 from backtrail.io.writing import STILL_FORMATS
-from backtrail.tentaizu.board import Board
+from backtrail.tentaizu import Board
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from backtrail.tentaizu.odds import Odds
+    from backtrail.tentaizu import Odds
 
 
 @click.command("count")
@@ -39,14 +40,12 @@ def command(source: Source, as_json: bool, output: Path | None, timeout: float |
     """
 
     def work(board: Board, budget: Budget) -> Answer:
-        from backtrail.tentaizu.odds import count_with_odds
-
-        odds = count_with_odds(board, budget=budget)
+        odds = tentaizu.count_with_odds(board, budget=budget)
 
         def paint(axes: "Axes") -> None:
-            from backtrail.render.tentaizu.heat_map import draw_heat_map
+            from backtrail.render.tentaizu import views
 
-            draw_heat_map(axes, odds)
+            views.paint(odds, axes)
 
         text, record = ("", odds.to_json()) if as_json else (_text(odds), {})
         status = Status.ANSWERED if odds.solutions else Status.ANSWERED_NO
@@ -56,9 +55,6 @@ def command(source: Source, as_json: bool, output: Path | None, timeout: float |
 
 
 def _text(odds: "Odds") -> str:
-    from backtrail.tentaizu.deduction.wording.phrases import some_cells
-    from backtrail.tentaizu.odds import MOST_DIGITS_SHOWN
-
     if odds.solutions == 0:
         return f"{board_text(odds.board)}\nNo solutions. `solve` names the hints that clash."
     labels = odds.percentages
@@ -66,13 +62,13 @@ def _text(odds: "Odds") -> str:
         board_text(odds.board, stars=odds.sure_stars, empty=odds.sure_empty, labels=labels),
         click.style(f"{odds.summary.capitalize()}.", bold=True),
     ]
-    if odds.solutions >= 10**MOST_DIGITS_SHOWN:
+    if odds.is_summary_rounded:
         lines.append(f"Exactly {decimal(odds.solutions)}.")
     if odds.sure_stars:
-        lines.append(f"Sure to be a star: {some_cells(odds.sure_stars)}.")
+        lines.append(f"Sure to be a star: {tentaizu.some_cells(odds.sure_stars)}.")
     if odds.sure_empty:
-        lines.append(f"Safest, and sure to be empty (x): {some_cells(odds.sure_empty)}.")
+        lines.append(f"Safest, and sure to be empty (x): {tentaizu.some_cells(odds.sure_empty)}.")
     elif safest := odds.safest:
         chance = f"{100 * odds.blanks[safest[0]]:.3g}%"
-        lines.append(f"Safest, with a {chance} chance of a star: {some_cells(safest)}.")
+        lines.append(f"Safest, with a {chance} chance of a star: {tentaizu.some_cells(safest)}.")
     return "\n".join(lines)

@@ -8,21 +8,19 @@ from typing import TYPE_CHECKING
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note
 from backtrail.cli.progress import working
 from backtrail.cli.tentaizu._input import Answer, Batch, Source, board_options
-from backtrail.cli.tentaizu._steps import scene_text, wrapped
-from backtrail.cli.tentaizu._text import board_text
+from backtrail.cli.tentaizu._text import board_text, scene_text, wrapped
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
 from backtrail.io.writing import output_format
-from backtrail.tentaizu.board import Board
+from backtrail.tentaizu import Board
 
 if TYPE_CHECKING:
-    from backtrail.render.tentaizu.storyboard import Scene
-    from backtrail.tentaizu.deduction.explanation import Explanation
-    from backtrail.tentaizu.deduction.replay import Replay
+    from backtrail.tentaizu import Explanation, Replay, Scene
 
 TREE_FORMATS = ("svg", "png")
 FORMATS = ("pdf", "gif", *TREE_FORMATS)
@@ -65,32 +63,32 @@ def command(
             "One picture cannot hold every step. Write a .pdf or a .gif, or add --search for the "
             "tree of guesses."
         )
-    limit, teller = Budget(timeout), Teller(as_json, boards, keeps_stories=output is not None)
+    limit, explainer = Budget(timeout), Explainer(as_json, boards, keeps_stories=output is not None)
     batch = Batch(source, as_json, timeout)
-    batch.run(teller.search if search else teller.deduce, "Explaining")
-    for stop in teller.stops:
+    batch.run(explainer.search if search else explainer.deduce, "Explaining")
+    for stop in explainer.stops:
         complain(stop)
-    if output and teller.stories:
+    if output and explainer.stories:
         with working("Drawing", limit) as budget:
             if wants_tree:
-                _save_tree(teller.replays, output, budget)
+                _save_tree(explainer.replays, output, budget)
             else:
-                from backtrail.render.tentaizu.step_pictures import save_scenes
+                from backtrail.render.tentaizu.scenes import save_scenes
 
-                save_scenes(teller.stories, output, budget)
+                save_scenes(explainer.stories, output, budget)
     finish(batch.status)
 
 
 def _save_tree(replays: list["Replay"], output: Path, budget: Budget) -> None:
-    from backtrail.render.tentaizu.search_tree import search_tree
+    from backtrail.render.tree_figures import save_tree
 
-    search_tree(replays[0]).save(output, budget)
+    save_tree(replays[0].tree(), output, budget)
     if len(replays) > 1:
         note(f"A picture holds one tree, so {output} shows the first board's search.")
 
 
 @dataclass
-class Teller:
+class Explainer:
     """Answers for each board, and keeps its story, as yet undrawn, for the `-o` file."""
 
     as_json: bool
@@ -101,12 +99,9 @@ class Teller:
     stops: list[str] = field(default_factory=list)  # Why explanations were cut short.
 
     def deduce(self, board: Board, budget: Budget) -> Answer:
-        from backtrail.render.tentaizu.storyboard import closing_scenes, step_scenes
-        from backtrail.tentaizu.deduction.explanation import CutShort, explain
-
         try:
-            explanation = explain(board, budget=budget)
-        except CutShort as stop:
+            explanation = tentaizu.explain(board, budget=budget)
+        except tentaizu.CutShort as stop:
             if not stop.explanation:
                 raise
             self.stops.append(str(stop))
@@ -115,17 +110,16 @@ class Teller:
             record = {**stop.explanation.to_json(), "error": str(stop)}
             return Answer("\n".join(lines), record, Status.LIMIT_REACHED)
         if self.keeps_stories:
-            self.stories.append(chain(step_scenes(explanation), closing_scenes(explanation)))
+            self.stories.append(
+                chain(tentaizu.step_scenes(explanation), tentaizu.closing_scenes(explanation))
+            )
         lines = () if self.as_json else self._explanation_lines(explanation, self.boards, budget)
         return _answer("\n".join(lines), explanation.to_json(), explanation.status == "none")
 
     def search(self, board: Board, budget: Budget) -> Answer:
-        from backtrail.render.tentaizu.storyboard import search_scenes
-        from backtrail.tentaizu.deduction.replay import replay_search
-
-        replay = replay_search(board, budget)
+        replay = tentaizu.replay_search(board, budget)
         if self.keeps_stories:
-            self.stories.append(search_scenes(replay))
+            self.stories.append(tentaizu.search_scenes(replay))
             self.replays.append(replay)
         text = "" if self.as_json else "\n".join(self._search_lines(replay, budget))
         return _answer(text, replay.to_json(), impossible=replay.stars is None)
@@ -133,28 +127,24 @@ class Teller:
     def _explanation_lines(
         self, explanation: "Explanation", boards: bool, budget: Budget
     ) -> Iterator[str]:
-        from backtrail.render.tentaizu.storyboard import closing_scenes, step_scenes
-
         if explanation:
             yield from self._opening(explanation.board)
         digits = len(str(len(explanation)))
-        scenes = step_scenes(explanation)
+        scenes = tentaizu.step_scenes(explanation)
         for number, step in enumerate(explanation, 1):
             yield wrapped(step.paragraphs(), f"{number:>{digits}}. {step.rule.title + ':':<11}")
             if boards:
                 budget.check()
                 yield from ("", scene_text(next(scenes)), "")
-        closing = closing_scenes(explanation)
+        closing = tentaizu.closing_scenes(explanation)
         for scene in closing:
             yield from ["", f"{scene.title}:"] if len(closing) > 1 else [""]
             yield scene_text(scene)
         yield from ("", wrapped([explanation.ending]))
 
     def _search_lines(self, replay: "Replay", budget: Budget) -> Iterator[str]:
-        from backtrail.render.tentaizu.storyboard import search_scenes
-
         yield from self._opening(replay.board)
-        scenes = search_scenes(replay)
+        scenes = tentaizu.search_scenes(replay)
         for move in replay.moves:
             budget.check()
             yield wrapped([move.text], "  " * (move.depth - (move.kind == "guess")))

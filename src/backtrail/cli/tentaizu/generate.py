@@ -1,11 +1,13 @@
 """`backtrail tentaizu generate`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import note, say, say_json
 from backtrail.cli.progress import working
@@ -14,11 +16,10 @@ from backtrail.cli.tentaizu._making import Order, order_options
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import plural
 from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format
-from backtrail.tentaizu.board import Board
-from backtrail.tentaizu.formats import to_text
+from backtrail.tentaizu import Board
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu.generator.puzzles import NewPuzzle
+    from backtrail.tentaizu import NewPuzzle
 
 
 @click.command("generate")
@@ -108,10 +109,14 @@ def _deliver(printer: Printer, output: Path | None, count: int) -> None:
 def _save(boards: list[Board], output: Path) -> None:
     if output.suffix.lower() == ".txt":
         with atomic_write(output) as stream:
-            stream.write(to_text(boards).encode())
+            stream.write(tentaizu.to_text(boards).encode())
         return
-    from backtrail.render.tentaizu.boards import blank_panel, save_sheet
+    from backtrail.render.tentaizu.boards import save_sheet
+    from backtrail.render.tentaizu.views import paint_puzzle
 
-    labels = [f"Puzzle {n}" if len(boards) > 1 else "" for n in range(1, len(boards) + 1)]
+    panels = []
+    for number, board in enumerate(boards, 1):
+        label = f"Puzzle {number}" if len(boards) > 1 else ""
+        panels.append((board, partial(paint_puzzle, board, label=label, coordinates=False)))
     with working("Drawing") as budget:
-        save_sheet(list(map(blank_panel, boards, labels)), output, budget)
+        save_sheet(panels, output, budget)

@@ -2,13 +2,13 @@
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
-from backtrail.cli.tentaizu._steps import scene_text, wrapped
-from backtrail.cli.tentaizu._text import board_text
+from backtrail.cli.tentaizu._text import board_text, scene_text, wrapped
 from backtrail.core.budget import Budget
-from backtrail.tentaizu.board import Board
+from backtrail.tentaizu import Board
 
 MORE = {
     1: "Add --level 2 to see why, or --level 3 for the answer.",
@@ -39,13 +39,10 @@ def command(source: Source, level: int, as_json: bool, timeout: float | None) ->
     """
 
     def work(board: Board, budget: Budget) -> Answer:
-        from backtrail.render.tentaizu.storyboard import step_scene
-        from backtrail.tentaizu import hint
-
-        advice = hint(board, level, budget=budget)
+        advice = tentaizu.hint(board, level, budget=budget)
         at_fault = advice.status in ("wrong", "impossible")
         if advice.step:
-            scene = step_scene(board, advice.step, "")
+            scene = tentaizu.step_scene(board, advice.step, "")
             drawn, words = scene_text(scene), list(scene.caption)
         elif at_fault:
             drawn, words = board_text(board, wrong=advice.look), [advice.text]

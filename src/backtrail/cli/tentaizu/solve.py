@@ -1,41 +1,40 @@
 """`backtrail tentaizu solve`."""
 
-import math
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from backtrail import tentaizu
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
-from backtrail.cli.tentaizu._steps import wrapped
-from backtrail.cli.tentaizu._text import board_text
+from backtrail.cli.tentaizu._text import board_text, wrapped
 from backtrail.core.budget import Budget
 from backtrail.core.words import cell_name, listed, plural
 from backtrail.io.writing import STILL_FORMATS
-from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.verdict import CLASH_SECONDS, Verdict, reach_verdict
+from backtrail.tentaizu import Board, Cell
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_CELLS_NAMED = 8
-TITLES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solution"}
+    from backtrail.tentaizu import Verdict
+
+MAX_CELLS_NAMED = 8
 
 
 @click.command("solve")
 @board_options
 @click.option("--grade", "wants_grade", is_flag=True, help="Rate each board, easy to expert.")
-@click.option("--clash", "waits", is_flag=True, help="Make a clash minimal, however slowly.")
+@click.option("--clash", "minimal", is_flag=True, help="Make a clash minimal, however slowly.")
 @json_option
 @output_option("a picture of every board", *STILL_FORMATS)
 @timeout_option
 def command(
     source: Source,
     wants_grade: bool,
-    waits: bool,
+    minimal: bool,
     as_json: bool,
     output: Path | None,
     timeout: float | None,
@@ -55,8 +54,7 @@ def command(
     """
 
     def work(board: Board, budget: Budget) -> Answer:
-        patience = math.inf if waits else CLASH_SECONDS
-        verdict = reach_verdict(board, budget, wants_grade=wants_grade, patience=patience)
+        verdict = tentaizu.reach_verdict(board, budget, wants_grade=wants_grade, minimal=minimal)
         impossible = verdict.analysis.status == "none"
         status = Status.ANSWERED_NO if impossible else Status.ANSWERED
         if verdict.grade_was_cut_short:
@@ -67,7 +65,7 @@ def command(
     answer_each(source, work, stage="Solving", as_json=as_json, timeout=timeout, output=output)
 
 
-def verdict_text(verdict: Verdict) -> str:
+def verdict_text(verdict: "Verdict") -> str:
     analysis = verdict.analysis
     board, differences = analysis.board, analysis.differences
     lines = [board_text(board, stars=analysis.stars, fresh=differences, wrong=verdict.clashing)]
@@ -86,22 +84,10 @@ def verdict_text(verdict: Verdict) -> str:
     return "\n".join([*lines, *(wrapped([remark]) for remark in remarks if remark)])
 
 
-def _paint(verdict: Verdict, axes: "Axes") -> None:
-    from backtrail.render.tentaizu.boards import draw_board, set_title
+def _paint(verdict: "Verdict", axes: "Axes") -> None:
+    from backtrail.render.tentaizu.views import paint
 
-    analysis = verdict.analysis
-    instead = set(analysis.other or ()) - set(analysis.stars)
-    draw_board(
-        axes,
-        analysis.board,
-        stars=analysis.stars,
-        fresh=analysis.differences,
-        supposed=instead,
-        wrong=verdict.clashing,
-    )
-    title = ", ".join(filter(None, [TITLES[analysis.status], verdict.grade]))
-    legend = " (two differ where shaded)" if analysis.differences else ""
-    set_title(axes, f"{analysis.board.summary}\n{title}{legend}")
+    paint(verdict, axes)
 
 
 def _status(name: str, colour: str, meaning: str) -> str:
@@ -109,5 +95,5 @@ def _status(name: str, colour: str, meaning: str) -> str:
 
 
 def _some(cells: list[Cell]) -> str:
-    names, rest = list(map(cell_name, cells[:MOST_CELLS_NAMED])), cells[MOST_CELLS_NAMED:]
+    names, rest = list(map(cell_name, cells[:MAX_CELLS_NAMED])), cells[MAX_CELLS_NAMED:]
     return listed([*names, plural(len(rest), "more cell")] if rest else names)

@@ -9,9 +9,3 @@ Start with `driver`. It applies the `rules` to a `working_board`, and `wording` 
 what they find. `replay` does the same for the guesses of the region search.
 `explanation`, `grading`, `coaching`, `checking` and `clash` are what users call.
 """
-
-from backtrail.tentaizu.deduction.clash import Clash, find_clash
-from backtrail.tentaizu.deduction.grading import grade
-from backtrail.tentaizu.deduction.steps import GRADES, Rule
-
-__all__ = ["GRADES", "Clash", "Rule", "find_clash", "grade"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import overload
 
 from backtrail.core.budget import Budget, as_budget
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
@@ -15,7 +16,7 @@ from backtrail.tentaizu.deduction.wording.phrases import amount, some_cells
 
 
 @dataclass(frozen=True)
-class Explanation(Sequence[Step]):
+class Explanation(Sequence[Step], Drawable):
     """A sequence of steps, which ends in one of four ways, by its `status`.
 
     "unique"    the steps decide every cell, and `stars` is the solution
@@ -47,12 +48,6 @@ class Explanation(Sequence[Step]):
     def __str__(self) -> str:
         numbered = (f"{n}. {step.rule.title}: {step}" for n, step in enumerate(self, 1))
         return "\n".join([*numbered, self.ending])
-
-    def _repr_svg_(self) -> str:
-        from backtrail.render.tentaizu.step_pictures import scene_svg
-        from backtrail.render.tentaizu.storyboard import closing_scenes
-
-        return scene_svg(closing_scenes(self)[0])
 
     @property
     def grade(self) -> str | None:

@@ -9,7 +9,7 @@ from backtrail.core.checks import check_seed
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
-from backtrail.tentaizu.deduction.grading import grade_of, is_nearly_done_by_hints, rate
+from backtrail.tentaizu.deduction.grading import Rating, grade_of, is_nearly_done_by_hints, rate
 from backtrail.tentaizu.formats import to_address
 from backtrail.tentaizu.generator.draft import scatter
 from backtrail.tentaizu.generator.graded import thin_at
@@ -40,10 +40,12 @@ class NewPuzzle:
         """The puzzle at puzz.link, unless it needs its total, which an address cannot hold."""
         return None if self.needs_total else to_address(self.board)
 
+    def rating(self, budget: Budget) -> Rating:
+        return rate(self.board, frozenset(self.stars), budget)
+
     def to_json(self, budget: Budget | None = None) -> dict[str, object]:
         """The puzzle as plain data, with its grade and its difficulty."""
-        board = self.board
-        rating = rate(board, frozenset(self.stars), as_budget(budget))
+        board, rating = self.board, self.rating(as_budget(budget))
         return {
             "rows": list(board.rows),
             "total": board.total,

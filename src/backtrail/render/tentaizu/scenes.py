@@ -14,21 +14,21 @@ from backtrail.io import PathLike
 from backtrail.io.writing import output_format
 from backtrail.render import figures
 from backtrail.render.tentaizu.boards import draw_board, panel_inches
-from backtrail.render.tentaizu.storyboard import Scene
+from backtrail.tentaizu import Scene
 
-MOST_PICTURES = {"pdf": 3000, "gif": 600}  # A GIF's frames are all in memory at once.
+MAX_PICTURES = {"pdf": 3000, "gif": 600}  # A GIF's frames are all in memory at once.
 FRAME_MILLISECONDS = 3000
 KEY = "(☆ a supposed star, ○ supposed empty)"
 SHARED_KEY = "(Striped cells touch both hints.)"
 
 # Lengths are in inches.
-NARROWEST = 5.6
+MIN_WIDTH = 5.6
 MARGIN = 0.35
 TITLE_HEIGHT = 0.8
 CAPTION_POINTS = 10.5
 LINE_HEIGHT = 0.215
 LETTER_WIDTH = 0.081
-MOST_LINES = 24
+MAX_LINES = 24
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class PictureSize:
     @classmethod
     def to_fit(cls, scenes: Sequence[Scene]) -> "PictureSize":
         sizes = [panel_inches(scene.board) for scene in scenes]
-        width = max(NARROWEST, *(width + 2 * MARGIN for width, _ in sizes))
+        width = max(MIN_WIDTH, *(width + 2 * MARGIN for width, _ in sizes))
         lines = max(len(_caption_lines(scene, width)) for scene in scenes)
         return cls(width, max(height for _, height in sizes) - 0.5, lines * LINE_HEIGHT + MARGIN)
 
@@ -85,13 +85,9 @@ def scene_marks(scene: Scene) -> dict[str, Any]:
     }
 
 
-def scene_svg(scene: Scene) -> str:
-    return figures.render(scene_figure(scene), "svg").decode()
-
-
 def save_scenes(stories: Iterable[Iterable[Scene]], path: PathLike, budget: Budget) -> None:
     """Write each story's scenes in turn, as the pages of a PDF or the frames of a GIF."""
-    kind = output_format(path, list(MOST_PICTURES))
+    kind = output_format(path, list(MAX_PICTURES))
     kept = _within_limit(stories, kind)
     scenes = [scene for story in kept for scene in story]
     if kind == "gif":
@@ -111,13 +107,13 @@ def save_scenes(stories: Iterable[Iterable[Scene]], path: PathLike, budget: Budg
 
 
 def _within_limit(stories: Iterable[Iterable[Scene]], kind: str) -> list[list[Scene]]:
-    room, kept = MOST_PICTURES[kind], []
+    room, kept = MAX_PICTURES[kind], []
     for story in stories:
         kept.append(list(islice(story, room + 1)))
         room -= len(kept[-1])
         if room < 0:
             raise LimitReached(
-                f"The steps are over the limit of {MOST_PICTURES[kind]:,} pictures in one "
+                f"The steps are over the limit of {MAX_PICTURES[kind]:,} pictures in one "
                 f"{kind.upper()}, so none was written."
             )
     return kept
@@ -128,4 +124,4 @@ def _caption_lines(scene: Scene, width: float) -> list[str]:
     paragraphs = [*scene.caption, *[KEY] * bool(supposing), *[SHARED_KEY] * bool(scene.shared)]
     letters = int((width - 2 * MARGIN) / LETTER_WIDTH)
     lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, letters)]
-    return lines if len(lines) <= MOST_LINES else [*lines[: MOST_LINES - 1], "…"]
+    return lines if len(lines) <= MAX_LINES else [*lines[: MAX_LINES - 1], "…"]

@@ -1,17 +1,12 @@
 """What to show for each step of an explanation or a search, in a terminal or in a picture."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from backtrail.tentaizu.board import Board, Cell
-
-if TYPE_CHECKING:
-    from backtrail.tentaizu.deduction.explanation import Explanation
-    from backtrail.tentaizu.deduction.replay import Replay
-    from backtrail.tentaizu.deduction.steps import Step
+from backtrail.tentaizu.deduction.explanation import Explanation
+from backtrail.tentaizu.deduction.replay import Replay
+from backtrail.tentaizu.deduction.steps import Step
 
 Cells = tuple[Cell, ...]
 

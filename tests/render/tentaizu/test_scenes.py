@@ -3,9 +3,8 @@ import pytest
 from backtrail import LimitReached, tentaizu
 from backtrail.core.budget import Budget
 from backtrail.render import figures
-from backtrail.render.tentaizu import step_pictures
-from backtrail.render.tentaizu.storyboard import closing_scenes, search_scenes, step_scenes
-from backtrail.tentaizu import Board
+from backtrail.render.tentaizu.scenes import MAX_PICTURES, save_scenes, scene_figure
+from backtrail.tentaizu import Board, closing_scenes, search_scenes, step_scenes
 from backtrail.tentaizu.deduction import replay
 from tests.tentaizu.deduction.examples import CLASSIC_BOARD, NEEDS_CHAINS
 from tests.tentaizu.oracles import CLASSIC_STARS, brute_force, random_board
@@ -37,7 +36,7 @@ def test_scenes_build_up_the_solution():
 
 def test_shared_cells_are_shaded():
     scene = list(step_scenes(tentaizu.explain(CLASSIC_BOARD)))[2]
-    figure = step_pictures.scene_figure(scene)
+    figure = scene_figure(scene)
     pixels = figures.to_image(figure)
     for cell, is_shared in (((4, 5), True), ((5, 5), True), ((5, 1), False)):
         x, y = figure.axes[0].transData.transform(cell[::-1])
@@ -52,17 +51,17 @@ def test_an_ambiguous_board_closes_on_two_solutions():
 
 def test_the_longest_caption_stays_on_its_page():
     scenes = step_scenes(tentaizu.explain(NEEDS_CHAINS))
-    figure = step_pictures.scene_figure(max(scenes, key=lambda scene: len("".join(scene.caption))))
+    figure = scene_figure(max(scenes, key=lambda scene: len("".join(scene.caption))))
     assert len(figure.texts) > 8
     for text in figure.texts:
         assert all(figure.bbox.contains(*corner) for corner in text.get_window_extent().corners())
 
 
 def test_too_many_pictures_are_refused_before_any_is_drawn(tmp_path, monkeypatch):
-    monkeypatch.setitem(step_pictures.MOST_PICTURES, "gif", 5)
+    monkeypatch.setitem(MAX_PICTURES, "gif", 5)
     scenes = step_scenes(tentaizu.explain(CLASSIC_BOARD))
     with pytest.raises(LimitReached, match="limit of 5 pictures"):
-        step_pictures.save_scenes([scenes], tmp_path / "steps.gif", Budget())
+        save_scenes([scenes], tmp_path / "steps.gif", Budget())
     assert not list(tmp_path.iterdir())
 
 
