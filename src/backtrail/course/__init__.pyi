@@ -7,3 +7,4 @@ from .trace.recorder import trace_calls as trace_calls
 from .trace.student_file import trace_file as trace_file
 from .worksheets.printing import Handout as Handout
 from .worksheets.printing import make_worksheets as make_worksheets
+from .classes.rosters import read_roster as read_roster
