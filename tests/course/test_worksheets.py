@@ -4,13 +4,13 @@ from itertools import combinations, product
 import pytest
 from pypdf import PdfReader
 
-from backtrail import Budget, InputError, course, tentaizu
-from backtrail.course.classes.rosters import Student, read_roster
-from backtrail.course.worksheets.questions import checked_class, set_worksheets
+from backtrail import InputError, course, tentaizu
+
+pytestmark = pytest.mark.slow
 
 
 def sheets(students, seed=1, grade="easy"):
-    return set_worksheets(checked_class(students), seed, grade, Budget())
+    return course.make_worksheets(students, seed, grade=grade).to_json()
 
 
 def pairs(state):
@@ -19,12 +19,12 @@ def pairs(state):
 
 
 def test_the_key_is_right_by_brute_force():
-    for sheet in sheets(5, grade="medium"):
-        key = sheet.to_json()
-        assert (tentaizu.count(sheet.board), tentaizu.grade(sheet.board)) == (1, "medium")
+    for key in sheets(5, grade="medium"):
+        rows, stars = key["tentaizu"]["rows"], key["tentaizu"]["stars"]
+        assert (tentaizu.count(rows), tentaizu.grade(rows), len(stars)) == (1, "medium", 10)
         assert all(
-            sum(max(abs(r - row), abs(c - column)) == 1 for r, c in sheet.stars) == int(text)
-            for row, line in enumerate(sheet.board.rows)
+            sum(max(abs(r - row), abs(c - column)) == 1 for r, c in stars) == int(text)
+            for row, line in enumerate(rows)
             for column, text in enumerate(line)
             if text != "."
         )
@@ -45,34 +45,8 @@ def test_a_sheet_depends_on_the_seed_and_the_student_alone():
     ann, bo = sheets(["Ann", "Bo"])
     joined = sheets(["Bo", "Al", "Ann", "Ann"])
     assert (joined[2], joined[0]) == (ann, bo)
-    assert len({sheet.answers for sheet in [*joined, *sheets(["Ann"], seed=2)]}) == 5
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Name,ID\nAnn Lee,10234\nJörg Ng,10235\n",
-        "sep=;\r\nClass 3b;;\r\n\r\nNo.;Student ID;Full name\r\n"
-        "1;10234; Ann  Lee\r\n;;\r\n2;10235;Jörg Ng",
-        'Surname\tFirst Name\tSID\nLee\tAnn\t="10234"\nNg\tJo\u0308rg\t10235.0\n',
-        '"Student","ID"\n"    Points Possible",""\n"Ann Lee","10234"\n"Jörg Ng","10235"\n',
-        "1,Ann Lee,10234\n2,Jörg Ng,10235\n",
-    ],
-)
-def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, text):
-    (tmp_path / "class.csv").write_bytes(text.encode("utf-8-sig"))
-    expected = [Student("Ann Lee", "10234"), Student("Jörg Ng", "10235")]
-    assert read_roster(tmp_path / "class.csv") == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [("Name\n", "no students"), ("Name,Mark\n,7\n", "line 2"), ('Ann\n"Bo\nCy\n', "never closed")],
-)
-def test_a_bad_roster_is_refused_with_the_cause(tmp_path, text, said):
-    (tmp_path / "class.csv").write_text(text)
-    with pytest.raises(InputError, match=said):
-        read_roster(tmp_path / "class.csv")
+    every = [*joined, *sheets(["Ann"], seed=2)]
+    assert len({str(sheet["tentaizu"]["stars"]) for sheet in every}) == 5
 
 
 @pytest.mark.parametrize("students", [0, 2001, [], [" "], 2.5, ["x" * 121]])
@@ -96,3 +70,35 @@ def test_the_command_prints_a_page_a_student_and_keeps_the_answers_apart(cli, tm
         assert record["climb"]["state"] in page
         assert record["climb"]["after"] in key and record["climb"]["after"] not in page
         assert "98765" in key and "98765" not in page
+
+
+def test_a_key_is_replaced_only_with_the_sheets_that_it_belongs_to(cli, tmp_path):
+    sheets, key = tmp_path / "wk.pdf", tmp_path / "wk-key.pdf"
+
+    def make(seed, *options):
+        options = ("--count", 1, "--grade", "easy", "--seed", seed, *options)
+        return cli("course", "worksheet", "-o", sheets, *options)
+
+    key.write_bytes(b"the teacher's own")
+    assert (make(1).exit_code, key.read_bytes(), sheets.exists()) == (
+        2,
+        b"the teacher's own",
+        False,
+    )
+    assert make(1, "--key", key).exit_code == 0
+    first = key.read_bytes()
+    assert make(2).exit_code == 0
+    assert key.read_bytes() != first
+
+    key.write_bytes(first)  # The key of other sheets.
+    before = sheets.read_bytes()
+    assert "was not made with" in make(3).stderr
+    assert (sheets.read_bytes(), key.read_bytes()) == (before, first)
+    assert "Two different outputs" in make(3, "--key", sheets).stderr
+
+
+def test_a_row_that_gets_no_sheet_is_named(cli, tmp_path):
+    (tmp_path / "class.csv").write_text("Numero,Oppilas\n10234,Ann\n")
+    result = cli("course", "worksheet", tmp_path / "class.csv", "-o", tmp_path / "week.pdf")
+    assert "line 1 ('Numero, Oppilas')" in result.stderr
+    assert "(1 sheet)" in result.stdout

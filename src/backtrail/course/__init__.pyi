@@ -1,10 +1,11 @@
 from .classes.marks import save_reviews as save_reviews
+from .classes.rosters import read_roster as read_roster
 from .review.marking import review_files as review_files
 from .review.report import Review as Review
 from .trace.calls import Call as Call
 from .trace.calls import Trace as Trace
 from .trace.recorder import trace_calls as trace_calls
 from .trace.student_file import trace_file as trace_file
-from .worksheets.printing import Handout as Handout
-from .worksheets.printing import make_worksheets as make_worksheets
-from .classes.rosters import read_roster as read_roster
+from .worksheets import Handout as Handout
+from .worksheets import is_key_of as is_key_of
+from .worksheets import make_worksheets as make_worksheets

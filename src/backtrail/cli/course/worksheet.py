@@ -4,18 +4,13 @@ from pathlib import Path
 
 import click
 
-from backtrail.cli.options import (
-    json_option,
-    output_option,
-    seed_option,
-    timeout_option,
-)
+from backtrail import course, tentaizu
+from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import note, say, say_json
 from backtrail.cli.progress import working
 from backtrail.core.errors import InputError
-from backtrail.core.words import plural
-from backtrail.io.writing import atomic_write, output_format, reserve
-from backtrail.tentaizu.deduction.steps import GRADES
+from backtrail.core.words import plural, visible
+from backtrail.io.writing import atomic_write, output_format, reserve, reserve_companion
 
 
 @click.command("worksheet")
@@ -30,7 +25,7 @@ from backtrail.tentaizu.deduction.steps import GRADES
 @click.option("--count", type=int, metavar="N", help="Numbered sheets, in place of a roster.")
 @click.option(
     "--grade",
-    type=click.Choice(GRADES, case_sensitive=False),
+    type=click.Choice(tentaizu.GRADES, case_sensitive=False),
     default="medium",
     show_default=True,
     help="The Tentaizu's grade.",
@@ -70,23 +65,24 @@ def command(
       backtrail course worksheet class.csv --seed 7 -o week3.pdf
       backtrail course worksheet --count 30 --grade hard -o sheets.pdf --key key.pdf
     """
-    from backtrail.course.worksheets.printing import make_worksheets
-
     students = roster if count is None else count
     if students is None or (roster and count is not None):
         raise InputError("Give either a roster, or a number of sheets with --count.")
-    key = key or output.with_stem(f"{output.stem}-key")
-    output_format(key, ["pdf"])
-    reserve(key)
-    if key.resolve() == output.resolve():
-        raise InputError("The key needs a file of its own. Give --key another name.")
+    if key:
+        output_format(key, ["pdf"])
+        reserve(key)
+    else:
+        key = output.with_stem(f"{output.stem}-key")
+        reserve_companion(key, output, course.is_key_of, "key")
     with working("Making the worksheets", timeout) as budget:
-        handout = make_worksheets(
+        handout = course.make_worksheets(
             students, seed, grade=grade, title=title, paper=paper, budget=budget
         )
     with atomic_write(output) as sheets_file, atomic_write(key) as key_file:
         sheets_file.write(handout.sheets)
         key_file.write(handout.key)
+    for remark in handout.notes:
+        note(visible(remark))
     records = handout.to_json()
     for record in records if as_json else ():
         say_json(record)

@@ -37,7 +37,9 @@ HEADINGS = {
 }
 PEOPLE_TOO = {"sid", "first", "given", "fore", "last", "sur"}  # One alone makes no heading.
 
-_NO_STUDENT = re.compile(r"points possible|manual posting.*|muted|(total|average)s?:?|#(?!\d).*", re.I)
+_NO_STUDENT = re.compile(
+    r"points possible|manual posting.*|muted|(total|average)s?:?|#(?!\d).*", re.I
+)
 _ADDRESS = re.compile(r"[^\s<>,;@]+@[^\s<>,;@]+")
 _ID = re.compile(r"(?!\d{4}-\d\d-\d\d$)(?=(\D*\d){4})[\w-]+")  # Four digits or more, but no date.
 
@@ -132,7 +134,9 @@ def _read_rows(text: str, name: str) -> tuple[list[Row], str]:
         lines = re.sub(r'"[^"]*"', "", text[:100_000]).split("\n")
         # A comma may be part of a name, as in `Lee, Ann;17`, so it loses a tie.
         delimiter = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
-    is_mail = re.search(r"<[^\s<>@]+@", text) and not re.search(r"(?m)> *[,;\t] *\d+ *($|[,;\t])", text)
+    is_mail = re.search(r"<[^\s<>@]+@", text) and not re.search(
+        r"(?m)> *[,;\t] *\d+ *($|[,;\t])", text
+    )
     found = _mail_rows(text) if is_mail else _csv_rows(text, delimiter, name)
     most = MAX_STUDENTS + 10 * MAX_TITLE_ROWS
     filled = (

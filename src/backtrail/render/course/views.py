@@ -1,0 +1,3 @@
+"""How the classroom's results are shown."""
+
+from backtrail.render.course import worksheets  # noqa: F401 (it registers its views)
