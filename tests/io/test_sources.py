@@ -1,5 +1,6 @@
 import io
 import shutil
+import sys
 import zipfile
 
 import pytest
@@ -95,3 +96,18 @@ def test_names_in_a_zip_are_read_in_their_own_code_page(encoding, names):
     for stand_in, name in raw.items():
         data = data.replace(stand_in.encode(), name)
     assert set(contents(data)) == set(names)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a link needs special rights")
+@pytest.mark.parametrize("packed", [False, True])
+def test_empty_folders_and_links_can_be_listed_without_being_followed(packed, tmp_path):
+    source = tmp_path / "class"
+    (source / "ann").mkdir(parents=True)
+    (tmp_path / "secret.py").write_text("secret")
+    (source / "bob.py").symlink_to(tmp_path / "secret.py")
+    if packed:
+        source = shutil.make_archive(tmp_path / "packed", "gztar", source)
+    with open_members(source, follow_links=False, folders=True) as [ann, bob]:
+        assert (ann.name, bob.name) == ("ann/", "bob.py")
+        with pytest.raises(InputError, match="is a link"):
+            bob.read()

@@ -84,18 +84,20 @@ def open_members(
     *,
     skip: Collection[str] = (),
     follow_links: bool = True,
+    folders: bool = False,
     max_files: int = MAX_FILES,
     max_bytes: int = MAX_UNPACKED_BYTES,
 ) -> Iterator[list[Member]]:
     """The files at any depth of a folder or an archive, in natural order. Messages call it `name`.
 
-    Left out are hidden files, the litter that systems add, whatever has a name in `skip`, links
-    in an archive, and links to folders. An archive inside is a file like any other.
+    Left out are hidden files, the litter that systems add, and whatever has a name in `skip`.
+    An archive inside is a file like any other. Only a link to a file on disk is ever followed;
+    any other is listed, but cannot be read. With `folders`, each is listed too, ending in `/`.
     """
     name = name or ("The archive" if isinstance(source, bytes) else source_name(source))
 
     def is_wanted(path: str) -> bool:
-        parts = path.split("/")
+        parts = (path.removesuffix("/") if folders else path).split("/")
         return not any(
             not part or part[0] == "." or part in LITTER or part in skip for part in parts
         )
@@ -133,9 +135,14 @@ def _in_folder(top: Path, is_wanted: Callable[[str], bool], follow_links: bool) 
 
     for parent, folders, files in os.walk(top, onerror=refuse):
         folders[:] = filter(is_wanted, folders)
-        for path in (Path(parent, file) for file in files):
-            if path.is_file() and (follow_links or not path.is_symlink()):
-                name, status = path.relative_to(top).as_posix(), path.stat()
+        for path in (Path(parent, each) for each in folders + files):
+            name = path.relative_to(top).as_posix()
+            if path.is_dir():
+                yield _folder(name)
+            elif path.is_symlink() and not (follow_links and path.exists()):
+                yield _link(name)
+            elif path.is_file():
+                status = path.stat()
                 fetch = partial(read_bytes, path, status.st_size)
                 yield Member(name, status.st_size, status.st_mtime, fetch, path)
 
@@ -154,7 +161,11 @@ def _in_archive(stream: BinaryIO, name: str, max_bytes: int) -> Iterator[Member]
             raise _too_much(name, max_bytes)
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:", errors="replace") as archive:
             for entry in archive:
-                if entry.isfile() and not entry.issparse():
+                if entry.isdir():
+                    yield _folder(_inside(entry.name))
+                elif entry.issym() or entry.islnk():
+                    yield _link(_inside(entry.name))
+                elif entry.isfile() and not entry.issparse():
                     contents = memoryview(data)[entry.offset_data :][: entry.size]
                     yield Member(_inside(entry.name), entry.size, entry.mtime, contents.tobytes)
 
@@ -168,10 +179,25 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[Member]:
     encoding = encoding_of(b"\n".join(telling), NAME_ENCODINGS)
     for entry in entries:
         name = raw[entry].decode(encoding, "replace") if entry in raw else entry.filename
-        if not name.endswith(("/", "\\")) and not stat.S_ISLNK(entry.external_attr >> 16):
+        if name.endswith(("/", "\\")):
+            yield _folder(_inside(name))
+        elif stat.S_ISLNK(entry.external_attr >> 16):
+            yield _link(_inside(name))
+        else:
             name = _inside(name)
             fetch = partial(_unzip, archive, entry, name)
             yield Member(name, entry.file_size, _seconds(entry.date_time), fetch)
+
+
+def _folder(name: str) -> Member:
+    return Member(f"{name}/", 0, 0, bytes)
+
+
+def _link(name: str) -> Member:
+    def refuse() -> bytes:
+        raise InputError(f"{name} is a link, which is not followed. Give the file itself.")
+
+    return Member(name, 0, 0, refuse)
 
 
 def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> bytes:
