@@ -181,11 +181,11 @@ def _tidy_cell(cell: str) -> str:
 
 
 def _kind(cell: str) -> Kind:
-    if cell.lower() in ("", "-", "?", "n/a", "none", "tbd"):
+    if cell.lower() in ("", "-", "?", "n/a", "nan", "none", "tbd", "absent"):
         return "empty"
     if _ADDRESS.fullmatch(cell):
         return "address"
-    if _ID.fullmatch(cell) or re.fullmatch(r"[\d.,]+%?", cell):
+    if _ID.fullmatch(cell) or re.fullmatch(r"[\d\s.,]+([eE]\+?\d+|%)?", cell):
         return "number"
     return "other" if re.search(r"[\d:]", cell) or not re.search(r"\w", cell) else "words"
 
@@ -234,8 +234,10 @@ def _find_heading(rows: list[Row]) -> Row | None:
         if any(_kinds(each) == _kinds(below[0]) for each in top[:place]):
             break  # The students have begun.
         for column, kind in _kinds(row).items():
-            kinds = {_kind(each.cell(column)) for each in below}
-            if kind == "words" and "words" not in kinds and kinds & {"number", "address"}:
+            cells = [each.cell(column) for each in below]
+            kinds = Counter(map(_kind, cells))
+            is_data = kinds["number"] + kinds["address"] > kinds["words"]
+            if kind == "words" and is_data and row.cell(column) not in cells:
                 return row
     return None
 
@@ -328,7 +330,7 @@ def _choose_columns(body: list[Row], heading: Row | None) -> tuple[list[int], li
             words.append(column)
         elif kinds["address"] * 2 >= len(cells):
             addresses.append(column)
-        elif len(set(filter(_ID.fullmatch, cells))) * 10 >= len(cells) * 9:
+        elif len(set(filter(_ID.fullmatch, cells))) * 3 >= len(cells) * 2:
             numbers.append(column)
 
     if "name" in known and heading and len(_kinds(heading)) == 1:
