@@ -195,6 +195,12 @@ def _kinds(row: Row) -> dict[int, Kind]:
     return {c: kind for c, kind in enumerate(map(_kind, row.cells)) if kind != "empty"}
 
 
+def _usual_kinds(rows: list[Row]) -> dict[int, Kind]:
+    """Those that most rows have. In a tie the lower rows win, since titles are at the top."""
+    counts = Counter(tuple(_kinds(row).items()) for row in reversed(rows[: 3 * MAX_TITLE_ROWS]))
+    return dict(max(counts, key=counts.__getitem__, default=()))
+
+
 def _has_data(row: Row) -> bool:
     return bool({"number", "address"} & set(_kinds(row).values()))
 
@@ -229,9 +235,10 @@ def _find_heading(rows: list[Row]) -> Row | None:
         return max(known, key=lambda row: len(_known_columns(row)))
     for place, row in enumerate(top):
         below = [each for each in rows[place + 1 :] if _may_be_student(each, row)]
-        if not below or _has_data(row) or 2 * len(_kinds(row)) <= len(_kinds(below[0])):
+        usual = _usual_kinds(below)
+        if _has_data(row) or 2 * len(_kinds(row)) <= len(usual):
             continue
-        if any(_kinds(each) == _kinds(below[0]) for each in top[:place]):
+        if any(_kinds(each) == usual for each in top[:place]):
             break  # The students have begun.
         for column, kind in _kinds(row).items():
             cells = [each.cell(column) for each in below]
@@ -269,10 +276,10 @@ def _one_student_a_row(rows: list[Row], name: str) -> list[Row]:
 
 def _count_titles(rows: list[Row], name: str) -> int:
     """How many rows stand above the first student, where there are no headings."""
-    usual = Counter(tuple(_kinds(row).items()) for row in reversed(rows)).most_common(1)
+    usual = _usual_kinds(rows)
     for place, row in enumerate(rows[:MAX_TITLE_ROWS]):
         kinds, filled = _kinds(row), sum(map(bool, row.cells))
-        if tuple(kinds.items()) == usual[0][0] or _has_data(row):
+        if kinds == usual or _has_data(row):
             return place
         if "other" in kinds.values():  # Such as `Class 3b`, where no other name has a digit.
             continue
