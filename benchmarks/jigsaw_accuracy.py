@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from backtrail.jigsaw.pictures.pixels import Pixels
+from backtrail.io.pixels import Pixels
 from benchmarks.harness import print_machine, print_table
 from benchmarks.jigsaw_cases import TILE, attempt, mosaic, read_photos, standard_photos
 

@@ -9,16 +9,14 @@ import numpy as np
 from PIL import Image
 
 from backtrail.core.budget import Budget
-from backtrail.jigsaw.assembly.edges import HOLE
-from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit
-from backtrail.jigsaw.pictures.reading import read_picture
-from backtrail.jigsaw.tiles.cutting import Scramble, join, scramble, split
-from backtrail.jigsaw.tiles.grid import Size
-from backtrail.jigsaw.tiles.matching import exact_looks
-from backtrail.jigsaw.tiles.rebuild import reassemble
+from backtrail.io.images import read_picture
+from backtrail.io.pixels import Pixels, Size, eight_bit
+from backtrail.jigsaw.assembly.edges import HOLE, MIRRORED, oriented
+from backtrail.jigsaw.tiles.grid import allowed_orientations, join, split
+from backtrail.jigsaw.tiles.reassembly import reassemble
 from backtrail.jigsaw.tiles.result import Reassembly
-from backtrail.jigsaw.tiles.score import Score, look_pairs, score
-from backtrail.jigsaw.tiles.ways import MIRRORED, allowed, moved
+from backtrail.jigsaw.tiles.scoring import Score, exact_labels, label_pairs, score
+from backtrail.jigsaw.tiles.scrambling import Scramble, scramble
 from benchmarks.harness import data_path
 
 TILE = 28
@@ -77,22 +75,24 @@ def neighbours(puzzle: Scramble, result: Reassembly) -> float:
     undone = np.where(puzzle.mirrored, ways, -ways % 4)  # A flip is its own opposite.
     original = join(puzzle.tiles, home, undone[home])
     rebuilt = _laid_clean(puzzle, result)
-    views = allowed(bool(ways.any()), result.mirrored, puzzle.tile[0] == puzzle.tile[1])
-    alike = [view for way in views if (view := moved(rebuilt, way)).shape == original.shape]
+    views = allowed_orientations(
+        bool(ways.any()), result.mirrored, puzzle.tile[0] == puzzle.tile[1]
+    )
+    alike = [view for way in views if (view := oriented(rebuilt, way)).shape == original.shape]
     return max(_exact_pairs(original, view, puzzle.tile) for view in alike)
 
 
 def _laid_clean(puzzle: Scramble, result: Reassembly) -> Pixels:
     grid = result.layout.grid.copy()
     grid[grid == HOLE] = np.setdiff1d(np.arange(grid.size), grid)
-    return join(puzzle.tiles, grid, result.layout.ways)
+    return join(puzzle.tiles, grid, result.layout.orientations)
 
 
 def _exact_pairs(original: Pixels, rebuilt: Pixels, tile: Size) -> float:
     """As `score` counts them, but a tile that lies the wrong way is never matched by likeness."""
     shape = original.shape[0] // tile[0], original.shape[1] // tile[1]
-    known, found = exact_looks(split(original, tile), split(rebuilt, tile), False, Budget())
-    wanted, got = (look_pairs(looks.reshape(shape)) for looks in (known, found))
+    known, found = exact_labels(split(original, tile), split(rebuilt, tile), False, Budget())
+    wanted, got = (label_pairs(looks.reshape(shape)) for looks in (known, found))
     return (wanted & got).total() / wanted.total()
 
 

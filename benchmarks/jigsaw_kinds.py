@@ -24,9 +24,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from backtrail.core.errors import InputError
-from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit
-from backtrail.jigsaw.tiles.cutting import Scramble, scramble
-from backtrail.jigsaw.tiles.rebuild import reassemble
+from backtrail.io.pixels import Pixels, eight_bit
+from backtrail.jigsaw.tiles.reassembly import reassemble
+from backtrail.jigsaw.tiles.scrambling import Scramble, scramble
 from benchmarks.harness import print_machine, print_table
 from benchmarks.jigsaw_cases import neighbours, read_photos, standard_photos, through_jpeg
 

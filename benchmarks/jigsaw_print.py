@@ -14,11 +14,12 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.tiles.cutting import join, scramble
+from backtrail.io.pixels import Pixels
 from backtrail.jigsaw.tiles.folders import read_folder
-from backtrail.jigsaw.tiles.rebuild import reassemble_tiles
-from backtrail.jigsaw.tiles.score import score
+from backtrail.jigsaw.tiles.grid import join
+from backtrail.jigsaw.tiles.reassembly import reassemble_tiles
+from backtrail.jigsaw.tiles.scoring import score
+from backtrail.jigsaw.tiles.scrambling import scramble
 from benchmarks.harness import data_path, print_machine, print_table
 
 PAGE, TILE, MARGIN = (1980, 1368), (180, 72), 36  # As in the real cross-cut page.

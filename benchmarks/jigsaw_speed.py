@@ -20,11 +20,11 @@ from statistics import fmean
 import numpy as np
 from PIL import Image
 
-from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit
-from backtrail.jigsaw.pictures.reading import read_picture
-from backtrail.jigsaw.tiles.cutting import Scramble, scramble
-from backtrail.jigsaw.tiles.rebuild import reassemble
-from backtrail.jigsaw.tiles.score import score
+from backtrail.io.images import read_picture
+from backtrail.io.pixels import Pixels, eight_bit
+from backtrail.jigsaw.tiles.reassembly import reassemble
+from backtrail.jigsaw.tiles.scoring import score
+from backtrail.jigsaw.tiles.scrambling import Scramble, scramble
 from benchmarks.harness import best_time, print_machine, print_table, run
 from benchmarks.jigsaw_cases import SEED, TILE, mosaic, standard_photos
 

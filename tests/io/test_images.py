@@ -9,11 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
-from backtrail import InputError, LimitReached
-from backtrail.core.budget import Budget
+from backtrail import InputError
 from backtrail.io.images import encode_png, picture_size, read_picture, write_picture
-from backtrail.jigsaw import read_folder
-from backtrail.jigsaw.tiles.folders import write_folder
 from tests.jigsaw.samples import noise, saved, waves
 
 
@@ -172,39 +169,3 @@ def test_every_loss_in_writing_is_reported(tmp_path):
     assert read_picture(tmp_path / "a.jpg").pixels.min() == 255
     with pytest.raises(InputError, match="16,383"):
         write_picture(noise(1, 20_000), tmp_path / "a.webp")
-
-
-def test_a_folder_skips_what_is_no_tile_and_widens_the_rest(tmp_path):
-    colour, grey = noise(40, 60, 4), noise(40, 60)
-    files = {
-        "a.png": saved(colour),
-        "b": saved(grey),
-        "cut-short.png": saved(colour)[:200],
-        "cover.png": saved(waves()),
-        "notes.txt": b"hello",
-    }
-    for name, data in files.items():
-        (tmp_path / name).write_bytes(data)
-    (tmp_path / "old").mkdir()
-    folder = read_folder(tmp_path)
-    assert folder.names == ("a.png", "b")
-    assert np.array_equal(folder.tiles, [colour, np.dstack([grey] * 3 + [np.full_like(grey, 255)])])
-    assert list(folder.skipped) == ["cover.png", "cut-short.png", "notes.txt", "old"]
-    assert len(folder.notes) == 4
-    assert read_folder(tmp_path, (96, 128)).names == ("cover.png",)
-
-
-def test_a_folder_with_no_clear_tiles_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no pictures"):
-        read_folder(tmp_path)
-    for side in (3, 4):
-        (tmp_path / f"{side}.png").write_bytes(saved(noise(side, side)))
-    with pytest.raises(InputError, match="tiles' size"):
-        read_folder(tmp_path)
-
-
-def test_a_stopped_cut_leaves_no_folder(tmp_path):
-    budget = Budget(on_progress=lambda progress: progress.done == 2 and budget.cancel())
-    with pytest.raises(LimitReached):
-        write_folder(noise(4, 3, 3, 3), tmp_path / "tiles", budget=budget)
-    assert not list(tmp_path.iterdir())

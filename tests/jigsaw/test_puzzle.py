@@ -1,4 +1,5 @@
 import copy
+import pickle
 import inspect
 import random
 import statistics
@@ -224,3 +225,13 @@ def test_a_large_table_is_an_image():
 def test_the_course_classes_import_no_heavy_library():
     loaded = modules_loaded_by("from backtrail import jigsaw; jigsaw.Puzzle().p_solve()")
     assert not loaded & {"numpy", "numba", "matplotlib", "PIL"}
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+def test_a_large_puzzle_or_any_piece_of_it_can_be_pickled(protocol):
+    puzzle = Puzzle(40, 40, seed=1)
+    piece, twin = pickle.loads(pickle.dumps((puzzle.pieces[3][4], puzzle), protocol))
+    assert piece is twin.pieces[3][4] and piece is not puzzle.pieces[3][4]
+    assert twin.pieces[3][5] in piece.connected_pieces
+    assert twin.trail().order == puzzle.trail().order
+    assert copy.copy(piece) is not piece

@@ -14,7 +14,7 @@ import sys
 import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
 
@@ -154,7 +154,7 @@ def sample_picture() -> Photo:
     return read_picture(str(get_sample_data("grace_hopper.jpg", asfileobj=False)))
 
 
-def picture_size(source: PathLike | bytes, name: str | None = None) -> Size:
+def picture_size(source: PathLike | bytes | BinaryIO, name: str | None = None) -> Size:
     """A file's height and width the right way up, from its header alone."""
     with _opened(source, name, MAX_PIXELS) as (image, _, _):
         # A TIFF reports its upright size. To look further into a PNG, Pillow would decode it all.
@@ -208,16 +208,19 @@ def preview_png(picture: Pixels) -> bytes:
 
 @contextmanager
 def _opened(
-    source: PathLike | bytes, name: str | None, max_pixels: int
+    source: PathLike | bytes | BinaryIO, name: str | None, max_pixels: int
 ) -> Iterator[tuple[ImageFile, BinaryIO, str]]:
     """The image, not yet decoded; its stream; and its name. A decoder's error becomes one line."""
-    if not isinstance(source, str | os.PathLike | bytes | bytearray):
-        raise InputError(f"Give a file's name or its bytes, not {type(source).__name__}.")
-    if isinstance(source, bytes | bytearray):
-        opened: AbstractContextManager[BinaryIO] = io.BytesIO(source)
-        name = name or "The file"
-    else:
+    opened: AbstractContextManager[BinaryIO]
+    if isinstance(source, str | os.PathLike):
         opened, name = open_source(source), name or source_name(source)
+    elif isinstance(source, bytes | bytearray):
+        opened = io.BytesIO(source)
+    elif hasattr(source, "read"):
+        opened = nullcontext(source)
+    else:
+        raise InputError(f"Give a file's name or its bytes, not {type(source).__name__}.")
+    name = name or "The file"
     with opened as given, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="PIL")  # They concern the metadata.
         stream = given if given.seekable() else io.BytesIO(given.read())

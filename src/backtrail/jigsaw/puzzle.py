@@ -7,27 +7,29 @@ fit    a piece fits if it is connected to a placed piece. The first piece always
 
 from __future__ import annotations
 
-import copy
 import random
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+from weakref import WeakValueDictionary
 
 from backtrail.answers import jigsaw as answer
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import at_least, check_seed
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.io import PathLike
 from backtrail.io.writing import STILL_FORMATS, output_format
-from backtrail.jigsaw.limits import MAX_SIDE
-from backtrail.jigsaw.trail import Trail, order_of_joining
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Piece = answer.PuzzlePiece
+Cell = tuple[int, int]
 
-MOST_NESTED_CALLS = 100  # The answer recurses once a piece, and Python allows a thousand calls.
+MAX_SIDE = 300
+MAX_NESTED_CALLS = 100  # The answer recurses once a piece, and Python allows a thousand calls.
 
 
 class PuzzlePiece(answer.PuzzlePiece):
@@ -51,17 +53,13 @@ class PuzzlePiece(answer.PuzzlePiece):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.secret_id!r})"
 
-    def __deepcopy__(self, copies: dict[int, Any]) -> Self:
-        """Make every linked piece first. To follow the links by recursion would overflow."""
-        linked = [self]
-        twin = copies[id(self)] = copy.copy(self)
-        for piece in linked:
-            for other in piece.connected_pieces:
-                if id(other) not in copies and isinstance(other, type(self)):
-                    copies[id(other)] = copy.copy(other)
-                    linked.append(other)
-        for piece in linked:
-            vars(copies[id(piece)]).update(copy.deepcopy(vars(piece), copies))
+    def __reduce__(self) -> tuple[Any, ...]:
+        component = _Component.by_piece.get(id(self)) or _Component(self)
+        return _Component.piece, (component, component.numbers[id(self)])
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
         return twin
 
 
@@ -112,7 +110,7 @@ class Puzzle(answer.Puzzle):
     def p_solve(self) -> list[Piece]:  # type: ignore[override]  # `_Solving` keeps the arguments.
         """Print the number of draws, and return all the pieces in the order they joined."""
         solving = _Solving(self, Budget())
-        solving.place_all_but(MOST_NESTED_CALLS)
+        solving.place_all_but(MAX_NESTED_CALLS)
         return solving.p_solve([*solving.placed], len(solving.drawn))
 
     def p_solve_table(self, path: PathLike | None = None, *, show: bool = True) -> Figure:  # type: ignore[override]
@@ -121,18 +119,13 @@ class Puzzle(answer.Puzzle):
         The figure is shown where there is a screen or a notebook, unless `show` is false.
         With a `path` that ends in .svg, .png or .pdf, it is saved too.
         """
-        from backtrail.render import figures
-        from backtrail.render.jigsaw.joining_order import order_figure
-
         if path is not None:
             output_format(path, STILL_FORMATS)
-        order = order_of_joining(self._rows(), self.p_solve())
-        figure = order_figure(order, "The order in which the pieces joined")
+        order = _order_of_joining(self._rows(), self.p_solve())
+        table = OrderTable(order, "The order in which the pieces joined")
         if path is not None:
-            figures.save(figure, path)
-        if show:
-            figures.show(figure)
-        return figure
+            table.save(path)
+        return table.figure(show=show)
 
     def trail(self, *, budget: Budget | None = None) -> Trail:
         """Solve as `p_solve` does, but print nothing, and return every draw."""
@@ -148,6 +141,73 @@ class Puzzle(answer.Puzzle):
             return self.pieces
         width = count if count % self._columns else self._columns
         return [self.pieces[start : start + width] for start in range(0, count, width)]
+
+
+@dataclass(frozen=True, slots=True)
+class Draw:
+    """One piece taken from the box: the cell where it belongs, and whether it joined."""
+
+    cell: Cell
+    joined: bool
+
+    def to_json(self) -> dict[str, object]:
+        return {"cell": list(self.cell), "joined": self.joined}
+
+
+@dataclass(frozen=True, repr=False)
+class Trail(Drawable):
+    """A puzzle's rows of pieces, every piece as it was drawn, and the pieces as they joined."""
+
+    pieces: tuple[tuple[Piece, ...], ...]
+    drawn: tuple[Piece, ...]
+    joined: tuple[Piece, ...]
+
+    @property
+    def draws(self) -> int:
+        """The number of draws, the first included."""
+        return len(self.drawn)
+
+    @property
+    def order(self) -> list[list[int]]:
+        """When each piece joined, row by row: 1 for the first."""
+        return _order_of_joining(self.pieces, self.joined)
+
+    @property
+    def summary(self) -> str:
+        """The result in a sentence."""
+        return f"{plural(len(self.joined), 'piece')} joined in {plural(self.draws, 'draw')}."
+
+    def steps(self) -> Iterator[Draw]:
+        """Every draw in turn. There are millions at 300×300, so they are made as needed."""
+        cells = {piece: (r, c) for r, row in enumerate(self.pieces) for c, piece in enumerate(row)}
+        # A piece that has joined is never drawn again, so it joined at its last draw.
+        last_draw = {piece: number for number, piece in enumerate(self.drawn)}
+        for number, piece in enumerate(self.drawn):
+            yield Draw(cells[piece], number == last_draw[piece])
+
+    def to_json(self, *, steps: bool = False) -> dict[str, object]:
+        """The result as plain data, and with `steps` every draw too."""
+        record: dict[str, object] = {
+            "rows": len(self.pieces),
+            "columns": len(self.pieces[0]),
+            "draws": self.draws,
+            "order": self.order,
+        }
+        if steps:
+            record["steps"] = [step.to_json() for step in self.steps()]
+        return record
+
+    def __repr__(self) -> str:
+        return f"<Trail: {self.summary}>"
+
+
+@dataclass(frozen=True)
+class OrderTable(Drawable):
+    """When each piece joined, row by row: 1 for the first, and 0 for a hole."""
+
+    order: list[list[int]]
+    title: str
+    doubtful_seams: Sequence[tuple[Cell, Cell]] = ()
 
 
 class _Solving(answer.Puzzle):
@@ -197,6 +257,49 @@ class _Solving(answer.Puzzle):
         self.members.add(piece)
         self.budget.report("Joining pieces", len(self.placed), self.count)
         return piece, tries
+
+
+class _Component:
+    """Pieces that are linked, as they are pickled or copied: first all of them, then their links.
+
+    To follow the links by recursion would overflow the stack. A component lives as long as the
+    pickler or copier that remembers it, and for so long its pieces share it.
+    """
+
+    by_piece: ClassVar[WeakValueDictionary[int, _Component]] = WeakValueDictionary()
+
+    def __init__(self, first: PuzzlePiece) -> None:
+        self.pieces, self.numbers = [first], {id(first): 0}
+        for piece in self.pieces:
+            self.by_piece[id(piece)] = self
+            for other in piece.connected_pieces:
+                if isinstance(other, PuzzlePiece) and id(other) not in self.numbers:
+                    self.numbers[id(other)] = len(self.pieces)
+                    self.pieces.append(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Component.unlinked, (list(map(type, self.pieces)),), list(map(vars, self.pieces))
+
+    @staticmethod
+    def unlinked(kinds: list[type[PuzzlePiece]]) -> _Component:
+        component = object.__new__(_Component)
+        component.pieces = [object.__new__(kind) for kind in kinds]
+        return component
+
+    def __setstate__(self, states: list[dict[str, Any]]) -> None:
+        for piece, state in zip(self.pieces, states, strict=True):
+            vars(piece).update(state)
+
+    def piece(self, number: int) -> PuzzlePiece:
+        return self.pieces[number]
+
+
+def _order_of_joining(
+    pieces: Sequence[Sequence[Piece]], joined: Sequence[Piece]
+) -> list[list[int]]:
+    """Each piece's place in `joined`, counted from 1. A hole has 0."""
+    numbers = {piece: number for number, piece in enumerate(joined, start=1)}
+    return [[numbers.get(piece, 0) for piece in row] for row in pieces]
 
 
 def _pieces_in(rows: list[list[Piece]]) -> list[Piece]:

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
 
+from backtrail.io.images import encode_png
 from backtrail.jigsaw import Puzzle, read_picture
-from backtrail.jigsaw.pictures.writing import encode_png
 from tests.jigsaw.samples import noise, saved, waves, zipped
 from tests.support import modules_loaded_by
 
@@ -102,7 +102,7 @@ def test_noise_is_called_doubtful(jigsaw):
         ("solve original.png --tile 32 -o link.png", 2, "is the input"),
         ("solve original.png --tile 32 --order original.png", 2, "is the input"),
         ("solve tiles -o tiles/tile-1.png", 2, "is the input"),
-        ("solve tiles -o a.png --order a.png", 2, "both name"),
+        ("solve tiles -o a.png --order a.png", 2, "Two different outputs"),
         ("cut original.png -o tiles", 2, "not an empty folder"),
         ("cut original.png -o puzzle.txt", 2, "for a folder"),
         ("cut original.png -o nowhere/puzzle.png", 2, "no folder"),
@@ -166,3 +166,18 @@ def test_a_png_keeps_its_gamma(jigsaw):
     with Image.open("solved.png") as solved:
         assert solved.info["gamma"] == 0.7
     assert "gamma" in jigsaw("solve tiles -o solved.webp").stderr
+
+
+def test_a_result_among_the_tiles_is_no_input_and_may_be_made_again(jigsaw):
+    jigsaw("cut original.png --tile 32 --seed 1 -o tiles/")
+    for _ in range(2):
+        jigsaw("solve tiles -o tiles/solved.png")
+    assert np.array_equal(read_picture("tiles/solved.png").pixels, waves())
+
+
+def test_a_failed_run_keeps_both_earlier_outputs(jigsaw):
+    Path("wide.png").write_bytes(saved(noise(8, 16_400)))
+    for name in "order.svg", "out.webp":
+        Path(name).write_text("earlier")
+    jigsaw("solve wide.png --grid 1x2 --order order.svg -o out.webp", status=2)
+    assert Path("order.svg").read_text() == Path("out.webp").read_text() == "earlier"

@@ -2,18 +2,15 @@ import numpy as np
 import pytest
 
 from backtrail import Budget
-from backtrail.jigsaw.assembly import seam_costs
-from backtrail.jigsaw.assembly import shortlist as shortlists
-from backtrail.jigsaw.assembly.edges import BOTTOM, LEFT, RIGHT, SIDES, TOP
-from backtrail.jigsaw.assembly.filling import fill
-from backtrail.jigsaw.assembly.frame import framings, guess_shapes
-from backtrail.jigsaw.assembly.links import believe
-from backtrail.jigsaw.assembly.mending import mend, unwrap
-from backtrail.jigsaw.assembly.packing import pack
-from backtrail.jigsaw.assembly.segments import Segments
-from backtrail.jigsaw.assembly.tray import Tray, turned
-from backtrail.jigsaw.tiles.cutting import split
-from backtrail.jigsaw.tiles.seams import Seams
+from backtrail.jigsaw.assembly import costs
+from backtrail.jigsaw.assembly.board import Board
+from backtrail.jigsaw.assembly.costs import Shortlist
+from backtrail.jigsaw.assembly.edges import BOTTOM, LEFT, RIGHT, SIDES, TOP, turned
+from backtrail.jigsaw.assembly.joining import Segments, weigh_links
+from backtrail.jigsaw.assembly.placement import fill, framings, guess_shapes, pack
+from backtrail.jigsaw.assembly.refinement import refine, unwrap
+from backtrail.jigsaw.tiles.grid import split
+from backtrail.jigsaw.tiles.seams import PixelSeams
 from tests.jigsaw.samples import photo
 
 TRUTH = 4 * np.arange(100).reshape(10, 10)
@@ -21,12 +18,12 @@ TRUTH = 4 * np.arange(100).reshape(10, 10)
 
 def face(rotated=False, tile=28):
     tiles = split(photo()[100:, 120:][: 10 * tile, : 10 * tile], (tile, tile))
-    return shortlists.Shortlist(Seams(tiles, rotated, Budget()))
+    return Shortlist(PixelSeams(tiles, rotated, Budget()))
 
 
 @pytest.mark.parametrize("rotated", [False, True])
 def test_shortlists_made_in_blocks_are_those_of_a_full_sort(rotated, monkeypatch):
-    monkeypatch.setattr(seam_costs, "BLOCK", 33)
+    monkeypatch.setattr(costs, "BLOCK", 33)
     shortlist = face(rotated)
     seams = shortlist.seams
     for side in SIDES:
@@ -40,7 +37,7 @@ def test_loops_find_true_seams_that_are_not_the_cheapest():
     shortlist = face(tile=7)
     true = {(pose + RIGHT, pose + 4 + LEFT) for pose in TRUTH[:, :-1].flat}
     cheapest = set(enumerate(shortlist.mates[:, 0]))
-    links = believe(shortlist)
+    links = weigh_links(shortlist)
     believed = set(
         zip(links.edges[links.beliefs > 0.5], links.mates[links.beliefs > 0.5], strict=True)
     )
@@ -57,7 +54,7 @@ def test_a_join_turns_the_smaller_segment_and_refuses_an_overlap():
 
 def test_a_board_gains_the_same_any_way_up():
     shortlist = face(rotated=True)
-    totals = [Tray(shortlist, turned(TRUTH, turns)).total() for turns in range(4)]
+    totals = [Board(shortlist, turned(TRUTH, turns)).total() for turns in range(4)]
     assert totals == pytest.approx([totals[0]] * 4, abs=0.1)
 
 
@@ -73,26 +70,26 @@ def test_the_frame_hugs_a_segment_that_lacks_its_sky():
 
 
 def test_packing_turns_a_segment_to_fit():
-    board = Tray(face(rotated=True), np.where(TRUTH < 4 * 60, TRUTH, -1))
+    board = Board(face(rotated=True), np.where(TRUTH < 4 * 60, TRUTH, -1))
     pack(board, [turned(TRUTH[6:], 1)])
     assert np.array_equal(board.grid, TRUTH)
 
 
 def test_filling_grows_the_picture_from_its_top_row():
-    board = Tray(face(), np.where(TRUTH < 4 * 10, TRUTH, -1))
+    board = Board(face(), np.where(TRUTH < 4 * 10, TRUTH, -1))
     fill(board)
     assert np.array_equal(board.grid, TRUTH)
 
 
 @pytest.mark.parametrize("rotated", [False, True])
-def test_mending_sorts_out_a_shuffled_region(rotated):
+def test_refining_sorts_out_a_shuffled_region(rotated):
     grid = TRUTH.copy()
     grid[:6, :6] = np.random.default_rng(0).permutation(TRUTH[:6, :6].ravel()).reshape(6, 6)
     grid[:6, :6] += rotated
-    assert np.array_equal(mend(Tray(face(rotated), grid)).grid, TRUTH)
+    assert np.array_equal(refine(Board(face(rotated), grid)).grid, TRUTH)
 
 
 @pytest.mark.parametrize("offset", [(0, 0), (0, 4), (7, 0), (1, 9)])
 def test_a_picture_that_wraps_round_the_frame_is_put_straight(offset):
-    board = Tray(face(), np.roll(TRUTH, offset, axis=(0, 1)))
+    board = Board(face(), np.roll(TRUTH, offset, axis=(0, 1)))
     assert np.array_equal(unwrap(board).grid, TRUTH)

@@ -15,7 +15,7 @@ from backtrail.jigsaw import (
     reassemble_tiles,
     scramble,
 )
-from backtrail.jigsaw.tiles.ways import moved, then
+from backtrail.jigsaw.assembly.edges import compose, oriented
 from tests.jigsaw.samples import noise, photo, printed_page, saved, through_jpeg, waves, zipped
 from tests.support import shared
 
@@ -29,7 +29,7 @@ def is_solved(puzzle, result):
 
 
 def any_way_up(picture, original):
-    return any(np.array_equal(moved(picture, way), original) for way in range(8))
+    return any(np.array_equal(oriented(picture, way), original) for way in range(8))
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ def test_upright_forbids_turns():
 def test_two_ways_in_turn_are_one():
     tile = noise(3, 3)
     for first, second in np.ndindex(8, 8):
-        both = moved(moved(tile, first), second)
-        assert np.array_equal(both, moved(tile, int(then(first, second))))
+        both = oriented(oriented(tile, first), second)
+        assert np.array_equal(both, oriented(tile, int(compose(first, second))))
 
 
 def test_a_zip_of_uneven_oblongs_that_are_turned():
@@ -104,7 +104,7 @@ def test_a_zip_of_uneven_oblongs_that_are_turned():
     upright = result.turn_whole(-next(p.turns for p in result.placements if p.source == "0.png"))
     assert upright.layout.grid.tolist() == [[0, 1], [2, 3]] and not result.doubtful
     with pytest.raises(InputError, match="over the limit"):
-        read_folder(files, most_pixels=1000)
+        read_folder(files, max_pixels=1000)
 
 
 def test_a_shredded_page():

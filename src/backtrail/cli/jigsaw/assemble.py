@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from backtrail import jigsaw
 from backtrail.cli.options import Size, json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
 from backtrail.core.budget import wait_for
-from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format
+from backtrail.io.writing import STILL_FORMATS
 
 # Terminal colours as (text, background), from pale to dark like the figure's.
 SHADES = ((16, 230), (16, 229), (16, 222), (16, 186), (16, 110), (231, 68), (231, 61), (231, 17))
@@ -43,18 +44,11 @@ def command(
     Example:
       backtrail jigsaw assemble --size 8x12 --seed 1 -o order.png
     """
-    from backtrail.jigsaw.puzzle import Puzzle
-
     with working("Joining pieces", timeout) as budget:
-        trail = Puzzle(*size, seed=seed).trail(budget=budget)
+        trail = jigsaw.Puzzle(*size, seed=seed).trail(budget=budget)
         if output is not None:
-            from backtrail.render import figures
-
-            kind = output_format(output, STILL_FORMATS)
             budget.report("Drawing")
-            drawing = wait_for(lambda: figures.render(trail.figure(), kind), budget)
-            with atomic_write(output) as stream:
-                stream.write(drawing)
+            wait_for(lambda: trail.save(output), budget)
     if as_json:
         say_json(trail.to_json())
     else:

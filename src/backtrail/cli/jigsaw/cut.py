@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from backtrail import jigsaw
 from backtrail.cli.jigsaw import _pictures
 from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import say, say_json
@@ -15,12 +16,10 @@ from backtrail.cli.progress import working
 from backtrail.core.budget import wait_for
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural
+from backtrail.io.sources import is_folder
 from backtrail.io.writing import reserve
 
-if TYPE_CHECKING:
-    from backtrail.jigsaw.tiles.cutting import Scramble
-
-DRESSING = ("margin", "gutter", "lines", "scale")
+PICTURE_ONLY = ("margin", "gutter", "lines", "scale")
 EXTENSIONS = [f".{name}" for name in _pictures.PICTURE_FORMATS]
 
 
@@ -79,41 +78,30 @@ def command(
       backtrail jigsaw cut sample --tile 56 --margin 30 --gutter 4 --empty -o sliding.png
       backtrail jigsaw cut sample --pieces -o cloth.png
     """
-    import numpy as np
-
-    from backtrail.jigsaw.pictures import writing
-    from backtrail.jigsaw.tiles import cutting, folders
-
-    path = Path(output)
     to_folder = _means_folder(output)
-    reserve(path)
-    _pictures.protect([source], path)
+    reserve(output)
     chosen = [name for name, value in kinds.items() if value != (1 if name == "scale" else 0)]
     if pieces and (tile or chosen or to_folder):
         raise click.UsageError("--pieces takes only --grid and --seed, and writes one picture.")
-    if to_folder:
-        if dressing := [f"--{name}" for name in chosen if name in DRESSING]:
-            raise click.UsageError(f"Loose tiles cannot have {listed(dressing, 'or')}.")
-        folders.check_new_folder(path)
+    if to_folder and (flags := [f"--{name}" for name in chosen if name in PICTURE_ONLY]):
+        raise click.UsageError(f"Loose tiles cannot have {listed(flags, 'or')}.")
 
     with working("Cutting", timeout) as budget:
         photo = _pictures.read(source, budget)
         notes = list(photo.notes)
         if pieces:
-            from backtrail.jigsaw.pieces.making import cut_pieces
-
-            spread = cut_pieces(photo, grid=grid, seed=seed, budget=budget)
-            notes += writing.write_picture(spread.picture, path, budget=budget)
+            spread = jigsaw.cut_pieces(photo, grid=grid, seed=seed, budget=budget)
+            notes += jigsaw.write_picture(spread.picture, output, budget=budget)
             record, text = spread.to_json(), f"{spread.summary} Wrote {output}."
         else:
-            cut = partial(cutting.scramble, photo, tile, seed=seed, grid=grid, **kinds)
+            cut = partial(jigsaw.scramble, photo, tile, seed=seed, grid=grid, **kinds)
             puzzle = wait_for(cut, budget)
             keep: dict[str, Any] = {"chunks": photo.chunks, "budget": budget}
             if to_folder:
-                tiles = np.delete(puzzle.tiles, [] if puzzle.empty is None else [puzzle.empty], 0)
-                folders.write_folder(tiles, path, photo.profile, **keep)
+                tiles = [each for number, each in enumerate(puzzle.tiles) if number != puzzle.empty]
+                jigsaw.write_folder(tiles, output, photo.profile, **keep)
             else:
-                notes += writing.write_picture(puzzle.picture, path, photo.profile, **keep)
+                notes += jigsaw.write_picture(puzzle.picture, output, photo.profile, **keep)
             record = puzzle.to_json() | {name: kinds[name] for name in ("rotated", "mirrored")}
             text = _report(puzzle, output, to_folder)
 
@@ -124,16 +112,14 @@ def command(
         say(text)
 
 
-def _report(puzzle: "Scramble", output: str, to_folder: bool) -> str:
-    from backtrail.jigsaw.tiles.wording import describe, describe_place, describe_remainder
+def _report(puzzle: "jigsaw.Scramble", output: str, to_folder: bool) -> str:
+    from backtrail.io.pixels import describe_size  # Late, since `--help` loads no NumPy.
 
-    (rows, columns), grid = puzzle.shape, puzzle.grid
-    place = describe_place(grid.top, grid.left, grid.gutters) if grid else ""
-    strips = describe_remainder(puzzle.remainder, "left out" if to_folder else "kept in place")
+    rows, columns = puzzle.shape
+    position = puzzle.grid.position_in(puzzle.picture, "left out" if to_folder else "kept in place")
     return (
-        f"Cut {plural(rows * columns, 'tile')} of {describe(puzzle.tile)} in "
-        f"{plural(rows, 'row')} and {plural(columns, 'column')}, and wrote {output}.\n"
-        f"{place or strips}"
+        f"Cut {plural(rows * columns, 'tile')} of {describe_size(puzzle.tile)} in "
+        f"{plural(rows, 'row')} and {plural(columns, 'column')}, and wrote {output}.\n{position}"
     ).strip()
 
 
@@ -141,7 +127,7 @@ def _means_folder(output: str) -> bool:
     extension = Path(output).suffix.lower()
     if output in ("", "-"):
         raise InputError("A puzzle is written to a file or a folder. Give its name after -o.")
-    if output.endswith(("/", os.sep)) or _pictures.is_folder(output) or not extension:
+    if output.endswith(("/", os.sep)) or is_folder(output) or not extension:
         return True
     if extension not in EXTENSIONS:
         raise InputError(

@@ -32,16 +32,12 @@ def command(
     """
     if not (output or as_json):
         raise click.UsageError("Say where the result goes: give -o FILE or --json.")
-    _pictures.protect(sources, output)
 
     with working("Reading", timeout) as budget:
         from backtrail.jigsaw.cardboard.photos import find_pieces
         from backtrail.jigsaw.cardboard.solving import fit_pieces
 
         survey = find_pieces(sources, budget=budget)
-        for folder in filter(_pictures.is_folder, sources):
-            names = (view.name.removeprefix(f"{folder}/") for view in survey.views)
-            _pictures.protect({Path(folder, name) for name in names}, output)
         layout = fit_pieces(survey, budget=budget)
         if output:
             layout.save(output, budget=budget)

@@ -2,6 +2,7 @@
 
 import click
 
+from backtrail import jigsaw
 from backtrail.cli.jigsaw import _pictures
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import say, say_json
@@ -41,11 +42,9 @@ def command(
     Example:
       backtrail jigsaw score sample solved.png --tile 28
     """
-    from backtrail.jigsaw.tiles.score import score
-
     with working("Scoring", timeout) as budget:
         before, after = _pictures.read(original, budget), _pictures.read(result, budget)
-        measured = score(before, after, tile, rotated, grid=grid, budget=budget)
+        measured = jigsaw.score(before, after, tile, rotated, grid=grid, budget=budget)
     _pictures.pass_on([*before.notes, *after.notes])
     if as_json:
         say_json(measured.to_json())

@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from backtrail import jigsaw
 from backtrail.cli.jigsaw import _pictures
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
 from backtrail.core.budget import Budget, wait_for
-from backtrail.core.errors import InputError
 from backtrail.core.words import quoted
-from backtrail.io.sources import is_archive
-from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format, reserve
-
-if TYPE_CHECKING:
-    from backtrail.jigsaw.pictures.reading import Photo
-    from backtrail.jigsaw.tiles.folders import Folder
-    from backtrail.jigsaw.tiles.result import Reassembly
+from backtrail.io.sources import is_archive, is_folder
+from backtrail.io.text import read_bytes
+from backtrail.io.writing import STILL_FORMATS, output_format, reserve
 
 
 class _Box(click.ParamType):  # type: ignore[type-arg]  # Generic only in the newest Click.
@@ -96,36 +90,37 @@ def command(
     """
     if not (output or order or as_json):
         raise click.UsageError("Say where the result goes: give -o FILE, --order FILE or --json.")
-    _check_order(order, output)
-    _pictures.protect(filter(None, [source, reference]), output, order)
-
     by_hand = box is not None or gutter is not None
     if by_hand and not (tile or grid):
         raise click.UsageError("--box and --gutter need --grid or --tile.")
+    if order:
+        output_format(order, STILL_FORMATS)
+        reserve(order)
 
     with working("Reading", timeout) as budget:
-        from backtrail.jigsaw.tiles import folders, rebuild
-        from backtrail.jigsaw.tiles.grid import grid_in_box
-
         known = None if reference is None else _pictures.read(reference, budget)
         shared: dict[str, Any] = {"mirrored": mirrored, "reference": known, "budget": budget}
-        given = sys.stdin.buffer.read() if source == "-" else source
-        read: Folder | Photo
-        if _pictures.is_folder(source) or is_archive(given):
+        given = read_bytes("-") if source == "-" else source
+        read: jigsaw.Folder | jigsaw.Photo
+        if is_folder(given) or is_archive(given):
             if by_hand:
                 raise click.UsageError("--box and --gutter are for a picture, not for loose tiles.")
-            read = folders.read_folder(given, tile, rotated=rotated, budget=budget)
-            _pictures.protect((Path(source, name) for name in read.names), output, order)
-            result = rebuild.reassemble_tiles(read, grid, rotated, **shared)
+            read = jigsaw.read_folder(given, tile, rotated=rotated, budget=budget)
+            result = jigsaw.reassemble_tiles(read, grid, rotated, **shared)
         elif by_hand:
             read = _pictures.read(given, budget)
-            place = grid_in_box(box or (0, 0, *read.pixels.shape[:2]), gutter or 0, grid, tile)
-            result = rebuild.reassemble(read, None, rotated, grid=place, **shared)
+            box = box or (0, 0, *read.pixels.shape[:2])
+            place = jigsaw.TileGrid.in_box(box, gutter or 0, grid, tile)
+            result = jigsaw.reassemble(read, None, rotated, grid=place, **shared)
         else:
             read = _pictures.read(given, budget)
-            result = rebuild.reassemble(read, tile, rotated, grid=grid, **shared)
+            result = jigsaw.reassemble(read, tile, rotated, grid=grid, **shared)
         notes = [*read.notes, *(known.notes if known else ())]
-        notes += _save(result.crop() if crop else result, read, output, order, budget)
+        if order:
+            budget.report("Drawing the order")
+            wait_for(lambda: result.order_table.save(order), budget)
+        if output:
+            notes += _save(result.crop() if crop else result, read, output, budget)
 
     _pictures.pass_on(notes)
     if as_json:
@@ -136,47 +131,19 @@ def command(
         say(_advice(result, rotated))
 
 
-def _check_order(order: Path | None, output: Path | None) -> None:
-    if order is None:
-        return
-    output_format(order, STILL_FORMATS)
-    reserve(order)
-    if output is not None and os.path.realpath(order) == os.path.realpath(output):
-        raise InputError(f"-o and --order both name {order}. Give each its own file.")
-
-
 def _save(
-    result: Reassembly,
-    read: Folder | Photo,
-    output: Path | None,
-    order: Path | None,
-    budget: Budget,
+    result: jigsaw.Reassembly, read: jigsaw.Folder | jigsaw.Photo, path: Path, budget: Budget
 ) -> list[str]:
-    """Write the files that were asked for, and return notes on what they could not keep."""
-    if order is None:
-        return _save_picture(result, read, output, budget) if output else []
-    from backtrail.render.figures import render
-
-    budget.report("Drawing the order")
-    kind = output_format(order, STILL_FORMATS)
-    # The drawing takes its place last, so that a failure leaves both files as they were.
-    with atomic_write(order) as stream:
-        stream.write(wait_for(lambda: render(result.order_figure(), kind), budget))
-        return _save_picture(result, read, output, budget) if output else []
-
-
-def _save_picture(
-    result: Reassembly, read: Folder | Photo, path: Path, budget: Budget
-) -> list[str]:
+    """Write the picture with the colours of what was read. Returns notes on what was lost."""
     if path.suffix.lower() == ".gif":
-        result.save_gif(path, budget=budget)
+        result.save(path, budget=budget)
         return [f"{path} is an animation, with fewer colours. A .png file keeps everything."]
-    from backtrail.jigsaw.pictures.writing import write_picture
+    return jigsaw.write_picture(
+        result.picture, path, read.profile, chunks=read.chunks, budget=budget
+    )
 
-    return write_picture(result.picture, path, read.profile, chunks=read.chunks, budget=budget)
 
-
-def _advice(result: Reassembly, rotated: bool | None) -> str:
+def _advice(result: jigsaw.Reassembly, rotated: bool | None) -> str:
     """What might be wrong with the options, for a result that is doubtful."""
     tips = []
     if result.tile_found:

@@ -1,7 +1,7 @@
 """A frame with tiles in some or all of its cells, and what they gain there."""
 
 import copy
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,23 +22,14 @@ from backtrail.jigsaw.assembly.edges import (
 )
 
 
-class PlaceGains:
-    """What each pose gains in each cell, whatever its neighbours: by a picture of the whole, say.
-
-    The unit is that of a seam's gain.
-    """
-
-    def __init__(self, table: Floats) -> None:
-        """`table` is rows × columns × pose."""
-        self._table = table
+class PlaceGains(Protocol):
+    """What a pose gains in a cell, whatever its neighbours: by a picture of the whole, say."""
 
     def gains(self, rows: Numbers, columns: Numbers, poses: Numbers) -> Floats:
         """The gain of each pose in the cell at the same index."""
-        return self._table[rows, columns, poses]
 
     def table(self, rows: Numbers, columns: Numbers, poses: Numbers) -> Floats:
         """Cells × poses: the gain of every pair."""
-        return self._table[rows[:, None], columns[:, None], poses]
 
 
 class Board:

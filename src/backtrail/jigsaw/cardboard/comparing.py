@@ -12,8 +12,7 @@ import numpy as np
 from scipy import ndimage
 
 from backtrail.core.budget import Budget
-from backtrail.jigsaw.assembly.arrays import blocks
-from backtrail.jigsaw.assembly.edges import Floats, Numbers
+from backtrail.jigsaw.assembly.edges import Floats, Numbers, blocks
 from backtrail.jigsaw.cardboard.curves import Points, outward, unit
 
 BATCH = 512

@@ -11,12 +11,10 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import seed_or_random
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
+from backtrail.io.images import preview_png
+from backtrail.io.pixels import MAX_PIXELS, Pixels, as_array, as_size, on_white, standard, to_image
 from backtrail.jigsaw.cardboard.curves import Points, as_pairs, centroid
 from backtrail.jigsaw.cardboard.limits import MAX_PIECES, check_count
-from backtrail.jigsaw.limits import MAX_PIXELS
-from backtrail.jigsaw.pictures.pixels import Pixels, as_array, on_white, standard
-from backtrail.jigsaw.pictures.writing import preview_png, to_image
-from backtrail.jigsaw.tiles.cutting import as_size
 
 USUAL_COUNT = 48
 NARROWEST, WIDEST = 80, 200

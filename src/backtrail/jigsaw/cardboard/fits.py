@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from backtrail.core.budget import Budget
+from backtrail.jigsaw.assembly.costs import IMPOSSIBLE, SHORTLIST_LENGTH, SeamCosts, Shortlist
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, clockwise
-from backtrail.jigsaw.assembly.seam_costs import IMPOSSIBLE, SeamCosts
-from backtrail.jigsaw.assembly.shortlist import LENGTH, Shortlist
 from backtrail.jigsaw.cardboard.poses import settle
 from backtrail.jigsaw.cardboard.sides import Measures, Sides
 
@@ -99,7 +98,7 @@ class Fits(SeamCosts):
         return self.costs(edges[:, None], mates)
 
     def shortlist(self) -> Shortlist:
-        best = np.argsort(self._likely_costs(self.standard), axis=1)[:, :LENGTH]
+        best = np.argsort(self._likely_costs(self.standard), axis=1)[:, :SHORTLIST_LENGTH]
         return _WaryShortlist(self, np.take_along_axis(self._likely, best, axis=1))
 
     def _broken_rim(self, edges: Numbers, mates: Numbers) -> Floats:
@@ -176,4 +175,4 @@ class _WaryShortlist(Shortlist):
 
     def __init__(self, fits: Fits, candidates: Numbers) -> None:
         super().__init__(fits, candidates)
-        self._half_par = np.minimum(self.costs[:, 1], LEEWAY) / 2
+        self.half_par = np.minimum(self.costs[:, 1], LEEWAY) / 2

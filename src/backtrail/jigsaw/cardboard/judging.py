@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT
+from backtrail.jigsaw.assembly.board import Board
 from backtrail.jigsaw.assembly.edges import BOTTOM, HOLE, RIGHT, Floats, Mask, Numbers, clockwise
-from backtrail.jigsaw.assembly.tray import Tray
+from backtrail.jigsaw.assembly.layout import CONFIDENT
 from backtrail.jigsaw.cardboard.fits import LEEWAY
 
 CAUTION = 7.0
@@ -20,7 +20,7 @@ MISMATCH = -14.0
 """No loop can vouch for a seam with less evidence."""
 
 
-def judge(board: Tray) -> tuple[Floats, Floats]:
+def judge(board: Board) -> tuple[Floats, Floats]:
     """The confidence of the seams across and down, from 0 to 1. It is NaN beside a hole.
 
     Tiles add up the gains round a loop. Here that would let a stray in the corner of three true
@@ -39,12 +39,12 @@ def judge(board: Tray) -> tuple[Floats, Floats]:
     return across, down
 
 
-def _seams(board: Tray) -> list[tuple[Numbers, Numbers, int]]:
+def _seams(board: Board) -> list[tuple[Numbers, Numbers, int]]:
     grid = board.grid
     return [(grid[:, :-1], grid[:, 1:], RIGHT), (grid[:-1], grid[1:], BOTTOM)]
 
 
-def _evidence(board: Tray, poses: Numbers, neighbours: Numbers, side: int) -> Floats:
+def _evidence(board: Board, poses: Numbers, neighbours: Numbers, side: int) -> Floats:
     met = (poses != HOLE) & (neighbours != HOLE)
     edges, mates = clockwise(poses[met], side), clockwise(neighbours[met], side + 2)
     excess = (board.shortlist.seams.costs(edges, mates) - DEAR).clip(0, 20)
@@ -62,7 +62,7 @@ def _confidence(across: Floats, down: Floats, caution: float) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.minimum(odds, across - MISMATCH))))
 
 
-def held_together(board: Tray) -> Numbers:
+def held_together(board: Board) -> Numbers:
     """Rows × columns: a label from 1 for each part that confident seams hold, and 0 for a hole."""
     across, down = judge(board)
     return parts_of(board.grid != HOLE, across >= CONFIDENT, down >= CONFIDENT)

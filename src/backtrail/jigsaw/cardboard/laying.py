@@ -9,15 +9,23 @@ import math
 
 import numpy as np
 
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT, Shape
-from backtrail.jigsaw.assembly.edges import HOLE, SIDES, Floats, Mask, Numbers, clockwise
-from backtrail.jigsaw.assembly.filling import fill
-from backtrail.jigsaw.assembly.links import believe
-from backtrail.jigsaw.assembly.mending import mend
-from backtrail.jigsaw.assembly.segments import find_segments
-from backtrail.jigsaw.assembly.shortlist import Shortlist
-from backtrail.jigsaw.assembly.stages import solve
-from backtrail.jigsaw.assembly.tray import Tray, by_side, turned
+from backtrail.jigsaw.assembly.board import Board, by_side
+from backtrail.jigsaw.assembly.costs import Shortlist
+from backtrail.jigsaw.assembly.edges import (
+    HOLE,
+    SIDES,
+    Floats,
+    Mask,
+    Numbers,
+    Shape,
+    clockwise,
+    turned,
+)
+from backtrail.jigsaw.assembly.joining import find_segments
+from backtrail.jigsaw.assembly.layout import CONFIDENT
+from backtrail.jigsaw.assembly.placement import fill
+from backtrail.jigsaw.assembly.refinement import refine
+from backtrail.jigsaw.assembly.solver import solve
 from backtrail.jigsaw.cardboard.fits import Fits
 from backtrail.jigsaw.cardboard.judging import held_together, judge
 
@@ -33,7 +41,7 @@ MISFIT = -4.0
 """A piece with no confident seam is taken out if its seams gain less than this on average."""
 
 
-class Mat(Tray):
+class Mat(Board):
     """A tray that takes only the pieces that are still `free`."""
 
     def __init__(self, shortlist: Shortlist, grid: Numbers, free: Mask) -> None:
@@ -51,12 +59,12 @@ def lay_out(fits: Fits, shortlist: Shortlist) -> tuple[list[Numbers], bool]:
     groups = _groups(shortlist, flat)
     boards = []
     if groups and all(_has_wall(groups[0], side, flat) for side in SIDES):
-        board = Tray(shortlist, groups[0])
+        board = Board(shortlist, groups[0])
         fill(board, POOR_FIT)
         boards.append(_without_misfits(board))
     share = _share_held(boards[0]) if boards else 0
     if share < NEARLY_ALL:
-        boards += [_without_misfits(mend(board)) for board in boards]
+        boards += [_without_misfits(refine(board)) for board in boards]
     if share < MOST:
         shapes = [
             shape for shape in _whole_shapes(flat) if not groups or _suits(shape, groups[0], flat)
@@ -65,7 +73,7 @@ def lay_out(fits: Fits, shortlist: Shortlist) -> tuple[list[Numbers], bool]:
         boards = [board for board in boards if _is_likely(board, groups, flat)]
     if not boards:
         return groups, False
-    whole = _with_torn_pieces(max(boards, key=Tray.total))
+    whole = _with_torn_pieces(max(boards, key=Board.total))
     # Pieces that make a large group of their own are a second puzzle, or a part that belongs in
     # the frame but touches nothing. They are worth showing. A few strays are not.
     laid = whole[whole != HOLE] // 4
@@ -76,13 +84,13 @@ def lay_out(fits: Fits, shortlist: Shortlist) -> tuple[list[Numbers], bool]:
 def _groups(shortlist: Shortlist, flat: Mask) -> list[Numbers]:
     """Grow a group from each segment in turn, the largest first."""
     free = np.ones(shortlist.seams.count, bool)
-    segments = find_segments(believe(shortlist), shortlist, least=2)[1]
+    segments = find_segments(shortlist, least=2)[1]
     groups = []
     while segments:
         shortlist.seams.budget.report("Growing groups", int((~free).sum()), len(free))
         segment = segments.pop(0)
         segment = np.where(free[segment // 4], segment, HOLE)
-        if _size(segment) > 1 and _size(core := _core(Tray(shortlist, segment))) > 1:
+        if _size(segment) > 1 and _size(core := _core(Board(shortlist, segment))) > 1:
             groups.append(_grown(shortlist, core, flat, free))
             free[groups[-1][groups[-1] != HOLE] // 4] = False
             segments.append(segment)  # Its other parts may hold together too.
@@ -101,7 +109,7 @@ def _grown(shortlist: Shortlist, group: Numbers, flat: Mask, free: Mask) -> Numb
         group = larger
 
 
-def _core(board: Tray) -> Numbers:
+def _core(board: Board) -> Numbers:
     """The largest part that confident seams hold together, in the smallest grid that has room."""
     parts = held_together(board)
     if not parts.any():
@@ -142,19 +150,19 @@ def _suits(shape: Shape, group: Numbers, flat: Mask) -> bool:
     )
 
 
-def _share_held(board: Tray) -> float:
+def _share_held(board: Board) -> float:
     """The largest confident part, as a share of what the frame could hold from this box."""
     return _size(_core(board)) / min(board.grid.size, board.shortlist.seams.count)
 
 
-def _is_likely(board: Tray, groups: list[Numbers], flat: Mask) -> bool:
+def _is_likely(board: Board, groups: list[Numbers], flat: Mask) -> bool:
     """Whether flat sides line the frame, and it is no worse than the largest group alone."""
     walled = all(_has_wall(board.grid, side, flat) for side in SIDES)
-    alone = _seam_gain(Tray(board.shortlist, groups[0])) if groups else 0
+    alone = _seam_gain(Board(board.shortlist, groups[0])) if groups else 0
     return walled and _seam_gain(board) > 0.8 * alone - board.grid.size and not _is_forced(board)
 
 
-def _is_forced(board: Tray) -> bool:
+def _is_forced(board: Board) -> bool:
     """Whether large parts were pushed together that plainly do not meet."""
     parts, (across, down) = held_together(board), board.gains()
     large = np.where(np.bincount(parts.ravel())[parts] > 3, parts, 0)
@@ -163,11 +171,11 @@ def _is_forced(board: Tray) -> bool:
     return len(joins) > 1 and bool(joins.max() < 0 and joins.mean() < MISFIT)
 
 
-def _seam_gain(board: Tray) -> float:
+def _seam_gain(board: Board) -> float:
     return sum(float(np.nansum(gains)) for gains in board.gains())
 
 
-def _without_misfits(board: Tray) -> Tray:
+def _without_misfits(board: Board) -> Board:
     """Take out the pieces that were put into a cell only because it was empty."""
     while True:
         gains = board.gains()
@@ -180,14 +188,14 @@ def _without_misfits(board: Tray) -> Tray:
         board.lift(np.flatnonzero(misfits & (mean <= mean[misfits].min() + 2)))
 
 
-def _with_torn_pieces(board: Tray) -> Numbers:
+def _with_torn_pieces(board: Board) -> Numbers:
     """Offer the holes to pieces whose outlines are right on some sides, and spoilt on others."""
     patched = _Patching(board.shortlist, board.grid)
     fill(patched, GOOD_FIT)
     return patched.grid
 
 
-class _Patching(Tray):
+class _Patching(Board):
     """A tray on which a bad seam loses little, so that one very good seam can place a piece."""
 
     def fits(self, cells: Numbers, tiles: Numbers) -> Floats:
@@ -199,7 +207,7 @@ class _Patching(Tray):
             gains[met] += np.maximum(table, TORN)
             if seams.walls is not None:
                 gains[~self.inside[beside]] += np.minimum(seams.walls[edges], 0) / 4
-        return gains.reshape(len(cells), len(self.ways), len(tiles))
+        return gains.reshape(len(cells), len(self.orientations), len(tiles))
 
 
 def _size(grid: Numbers) -> int:

@@ -11,15 +11,15 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural
 from backtrail.io import PathLike
+from backtrail.io.images import FORMATS, preview_png, write_picture
+from backtrail.io.pixels import Pixels
 from backtrail.io.writing import atomic_write, output_format
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT
 from backtrail.jigsaw.assembly.edges import Floats
+from backtrail.jigsaw.assembly.layout import CONFIDENT
 from backtrail.jigsaw.cardboard.curves import Points, as_pairs
 from backtrail.jigsaw.cardboard.judging import parts_of
 from backtrail.jigsaw.cardboard.photos import GRID_ONLY
 from backtrail.jigsaw.cardboard.piece import Sighting, View
-from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.pictures.writing import FORMATS, preview_png, write_picture
 from backtrail.jigsaw.puzzle import Puzzle
 
 if TYPE_CHECKING:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from backtrail.core.budget import Budget
-from backtrail.jigsaw.assembly.arrays import blocks
-from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
+from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, blocks
 from backtrail.jigsaw.cardboard.comparing import (
     Shapes,
     as_seen,

@@ -3,10 +3,9 @@
 import numpy as np
 
 from backtrail.core.budget import Budget, as_budget
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT
-from backtrail.jigsaw.assembly.confidence import surest_first
-from backtrail.jigsaw.assembly.edges import HOLE, Mask, Numbers
-from backtrail.jigsaw.assembly.tray import Tray, by_side, turned
+from backtrail.jigsaw.assembly.board import Board, by_side
+from backtrail.jigsaw.assembly.edges import HOLE, Mask, Numbers, turned
+from backtrail.jigsaw.assembly.layout import CONFIDENT, layout_of
 from backtrail.jigsaw.cardboard.curves import Points, as_pairs, similarity, unit
 from backtrail.jigsaw.cardboard.fits import Fits
 from backtrail.jigsaw.cardboard.judging import judge
@@ -54,7 +53,7 @@ def _fit(survey: Survey, seen: list[tuple[Sighting, ...]], budget: Budget) -> Pi
     grid, group_at = _side_by_side([_upright(group, fits.sides) for group in groups])
 
     budget.report("Setting the pieces exactly")
-    board = Tray(shortlist, grid)
+    board = Board(shortlist, grid)
     across, down = judge(board)
     laid = lay_exactly(fits.sides, grid, across, down)[..., 0]
     laid[face_down] = laid[face_down][:, [0, 3, 2, 1]]  # Back to the corners' order in the photo.
@@ -62,7 +61,7 @@ def _fit(survey: Survey, seen: list[tuple[Sighting, ...]], budget: Budget) -> Pi
     seams = by_side(*(np.where(np.isnan(part), 0, 1.0) for part in (across, down))).sum(axis=1)
     sure = np.sort(by_side(across, down))[:, 2:].sum(axis=1) / seams.clip(1, 2)
     sure = sure.reshape(board.shape)[1:-1, 1:-1]
-    order = _in_turn(surest_first(board, across, down), group_at) if groups else grid
+    order = _in_turn(layout_of(board, across, down).order, group_at) if groups else grid
 
     cells = {int(grid[r, c]) // 4: (r, c) for r, c in np.argwhere(grid != HOLE).tolist()}
     pieces = []

@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 from backtrail.core.errors import InputError
 from backtrail.io import PathLike
+from backtrail.io.images import read_picture
+from backtrail.io.pixels import Pixels, as_array, standard
 from backtrail.io.sources import LITTER, Member, is_archive, open_members, without_shared_folders
 from backtrail.io.text import source_name
 from backtrail.jigsaw.cardboard.limits import MAX_PICTURES, check_count
-from backtrail.jigsaw.pictures.pixels import Pixels, as_array, standard
-from backtrail.jigsaw.pictures.reading import read_picture
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,18 @@
 """The jigsaw from pixels: cut a picture into tiles, and put scrambled tiles back together.
 
-picture    an array of height × width × channels, of 8 or 16 bits
-tile       one piece of a picture; a pile of n tiles is an n × height × width × channels array
-grid       rows × columns of tile numbers, with -1 for a hole
-turn       a quarter turn anticlockwise, as `numpy.rot90` makes
+picture    an array of height × width × channels
+tile       one piece of a picture; n tiles are an n × height × width × channels array
 seam       the line where two tiles meet
 remainder  the strips at the right and the bottom that are too thin for a whole tile
 gutter     what lies between two tiles, or is drawn over their seam
 
-Start with `rebuild`. It has `finding` say where the `grid` lies, cuts the tiles out (`unblurring`
-them if need be) or takes them from `folders` (`evening` their sizes), and gives them to `laying`.
-That shows their `faces`, in all their `ways`, to the assembly. A seam's cost comes from `seams`, or
-for text from `printed`; a `reference` can guide it. `judging` rates the seams of the `tile_layout`,
-and `doubt` the whole `result`.
+Start with `reassembly`, which takes a picture through each stage in turn:
 
-`cutting` and `dressing` make puzzles. `score` measures a result, with `matching`, `likeness` and
-`shared_tile`.
+find the grid   `finding`, from the evenly spaced `lines` that look like seams, gives a `grid`
+cut             `cutting`, or `folders` for loose tiles
+cost the seams  `problem` chooses `seams` for photos and drawings, or `text_seams` for print
+assemble        `solving` runs `jigsaw.assembly`, helped by `text_layout` or a `reference`
+judge           `judging` says how sure each seam is, and whether to trust the `result`
+
+`scrambling` makes puzzles, and `scoring` measures a result against its original.
 """

@@ -1,208 +1,179 @@
-"""Split a picture into tiles, scramble them, and join them again."""
+"""Cut a picture's tiles out, and make them fit to be compared.
 
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
+In a picture that was rescaled after it was scrambled, each pixel near a seam has a share of the
+false neighbour in it. The share depends only on the distance from the seam, and is measured from
+the picture: it is how far the pixel follows the colour on the other side. Small shares are taken
+out. The pixels with large ones are left out, and what is left of each tile is brought to one size.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
-from backtrail.core.budget import Budget
-from backtrail.core.checks import at_least, check_seed
-from backtrail.core.errors import InputError
-from backtrail.jigsaw.assembly.edges import HOLE as HOLE
-from backtrail.jigsaw.assembly.edges import Mask
-from backtrail.jigsaw.assembly.edges import Numbers as Numbers
-from backtrail.jigsaw.limits import check_tile_count
-from backtrail.jigsaw.pictures.pixels import Pixels, as_array, standard
-from backtrail.jigsaw.tiles.dressing import dress, white
-from backtrail.jigsaw.tiles.grid import Size as Size
-from backtrail.jigsaw.tiles.grid import TileGrid, corner_grid
-from backtrail.jigsaw.tiles.ways import MIRRORED, allowed, laid, moved
-from backtrail.jigsaw.tiles.wording import describe
+from backtrail.io.pixels import Pixels, eight_bit, luma, standard
+from backtrail.jigsaw.assembly.edges import HOLE, Floats, Numbers, compose
+from backtrail.jigsaw.assembly.layout import Layout
+from backtrail.jigsaw.tiles.grid import TileGrid, join
 
-STANDARD_TILE = (28, 28)  # The size that the literature uses.
-
-
-def as_size(size: object, what: str) -> Size:
-    """A pair of positive whole numbers. One number means a square.
-
-    >>> as_size(28, "tile size"), as_size([20, 30], "tile size")
-    ((28, 28), (20, 30))
-    """
-    if isinstance(size, np.ndarray):
-        size = size.tolist()
-    if not isinstance(size, tuple | list):
-        side = at_least(1, size, f"The {what}")
-        return side, side
-    if len(size) != 2:
-        raise InputError(f"The {what} must be one number or two, not {size!r:.40}.")
-    first, second = (at_least(1, side, f"Each side of the {what}") for side in size)
-    return first, second
-
-
-def check_square(tile: Size) -> None:
-    """Refuse to turn tiles that would not fit their places afterwards."""
-    if tile[0] != tile[1]:
-        raise InputError(
-            f"Only square tiles can be turned, and these are {describe(tile)}. "
-            "Use square tiles, or no rotation."
-        )
-
-
-def tiling(
-    picture: Pixels, tile: object, grid: object, otherwise: Callable[[], Size]
-) -> tuple[Size, Size]:
-    """The tile size and the grid shape, from whichever a caller gave, or else from `otherwise`."""
-    shape = None if grid is None else as_size(grid, "grid")
-    if tile is not None:
-        size = as_size(tile, "tile size")
-    elif shape is not None:
-        check_tile_count(shape[0] * shape[1])
-        size = max(picture.shape[0] // shape[0], 1), max(picture.shape[1] // shape[1], 1)
-    else:
-        size = otherwise()
-    return size, grid_shape(picture, size, shape)
-
-
-def grid_shape(picture: Pixels, tile: Size, grid: Size | None = None) -> Size:
-    """The rows and columns of whole tiles: as many as fit, or `grid` if that many do."""
-    height, width = picture.shape[:2]
-    most = height // tile[0], width // tile[1]
-    rows, columns = grid or most
-    if not (0 < rows <= most[0] and 0 < columns <= most[1]):
-        tiles = f"{rows}×{columns} tiles" if grid else "a tile"
-        raise InputError(
-            f"The picture is {describe((height, width))}: too small for {tiles} of "
-            f"{describe(tile)}. Use {'fewer' if grid else 'smaller'} tiles."
-        )
-    check_tile_count(rows * columns)
-    return rows, columns
-
-
-def split(picture: Pixels, tile: Size, grid: Size | None = None) -> Pixels:
-    """The picture's whole tiles, row by row. The remainder is left out.
-
-    >>> split(np.zeros((5, 9, 3), np.uint8), (2, 3)).shape
-    (6, 2, 3, 3)
-    """
-    return corner_grid(grid_shape(picture, tile, grid), tile).cut(picture)
-
-
-def digests(tiles: Pixels, budget: Budget) -> list[bytes]:
-    """A short key for each tile, which only pixel-identical tiles share."""
-    keys = []
-    for tile in tiles:
-        budget.check()
-        keys.append(hashlib.sha256(tile.tobytes()).digest())
-    return keys
-
-
-def join(tiles: Pixels, grid: Numbers, ways: Numbers | None = None) -> Pixels:
-    """The picture with tile `grid[r, c]` at each place, laid the way `ways[r, c]`.
-
-    A hole is all zeros: black, or clear where there is alpha.
-    """
-    rows, columns = grid.shape
-    ways = np.zeros_like(grid) if ways is None else ways
-    height, width, channels = moved(tiles[0], int(ways[grid != HOLE][0])).shape
-    picture = np.zeros((rows * height, columns * width, channels), tiles.dtype)
-    cells = picture.reshape(rows, height, columns, width, channels).swapaxes(1, 2)
-    for row in range(rows):  # A row at a time, so that a large picture is not held twice.
-        if (filled := grid[row] != HOLE).any():
-            cells[row, filled] = laid(tiles[grid[row, filled]], ways[row, filled])
-    return picture
-
-
-def remainder(picture: Pixels, grid: TileGrid) -> Size:
-    """How many pixels thick the strips beyond the grid are, at the bottom and at the right."""
-    bottom, right = grid.top + grid.height, grid.left + grid.width
-    return max(round(picture.shape[0] - bottom), 0), max(round(picture.shape[1] - right), 0)
+THICK_GUTTER = 5
+"""A gutter so many pixels wide parts the tiles, rather than covering them."""
+EMPTY_TOLERANCE = 4
+"""Of 255: how far a pixel may be from the colour of an empty cell, as after JPEG."""
+REACH = 4
+"""The blur is followed for so many pixels on each side."""
+BINS = 4
+"""Distances are told apart to this fraction of a pixel."""
+BLURRED = 0.12
+"""A pixel with a larger share of the other side is lost."""
+MIN_TILES_TO_DEBLUR = 30
+"""Fewer tiles do not show the shares. Their spoiled rims are trimmed later."""
+MAX_PIXELS_TO_DEBLUR = 2**25
 
 
 @dataclass(frozen=True, eq=False)
-class Scramble:
-    """A puzzle and its answer: `tiles[i]` is the original's tile `origins[i]`, after `turns[i]`.
+class TileSet:
+    """Tiles of one size."""
 
-    Where `mirrored[i]`, it was first flipped left to right. The `grid` says where the tiles lie.
-    """
-
-    picture: Pixels
-    tiles: Pixels
-    shape: Size
-    origins: Numbers
+    pixels: Pixels
+    """As they were given, and as they go into the result."""
+    compared: Pixels
+    """In standard form, and without the blur of any rescaling."""
     turns: Numbers
-    mirrored: Mask = field(default_factory=lambda: np.zeros(0, bool))
-    grid: TileGrid | None = None
-    empty: int | None = None
-    """The tile that was painted out."""
+    """The quarter turns that each has already had, to make oblongs lie alike."""
+    gap: int = 0
+    """How many lines of pixels may be missing at a true seam."""
+    empty: tuple[int, ...] = ()
+    """The tiles that are only empty cells. They are not placed, but show in the holes."""
 
-    @property
-    def tile(self) -> Size:
-        """A tile's height and width, before any rescaling."""
-        return self.tiles.shape[1], self.tiles.shape[2]
+    def joined(self, layout: Layout) -> Pixels:
+        """The tiles alone, side by side."""
+        grid, orientations = layout.grid.copy(), self.left_to_do(layout.grid, layout.orientations)
+        holes = np.flatnonzero(grid == HOLE)[: len(self.empty)]
+        orientations.flat[holes] = orientations[grid != HOLE][0] % 2
+        grid.flat[holes] = self.empty[: len(holes)]
+        return join(self.pixels, grid, orientations)
 
-    @property
-    def remainder(self) -> Size:
-        """How many pixels thick the strips at the bottom and at the right are."""
-        return remainder(self.picture, self._grid)
-
-    def to_json(self) -> dict[str, object]:
-        """The puzzle's measurements, without its answer."""
-        return {
-            "tile": list(self.tile),
-            "rows": self.shape[0],
-            "columns": self.shape[1],
-            "remainder": dict(zip(("bottom", "right"), self.remainder, strict=True)),
-            "grid": self._grid.to_json(),
-        }
-
-    @property
-    def _grid(self) -> TileGrid:
-        return self.grid or corner_grid(self.shape, self.tile)
-
-    def _repr_png_(self) -> bytes:
-        from backtrail.jigsaw.pictures.writing import preview_png
-
-        return preview_png(self.picture)
+    def left_to_do(self, grid: Numbers, orientations: Numbers) -> Numbers:
+        """Orientations that count from the tiles as they came, less the `turns` already made."""
+        return compose(-self.turns[grid] % 4, orientations)
 
 
-def scramble(
-    picture: object,
-    tile: int | Size | None = None,
-    rotate: bool = False,
-    seed: int | None = None,
-    *,
-    grid: int | Size | None = None,
-    rotated: bool = False,
-    mirrored: bool = False,
-    empty: bool = False,
-    margin: int = 0,
-    gutter: int = 0,
-    lines: int = 0,
-    scale: float = 1,
-) -> Scramble:
-    """Cut a picture into tiles and shuffle them.
+def cut_tiles(picture: Pixels, grid: TileGrid, deblur: bool, pinned: Collection[int]) -> TileSet:
+    """The tiles in the grid, row by row. A `pinned` one is never taken for an empty cell."""
+    pixels = grid.cut(picture)
+    compared, gutter = standard(pixels), max(grid.gutters)
+    empty = tuple(tile for tile in _empty_cells(compared) if tile not in pinned)
+    gap = round(gutter) if gutter < THICK_GUTTER else 0
+    if deblur and (sharp := _deblurred(standard(picture), grid)) is not None:
+        compared, gap = sharp, 2
+    return TileSet(pixels, compared, np.zeros(len(pixels), np.intp), gap, empty)
 
-    Give the size of a `tile` as height and width, or the `grid` as rows and columns. Tiles may be
-    `rotated` (or `rotate`) and `mirrored` at random, and one may be left `empty`. A white `margin`,
-    a white `gutter` and black `lines` over the seams are so many pixels wide. `scale` comes last.
-    """
-    source = as_array(picture)
-    size, shape = tiling(source, tile, grid, lambda: STANDARD_TILE)
-    if rotated := rotated or rotate:
-        check_square(size)
-    count = shape[0] * shape[1]
 
-    random = np.random.default_rng(check_seed(seed))
-    origins = random.permutation(count)
-    choices = np.array(allowed(rotated, mirrored, square=True))
-    ways = choices[random.integers(len(choices), size=count)]
-    tiles = laid(split(source, size, shape)[origins], ways)
-    blank = int(origins.argmax()) if empty else None  # A sliding puzzle lacks its last tile.
-    if blank is not None:
-        tiles, source = standard(tiles), standard(source)
-        tiles[blank] = white(tiles)
-    place = corner_grid(shape, size)
-    puzzle = place.paste(join(tiles, np.arange(count).reshape(shape)), source)
-    puzzle, place = dress(puzzle, place, margin, gutter, lines, scale)
-    return Scramble(puzzle, tiles, shape, origins, ways % 4, ways >= MIRRORED, place, blank)
+def _empty_cells(tiles: Pixels) -> list[int]:
+    """The few tiles of one flat colour, if no other tile's edge leads into that colour."""
+    count, height, width, _ = tiles.shape
+    if count < 4 or min(height, width) < 8:
+        return []
+    ys, xs = (
+        np.linspace(side // 8, side - 1 - side // 8, 7, dtype=int) for side in (height, width)
+    )
+    samples = eight_bit(tiles[:, ys[:, None], xs]).astype(np.int16)
+    flat = np.flatnonzero(np.ptp(samples, axis=(1, 2)).max(axis=1) <= EMPTY_TOLERANCE)
+    if not 0 < len(flat) <= max(1, count // 8):
+        return []
+    inner = eight_bit(tiles[flat, ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1])
+    flat = flat[np.ptp(inner, axis=(1, 2)).max(axis=1) <= EMPTY_TOLERANCE]
+    empty = []
+    for tile in flat[:16].tolist():
+        alike = (np.abs(samples - samples[tile, 3, 3]) <= EMPTY_TOLERANCE).all(axis=3)
+        twins = np.intersect1d(np.flatnonzero(alike.all(axis=(1, 2))), flat)
+        alike[twins] = False
+        rims = np.stack([alike[:, 0], alike[:, -1], alike[:, :, 0], alike[:, :, -1]])
+        if rims.mean(axis=2).max() < 0.8:
+            empty += twins.tolist()
+    return sorted(set(empty))
+
+
+def _deblurred(picture: Pixels, grid: TileGrid) -> Pixels | None:
+    """The tiles of a standard picture, a little smaller. None if its seams are sharp."""
+    reach = min(REACH + min(grid.tile) // 100, min(grid.tile) // 4, 4 * REACH)
+    if (
+        any(grid.gutters)
+        or reach < 2
+        or grid.rows * grid.columns < MIN_TILES_TO_DEBLUR
+        or picture[..., 0].size > MAX_PIXELS_TO_DEBLUR
+    ):
+        return None
+    firsts = grid.top, grid.left
+    seams = [firsts[a] + grid.pitch[a] * np.arange(1, grid.shape[a]) for a in (0, 1)]
+    box = (
+        picture[grid.tops[0] : grid.tops[-1] + grid.tile[0]],
+        picture[:, grid.lefts[0] : grid.lefts[-1] + grid.tile[1]],
+    )
+    shares = _shares([(box[1], seams[0]), (box[0].swapaxes(0, 1), seams[1])], reach)
+    lost = np.flatnonzero(shares > BLURRED)
+    if not len(lost) and grid.exact_tile == grid.tile:
+        return None
+    inset = (lost[-1] + 1) / BINS if len(lost) else 0.0
+    if inset > reach - 1.5:
+        return None  # Either the blur is very wide, or the tiles are still in order.
+    shares[round(inset * BINS) + BINS :] = 0  # Further out, they are mostly chance.
+    pixels = picture.astype(np.float32)
+    for view, lines in zip((pixels, pixels.swapaxes(0, 1)), seams, strict=True):
+        _unmix(view, lines, shares, inset)
+    sides = [int(side - 2 * inset) for side in grid.tile]
+    for axis in (1, 0):
+        starts = firsts[axis] + grid.pitch[axis] * np.arange(grid.shape[axis])
+        first = np.ceil(starts + inset - 0.5)
+        last = np.floor(starts + grid.pitch[axis] - inset - 0.5)
+        places = np.linspace(first, last, sides[axis]).T.ravel()
+        pixels = _read_at(pixels, places, axis)
+    tiles = pixels.reshape(grid.rows, sides[0], grid.columns, sides[1], -1).swapaxes(1, 2)
+    tiles = tiles.reshape(-1, *tiles.shape[2:]).round().clip(0, np.iinfo(picture.dtype).max)
+    return tiles.astype(picture.dtype)
+
+
+def _beside(seams: Floats, reach: int) -> tuple[Numbers, Floats]:
+    """Side × seam × depth: the rows of pixels beside the seams, and their middles' distances."""
+    depths = np.arange(reach + 1)
+    after = np.floor(seams + 0.5).astype(np.intp)[:, None]
+    rows = np.stack([after - 1 - depths, after + depths])
+    return rows, np.abs(rows + 0.5 - seams[:, None])
+
+
+def _shares(views: list[tuple[Pixels, Floats]], reach: int) -> Floats:
+    """For each bin of distance, the share of the other side in a pixel's brightness."""
+    sums = np.zeros((2, (reach + 2) * BINS))
+    for pixels, seams in views:
+        if not len(seams):
+            continue
+        rows, distances = _beside(seams, reach)
+        some = pixels[:, :: 1 + rows.size * pixels.shape[1] // 30_000][rows].astype(np.float32)
+        light = luma(some)
+        own, other = light[:, :, -1:], light[::-1, :, -1:]
+        signal = other - other.mean()  # It has nothing to do with the tile's own shading.
+        pairs = ((light - own) * signal).sum(axis=3), ((other - own) * signal).sum(axis=3)
+        for total, values in zip(sums, np.broadcast_arrays(*pairs), strict=True):
+            total += np.bincount((distances * BINS).astype(int).ravel(), values.ravel(), len(total))
+    return np.asarray(sums[0] / np.maximum(sums[1], 0.01 * sums[1].max(initial=0) + 1))[
+        : reach * BINS
+    ]
+
+
+def _unmix(pixels: Floats, seams: Floats, shares: Floats, inset: float) -> None:
+    """In the rows beside these seams, take out the other side's share wherever it is small."""
+    rows, distances = _beside(seams, len(shares) // BINS - 1)
+    share = shares.take((distances * BINS).astype(int), mode="clip").clip(-0.3, 0.4)[
+        ..., None, None
+    ]
+    nearest = np.take_along_axis(rows, (distances > inset).argmax(axis=2)[..., None], axis=2)
+    pixels[rows] = (pixels[rows] - share * pixels[nearest[::-1]]) / (1 - share)
+
+
+def _read_at(pixels: Floats, places: Floats, axis: int) -> Floats:
+    """The lines of pixels at these places, which may lie between two."""
+    before = np.floor(places).astype(np.intp)
+    part = np.expand_dims((places - before).astype(np.float32), [a for a in range(3) if a != axis])
+    first, second = (pixels.take(before + step, axis, mode="clip") for step in (0, 1))
+    return np.asarray(first + part * (second - first))

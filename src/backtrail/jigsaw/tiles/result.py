@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import whole_number
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError
 from backtrail.core.words import cell_name, plural
-from backtrail.io import PathLike
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT
-from backtrail.jigsaw.assembly.edges import HOLE, Numbers
-from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.tiles.cutting import remainder
-from backtrail.jigsaw.tiles.doubt import TRUSTED_PART, TRUSTED_SHARE, confident_share, largest_part
-from backtrail.jigsaw.tiles.grid import Size, TileGrid, corner_grid
-from backtrail.jigsaw.tiles.laying import Laid, Pile, lay
-from backtrail.jigsaw.tiles.tile_layout import Cell, TileLayout, check_cell
-from backtrail.jigsaw.tiles.ways import MIRRORED, laid, moved, then
-from backtrail.jigsaw.tiles.wording import describe, describe_place, describe_remainder, percent
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-DERIVED: Any = None
-"""In place of a field that is to be worked out from the picture and the layout."""
+from backtrail.io.pixels import Pixels, Size, describe_size
+from backtrail.jigsaw.assembly.edges import HOLE, MIRRORED, Cell, Shape, compose
+from backtrail.jigsaw.assembly.layout import Layout, cells_of
+from backtrail.jigsaw.puzzle import OrderTable
+from backtrail.jigsaw.tiles.cutting import TileSet
+from backtrail.jigsaw.tiles.grid import TileGrid
+from backtrail.jigsaw.tiles.judging import Doubt
+from backtrail.jigsaw.tiles.problem import Options, Pins, check_cell
+from backtrail.jigsaw.tiles.scoring import percent
+from backtrail.jigsaw.tiles.solving import Assembly, assemble
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,155 +52,183 @@ class Placement:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reassembly:
-    """The rebuilt `picture`, the size of a `tile`, and the `layout` of tiles, order and seams.
+class Reassembly(Drawable):
+    """The rebuilt `picture`, and the `grid` in which its tiles lie.
 
-    `overlooked_tile` is the size at which the picture is still scrambled, if a wrong one was given.
     The methods that put it right each return a new result, with its seams judged afresh.
     """
 
     picture: Pixels
-    tile: Size
-    layout: TileLayout
-    rotated: bool = False
+    grid: TileGrid
+    tiles: TileSet
+    options: Options
+    assembly: Assembly
+    sources: Sequence[Cell | str | None]
+    """For each tile, as in a `Placement`."""
     tile_found: bool = False
+    """Whether the grid was found, rather than given."""
     overlooked_tile: Size | None = None
-    loose: bool = False
-    names: tuple[str, ...] = ()
-    _: KW_ONLY
-    grid: TileGrid = DERIVED
-    """Where the tiles lie in the `picture`."""
-    guided: bool = False
-    """Whether a reference placed the tiles."""
-    _pile: Pile = DERIVED
-    _given_columns: int = DERIVED
-
-    def __post_init__(self) -> None:
-        if self.grid is not DERIVED:
-            return
-        layout, grid = TileLayout.of(self.layout), corner_grid(self.shape, self.tile)
-        filled = layout.grid.ravel() != HOLE
-        tiles = laid(grid.cut(self.picture)[filled], -layout.turns.ravel()[filled] % 4)
-        pile = Pile(tiles[np.argsort(layout.grid.ravel()[filled])], self.rotated)
-        derived = {"layout": layout, "grid": grid, "_pile": pile, "_given_columns": grid.columns}
-        for name, value in derived.items():
-            object.__setattr__(self, name, value)
-
-    @classmethod
-    def of(
-        cls,
-        solved: Laid,
-        pile: Pile,
-        grid: TileGrid | None = None,
-        source: Pixels | None = None,
-        **facts: Any,
-    ) -> Reassembly:
-        """The tiles laid in the `grid` of the `source` picture, or else on their own."""
-        picture, (rows, columns) = pile.joined(solved.layout), solved.layout.grid.shape
-        if grid is None or source is None:
-            grid = TileGrid(rows, columns, 0, 0, *picture.shape[:2])
-        else:
-            picture = grid.paste(picture, source)
-        facts = {"_given_columns": columns, "guided": solved.guided} | facts
-        return cls(
-            picture, grid.tile, solved.layout, solved.rotated, grid=grid, _pile=pile, **facts
-        )
+    """The size of the tiles into which the picture still looks cut, if it does."""
 
     @property
-    def shape(self) -> Size:
+    def layout(self) -> Layout:
+        return self.assembly.layout
+
+    @property
+    def shape(self) -> Shape:
         """The rows and columns of tiles."""
-        rows, columns = self.layout.grid.shape
-        return rows, columns
+        return self.layout.shape
+
+    @property
+    def tile(self) -> Size:
+        return self.grid.tile
 
     @property
     def remainder(self) -> Size:
         """How many pixels thick the strips are that were kept at the bottom and at the right."""
-        return remainder(self.picture, self.grid)
+        return self.grid.remainder(self.picture)
 
     @property
     def cropped(self) -> Pixels:
         """The tiles alone, joined: no margin, gutter or remainder."""
-        joined = self._pile.joined(self.layout)
+        joined = self.tiles.joined(self.layout)
         return joined if self.picture.ndim == 3 else joined[..., 0]
+
+    @property
+    def loose(self) -> bool:
+        """Whether the tiles came one by one, and not in a picture."""
+        return not isinstance(self.sources[0], tuple)
+
+    @property
+    def rotated(self) -> bool:
+        """Whether tiles were allowed to turn."""
+        return self.assembly.rotated
 
     @property
     def mirrored(self) -> bool:
         """Whether tiles were allowed to be mirrored, or any is."""
-        return self._pile.mirrored or bool(self.layout.mirrored.any())
+        return self.options.mirrored or bool(self.layout.mirrored.any())
+
+    @property
+    def guided(self) -> bool:
+        """Whether a reference placed the tiles."""
+        return self.assembly.guided
 
     @property
     def moved(self) -> bool:
         """Whether any tile lies otherwise than it was given. Flat ones are not counted."""
-        grid, shown = self.layout.grid, (self.layout.grid != HOLE) & ~self.layout.flat
-        changed = (grid != np.arange(grid.size).reshape(grid.shape)) | (self.layout.ways != 0)
+        grid = self.layout.grid
+        changed = (grid != np.arange(grid.size).reshape(grid.shape)) | (
+            self.layout.orientations != 0
+        )
+        shown = (grid != HOLE) & ~np.isin(grid, self.assembly.verdict.flat)
         return self.loose or bool(changed[shown].any())
 
     @property
     def holes(self) -> list[Cell]:
         """The cells that no tile fills."""
-        return _cells(self.layout.grid == HOLE)
+        return self.layout.holes
 
     @property
     def placements(self) -> list[Placement]:
         """Where each tile went, in the order of assembly."""
-        grid, turns, order = self.layout.grid, self.layout.turns, self.layout.order
-        placements = []
-        for cell in _cells(grid != HOLE):
-            tile = int(grid[cell])
-            way = int(turns[cell]), bool(self.layout.mirrored[cell])
-            placements.append(Placement(int(order[cell]), tile, self._source(tile), cell, *way))
+        layout, placements = self.layout, []
+        for cell in cells_of(layout.grid != HOLE):
+            order, tile = int(layout.order[cell]), int(layout.grid[cell])
+            turns, mirrored = int(layout.turns[cell]), bool(layout.mirrored[cell])
+            placements.append(Placement(order, tile, self.sources[tile], cell, turns, mirrored))
         return sorted(placements, key=lambda placement: placement.order)
 
     @property
     def doubtful_seams(self) -> list[tuple[Cell, Cell]]:
         """The pairs of neighbouring cells whose seam is not confident."""
-        across = [((r, c), (r, c + 1)) for r, c in _cells(self.layout.across < CONFIDENT)]
-        down = [((r, c), (r + 1, c)) for r, c in _cells(self.layout.down < CONFIDENT)]
-        return across + down
+        return self.layout.doubtful_seams
+
+    @property
+    def order_table(self) -> OrderTable:
+        """The order of assembly as `p_solve_table` draws it, with the doubtful seams marked."""
+        return OrderTable(self.layout.order.tolist(), "The order of assembly", self.doubtful_seams)
 
     @property
     def confident_share(self) -> float:
-        """The share of seams that are confident, from 0 to 1. Blank ones are not counted."""
-        return confident_share(self.layout)
+        """The share of seams that are confident, from 0 to 1. Flat ones are not counted."""
+        return self.assembly.verdict.confident_share
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Why the picture should not be trusted, if it should not."""
+        if self.overlooked_tile:
+            return Doubt.OTHER_GRID
+        if self.tile_found and not self.moved and not self.guided:
+            return Doubt.NOTHING_MOVED
+        return self.assembly.verdict.doubt
 
     @property
     def doubtful(self) -> bool:
-        """Whether the picture should not be trusted. The `summary` says why."""
-        return bool(self._doubt())
+        return self.doubt is not None
+
+    @property
+    def remarks(self) -> dict[str, str]:
+        """What was done, in sentences, by their topics."""
+        (rows, columns), holes = self.shape, len(self.holes)
+        found = " (size found from the seams)" if self.tile_found else ""
+        tiles = f"{plural(rows * columns - holes, 'tile')} of {describe_size(self.tile)}{found}"
+        grid = f"{plural(rows, 'row')} and {plural(columns, 'column')}"
+        remarks = {"placed": f"Placed {tiles} in {grid}."}
+        if holes:
+            gaps = plural(holes, "empty cell" if self.tiles.empty else "hole")
+            remarks["holes"] = f"That leaves {gaps}."
+        if position := self.grid.position_in(self.picture):
+            remarks["grid"] = position
+        if self.rotated and self.options.rotated is None:
+            remarks["turned"] = "The tiles were found to be turned."
+        if self.guided:
+            return remarks | {"reference": "The reference placed the tiles."}
+        if self.options.reference is not None:
+            remarks["reference"] = "The reference does not match these tiles, and was not used."
+        if self.rotated or self.options.mirrored:
+            how = "turned or mirrored" if self.options.mirrored else "turned"
+            remarks["way_up"] = f"The picture as a whole may be {how}."
+        return remarks
+
+    @property
+    def verdict(self) -> str:
+        """Whether to trust the picture, and why."""
+        if self.layout.order.max() == 1:
+            return "One tile has no seams to judge."
+        seams = "seams" if self.assembly.verdict.all_seams_show else "seams that show anything"
+        share = f"{percent(self.confident_share)} of the {seams} are confident"
+        reasons = {
+            Doubt.OTHER_GRID: f"{share}, but the picture still looks cut into other tiles, "
+            f"of {describe_size(self.overlooked_tile or self.tile)}",
+            Doubt.NOTHING_MOVED: "either the picture is not scrambled, or its grid was not found",
+            Doubt.WEAK_SEAMS: f"only {share}",
+            Doubt.LOOSE_PARTS: f"{share}, but whole parts may be misplaced. The largest part that "
+            f"holds together has {percent(self.assembly.verdict.largest_part)} of the tiles",
+        }
+        sentence = f"The result is doubtful: {reasons[self.doubt]}." if self.doubt else f"{share}."
+        return sentence if self.moved else f"Nothing moved. {sentence}"
 
     @property
     def summary(self) -> str:
         """The result in a few sentences, one a line."""
-        rows, columns = self.shape
-        holes = len(self.holes)
-        found = " (size found from the seams)" if self.tile_found else ""
-        gap = "empty cell" if self._pile.empty else "hole"
-        sentences = [
-            f"Placed {plural(rows * columns - holes, 'tile')} of {describe(self.tile)}{found} "
-            f"in {plural(rows, 'row')} and {plural(columns, 'column')}.",
-            f"That leaves {plural(holes, gap)}." if holes else "",
-            describe_place(self.grid.top, self.grid.left, self.grid.gutters)
-            or describe_remainder(self.remainder, "kept in place"),
-            *self._remarks(),
-            self._verdict(),
-        ]
-        return "\n".join(filter(None, sentences))
+        return "\n".join([*self.remarks.values(), self.verdict])
 
     def swap(self, first: Cell, second: Cell) -> Reassembly:
         """The result with the tiles in two cells exchanged. One of them may be a hole."""
         first, second = check_cell(first, self.shape), check_cell(second, self.shape)
-        grid, ways = self.layout.grid.copy(), self.layout.ways
-        for values in grid, ways:
+        pins = Pins(self.layout.grid.copy(), self.layout.orientations)
+        for values in pins:
             values[first], values[second] = values[second], values[first]
-        return self._around(grid, ways)
+        return self._around(pins)
 
     def turn(self, cell: Cell, turns: int = 1) -> Reassembly:
         """The result with one tile given quarter turns anticlockwise."""
-        return self._with_way(cell, whole_number(turns, "The number of turns") % 4)
+        return self._reoriented(cell, whole_number(turns, "The number of turns") % 4)
 
     def mirror(self, cell: Cell) -> Reassembly:
         """The result with one tile flipped left to right."""
-        return self._with_way(cell, MIRRORED)
+        return self._reoriented(cell, MIRRORED)
 
     def turn_whole(self, turns: int = 1) -> Reassembly:
         """The result turned anticlockwise. What lies round the grid turns only if it has to."""
@@ -217,10 +236,9 @@ class Reassembly:
         grid, picture = self.grid, self.picture
         if turns % 2 and (grid.rows != grid.columns or self.tile[0] != self.tile[1]):
             for _ in range(turns):
-                grid, picture = grid.turned(picture.shape[1]), moved(picture, 1)
-        layout = self.layout.moved(turns)
-        picture = grid.paste(self._pile.joined(layout), picture)
-        return replace(self, picture=picture, tile=grid.tile, layout=layout, grid=grid)
+                grid, picture = grid.turned(picture.shape[1]), np.rot90(picture)
+        turned = replace(self.assembly, layout=self.layout.oriented(turns))
+        return replace(self, picture=picture, grid=grid)._with(turned)
 
     def crop(self) -> Reassembly:
         """The result with the `cropped` picture as its own."""
@@ -230,132 +248,50 @@ class Reassembly:
     def solve_again(self, pinned: Iterable[Cell], *, budget: Budget | None = None) -> Reassembly:
         """The best result in which the tiles in the `pinned` cells stay as they now lie."""
         grid = np.full(self.shape, HOLE)
-        for cell in pinned:
-            grid[check_cell(cell, self.shape)] = self.layout.grid[check_cell(cell, self.shape)]
+        for cell in (check_cell(cell, self.shape) for cell in pinned):
+            grid[cell] = self.layout.grid[cell]
         if (grid == HOLE).all():
             raise InputError("Pin one tile at least: with none, the result would be the same.")
-        return self._around(grid, self.layout.ways, budget)
+        return self._around(Pins(grid, self.layout.orientations), budget)
 
     def to_json(self) -> dict[str, object]:
         """Everything but the pixels, as plain data."""
-        rows, columns = self.shape
+        reference = "used" if self.guided else "mismatch"
         return {
             "doubtful": self.doubtful,
+            "doubt": self.doubt,
             "confident_share": self.confident_share,
             "summary": self.summary,
             "tile": list(self.tile),
-            "rows": rows,
-            "columns": columns,
+            "rows": self.grid.rows,
+            "columns": self.grid.columns,
             "grid": self.grid.to_json(),
             "tops": self.grid.tops.tolist(),
             "lefts": self.grid.lefts.tolist(),
             "rotated": self.rotated,
             "mirrored": self.mirrored,
             "moved": self.moved,
-            "reference": None
-            if self._pile.reference is None
-            else "used"
-            if self.guided
-            else "mismatch",
+            "reference": None if self.options.reference is None else reference,
             "remainder": dict(zip(("bottom", "right"), self.remainder, strict=True)),
             "holes": [list(cell) for cell in self.holes],
             "placements": [placement.to_json() for placement in self.placements],
-            "seams": {"across": _listed(self.layout.across), "down": _listed(self.layout.down)},
+            "seams": self.layout.seams_json(),
         }
-
-    def order_figure(self) -> Figure:
-        """The order of assembly as `p_solve_table` draws it, with the doubtful seams marked."""
-        from backtrail.render.jigsaw.joining_order import order_figure
-
-        title = "The order of assembly"
-        return order_figure(self.layout.order, title, self.doubtful_seams)
-
-    def save_gif(self, path: PathLike, *, budget: Budget | None = None) -> None:
-        """Write an animation of the picture growing in the order of assembly."""
-        from backtrail.render.figures import save_gif
-        from backtrail.render.jigsaw.views import FRAME_MILLISECONDS, growth
-
-        frames = growth(self.picture, self.grid, self.layout.order, as_budget(budget))
-        save_gif(frames, path, FRAME_MILLISECONDS)
 
     def __repr__(self) -> str:
         return f"<Reassembly: {' '.join(self.summary.splitlines())}>"
 
-    def _repr_png_(self) -> bytes:
-        from backtrail.render.figures import render
-        from backtrail.render.jigsaw.views import captioned
-
-        return render(captioned(self.picture, self.summary), "png")
-
-    def _source(self, tile: int) -> Cell | str | None:
-        if not self.loose:
-            return divmod(tile, self._given_columns)
-        return self.names[tile] if self.names else None
-
-    def _with_way(self, cell: Cell, way: int) -> Reassembly:
-        cell, ways = check_cell(cell, self.shape), self.layout.ways
+    def _reoriented(self, cell: Cell, orientation: int) -> Reassembly:
+        cell, orientations = check_cell(cell, self.shape), self.layout.orientations
         if self.layout.grid[cell] == HOLE:
             raise InputError(f"The cell {cell_name(cell)} holds no tile.")
-        ways[cell] = then(int(ways[cell]), way)
-        return self._around(self.layout.grid, ways)
+        orientations[cell] = compose(int(orientations[cell]), orientation)
+        return self._around(Pins(self.layout.grid, orientations))
 
-    def _around(self, grid: Numbers, ways: Numbers, budget: Budget | None = None) -> Reassembly:
-        pile = replace(self._pile, rotated=self.rotated)
-        solved = lay(pile, self.shape, as_budget(budget), (grid, ways))
-        picture = self.grid.paste(pile.joined(solved.layout), self.picture)
-        return replace(self, picture=picture, layout=solved.layout, guided=solved.guided)
+    def _around(self, pins: Pins, budget: Budget | None = None) -> Reassembly:
+        options = replace(self.options, rotated=self.rotated)
+        return self._with(assemble(self.tiles, self.shape, options, pins, as_budget(budget)))
 
-    def _remarks(self) -> list[str]:
-        remarks = []
-        if self.rotated and self._pile.rotated is None:
-            remarks.append("The tiles were found to be turned.")
-        if self.guided:
-            return [*remarks, "The reference placed the tiles."]
-        if self._pile.reference is not None:
-            remarks.append("The reference does not match these tiles, and was not used.")
-        if self._pile.mirrored:
-            remarks.append("The picture as a whole may be turned or mirrored.")
-        elif self.rotated:
-            remarks.append("The picture as a whole may be turned.")
-        return remarks
-
-    def _verdict(self) -> str:
-        if self.layout.order.max() == 1:
-            return "One tile has no seams to judge."
-        still = "" if self.moved else "Nothing moved. "
-        if doubt := self._doubt():
-            return f"{still}The result is doubtful: {doubt}."
-        return f"{still}{self._share()}."
-
-    def _share(self) -> str:
-        some_blank = self.layout.blank_across.any() or self.layout.blank_down.any()
-        seams = "seams that show anything" if some_blank else "seams"
-        return f"{percent(self.confident_share)} of the {seams} are confident"
-
-    def _doubt(self) -> str:
-        """Why the result should not be trusted, or nothing."""
-        if self.overlooked_tile:
-            return (
-                f"{self._share()}, but the picture still looks cut into other tiles, "
-                f"of {describe(self.overlooked_tile)}"
-            )
-        if self.tile_found and not self.moved and not self.guided:
-            return "either the picture is not scrambled, or its grid was not found"
-        if self.confident_share < TRUSTED_SHARE:
-            return f"only {self._share()}"
-        if not self.guided and (part := largest_part(self.layout)) < TRUSTED_PART:
-            return (
-                f"{self._share()}, but whole parts may be misplaced. The largest part that holds "
-                f"together has {percent(part)} of the tiles"
-            )
-        return ""
-
-
-def _cells(chosen: NDArray[np.bool_]) -> list[Cell]:
-    return [(row, column) for row, column in np.argwhere(chosen).tolist()]
-
-
-def _listed(seams: NDArray[np.float64]) -> list[list[float | None]]:
-    """Rounded down, so that no doubtful seam becomes confident. JSON has no NaN."""
-    rows = (np.floor(seams * 1000) / 1000).tolist()
-    return [[None if math.isnan(seam) else seam for seam in row] for row in rows]
+    def _with(self, assembly: Assembly) -> Reassembly:
+        picture = self.grid.paste(self.tiles.joined(assembly.layout), self.picture)
+        return replace(self, picture=picture, assembly=assembly)

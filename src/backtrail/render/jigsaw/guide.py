@@ -17,9 +17,8 @@ from PIL import Image
 
 from backtrail.core.budget import Budget
 from backtrail.core.words import cell_name
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT
-from backtrail.jigsaw.assembly.arrays import blocks
-from backtrail.jigsaw.assembly.edges import STEPS
+from backtrail.jigsaw.assembly.edges import STEPS, blocks
+from backtrail.jigsaw.assembly.layout import CONFIDENT
 from backtrail.jigsaw.cardboard.curves import area, centroid
 from backtrail.jigsaw.cardboard.piece import Sighting, View
 from backtrail.render import figures

@@ -15,7 +15,7 @@ from backtrail.core.checks import at_least
 from backtrail.io import PathLike
 from backtrail.jigsaw.cardboard.curves import Points, as_pairs, centroid
 from backtrail.render import figures
-from backtrail.render.jigsaw.views import FRAME_MILLISECONDS, MOST_FRAMES
+from backtrail.render.jigsaw.views import FRAME_MILLISECONDS, MAX_FRAMES
 
 if TYPE_CHECKING:
     from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
@@ -80,7 +80,7 @@ class Mosaic:
         frame.paste(finished.getpixel((0, 0)), (0, 0, *self.size))  # type: ignore[arg-type]
         shown = Image.new("1", self.size)
         pieces = list(self._moves)
-        steps = np.array_split(np.arange(len(pieces)), min(len(pieces), MOST_FRAMES))
+        steps = np.array_split(np.arange(len(pieces)), min(len(pieces), MAX_FRAMES))
         for done, step in enumerate(steps[:-1]):
             budget.report("Drawing frames", done, len(steps))
             for index in step:

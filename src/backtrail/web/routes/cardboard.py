@@ -4,13 +4,13 @@ import math
 from functools import partial
 
 from backtrail.core.budget import Budget
-from backtrail.jigsaw.assembly.arrangement import CONFIDENT
+from backtrail.io.images import sample_picture
 from backtrail.jigsaw.assembly.edges import Floats
+from backtrail.jigsaw.assembly.layout import CONFIDENT
 from backtrail.jigsaw.cardboard.cutting import cut_pieces
 from backtrail.jigsaw.cardboard.piece import Cutout
 from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
 from backtrail.jigsaw.cardboard.solving import fit_pieces
-from backtrail.jigsaw.pictures.reading import sample_picture
 from backtrail.web.api import Answer, Download, Fields, Route
 from backtrail.web.routes.pictures import as_png, as_text
 

@@ -19,9 +19,6 @@ from backtrail.io.images import Photo, TooManyPixels, encode_png, read_picture, 
 from backtrail.io.pixels import Pixels, Size, describe_size
 from backtrail.io.sources import is_archive
 from backtrail.jigsaw import MAX_TILES, Folder, Reassembly, TileGrid, read_folder, scramble
-from backtrail.jigsaw.assembly.edges import HOLE
-from backtrail.jigsaw.tiles.cutting import join
-from backtrail.jigsaw.tiles.wording import describe_remainder
 from backtrail.web.api import Answer, Fields, Route, Upload
 
 MAX_MEGAPIXELS = 25
@@ -29,7 +26,6 @@ MAX_PIXELS = MAX_MEGAPIXELS * 10**6
 USUAL_TILE_COUNT = 200
 SMALLEST_USUAL_TILE = 16
 FEWEST_USUAL_ACROSS = 4
-GUESS_AT_WAY_UP = "The picture as a whole may be"
 
 
 def read_upload(upload: Upload, budget: Budget) -> Photo:
@@ -70,13 +66,11 @@ def cut(fields: Fields, budget: Budget) -> Answer:
     tile = _tile(fields) or _usual_tile(photo.pixels)
     rotated, mirrored = fields.flag("rotated"), fields.flag("mirrored")
     puzzle = scramble(photo.pixels, tile, rotated, fields.seed(), mirrored=mirrored)
-    text = f"Scrambled into {plural(len(puzzle.tiles), 'tile')} of {describe_size(tile)}."
-    strip = describe_remainder(puzzle.remainder, "kept in place")
     return {
         "tile": tile,
         "rotated": rotated,
         "mirrored": mirrored,
-        **_picture_json(puzzle.picture, photo, f"{text} {strip}".strip(), budget),
+        **_picture_json(puzzle.picture, photo, puzzle.summary, budget),
     }
 
 
@@ -87,11 +81,10 @@ def solve(fields: Fields, budget: Budget) -> Answer:
         result = result.turn_whole(turns)
 
     record = {**result.to_json(), "doubtful_seams": result.doubtful_seams}
-    *facts, verdict = result.summary.splitlines()
-    lines = [verdict, *facts]  # A small screen shows only the first few.
+    lines = [result.verdict, *result.remarks.values()]  # A small screen shows only the first few.
     if original := _optional_picture("original", fields, budget):
         record["is_original"] = np.array_equal(result.picture, original.pixels)
-        certain = (line for line in lines if not line.startswith(GUESS_AT_WAY_UP))
+        certain = (line for line in lines if line != result.remarks.get("way_up"))
         lines = [_compared(result, original.pixels), *certain]
     text = "\n".join(lines)
     if fields.flag("verdict_only"):
@@ -104,7 +97,7 @@ def _source(fields: Fields, budget: Budget) -> Photo | Folder:
     first, *others = files = fields.files()
     if not others and not is_archive(first.data):
         return read_upload(first, budget)
-    return read_folder(files if others else first.data, most_pixels=MAX_PIXELS, budget=budget)
+    return read_folder(files if others else first.data, max_pixels=MAX_PIXELS, budget=budget)
 
 
 def _optional_picture(part: str, fields: Fields, budget: Budget) -> Photo | None:
@@ -192,21 +185,11 @@ def _usual_tile(pixels: Pixels) -> Size:
 
 def _as_opened(source: Photo | Folder, budget: Budget) -> Answer:
     if isinstance(source, Folder):
-        count, height, width = source.tiles.shape[:3]
-        pixels = _side_by_side(source.tiles)
-        text = f"{plural(count, 'loose tile')} of {describe_size((height, width))}."
+        pixels, text = source.picture, source.summary
     else:
         pixels = source.pixels
         text = f"The picture is {describe_size((pixels.shape[0], pixels.shape[1]))}."
     return {"loose": isinstance(source, Folder), **_picture_json(pixels, source, text, budget)}
-
-
-def _side_by_side(tiles: Pixels) -> Pixels:
-    """The tiles in the order of their files, in a block that is about square."""
-    count, height, width = tiles.shape[:3]
-    columns = min(math.ceil(math.sqrt(count * height / width)), count)
-    numbers = np.pad(np.arange(count), (0, -count % columns), constant_values=HOLE)
-    return join(tiles, numbers.reshape(-1, columns))
 
 
 def _picture_json(

@@ -6,9 +6,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from backtrail.io.pixels import Pixels, to_image
 from backtrail.jigsaw.assembly.edges import Floats, Mask
-from backtrail.jigsaw.pictures.pixels import Pixels
-from backtrail.jigsaw.pictures.writing import to_image
 
 CELLS = 40
 """The cloth's colour is worked out in so many cells along the picture."""

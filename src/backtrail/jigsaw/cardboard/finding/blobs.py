@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from backtrail.io.pixels import Pixels
 from backtrail.jigsaw.assembly.edges import Mask, Numbers
 from backtrail.jigsaw.cardboard.finding.masks import parted, solid
 from backtrail.jigsaw.cardboard.finding.tracing import trace_silhouette
 from backtrail.jigsaw.cardboard.limits import MAX_PIECES, SMALLEST_PIECE, check_count
-from backtrail.jigsaw.pictures.pixels import Pixels
 
 MARGIN = 2
 SAMPLE = 9

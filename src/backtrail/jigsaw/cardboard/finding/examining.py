@@ -9,12 +9,12 @@ import numpy as np
 from scipy import ndimage
 
 from backtrail.core.budget import Budget
+from backtrail.io.pixels import Pixels
 from backtrail.jigsaw.assembly.edges import Mask
 from backtrail.jigsaw.cardboard.curves import Points, area, outward
 from backtrail.jigsaw.cardboard.finding.blobs import Blob, regions
 from backtrail.jigsaw.cardboard.finding.masks import WAYS, Contrasts, closed, masks, parted, solid
 from backtrail.jigsaw.cardboard.finding.tracing import Tracing, share_on, trace, trace_silhouette
-from backtrail.jigsaw.pictures.pixels import Pixels
 
 CLEAN = 1.5
 """An outline with fewer flaws is taken without trying other masks."""

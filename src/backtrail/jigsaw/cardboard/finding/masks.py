@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from scipy import ndimage
 
+from backtrail.io.pixels import Pixels
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
 from backtrail.jigsaw.cardboard.finding.background import border, difference
-from backtrail.jigsaw.pictures.pixels import Pixels
 
 SOFT_SHADOW = 0.5
 """The share of the light that is left in a shadow on a table. A scanner's can be black."""

@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from backtrail.core.budget import Budget
+from backtrail.io.pixels import Pixels, eight_bit, has_alpha, on_white, to_image
 from backtrail.jigsaw.assembly.edges import Mask
 from backtrail.jigsaw.cardboard.curves import Points
 from backtrail.jigsaw.cardboard.finding.background import backgrounds, border, border_colour
@@ -28,8 +29,6 @@ from backtrail.jigsaw.cardboard.finding.masks import solid
 from backtrail.jigsaw.cardboard.finding.slant import find_camera
 from backtrail.jigsaw.cardboard.finding.tracing import Tracing, read_swatches
 from backtrail.jigsaw.cardboard.piece import SWATCHES, Cutout, Sighting, View
-from backtrail.jigsaw.pictures.pixels import Pixels, eight_bit, has_alpha, on_white
-from backtrail.jigsaw.pictures.writing import to_image
 
 GLANCE = 640
 """The most pixels along the small copy."""

@@ -7,6 +7,7 @@ import numpy as np
 from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from scipy import ndimage
 
+from backtrail.io.pixels import Pixels
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
 from backtrail.jigsaw.cardboard.curves import (
     Points,
@@ -23,7 +24,6 @@ from backtrail.jigsaw.cardboard.finding.corners import (
     cut_sides,
     find_corners,
 )
-from backtrail.jigsaw.pictures.pixels import Pixels
 
 MOST_FAULTS = 6.0
 """An outline whose best corners have more faults is no four-sided piece."""

@@ -1,1 +1,0 @@
-"""A bridge to `cardboard`."""

@@ -1,1 +1,0 @@
-from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout  # noqa: F401

@@ -1,1 +1,0 @@
-from backtrail.jigsaw.cardboard.solving import fit_pieces  # noqa: F401

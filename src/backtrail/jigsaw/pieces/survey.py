@@ -1,1 +1,0 @@
-from backtrail.jigsaw.cardboard.photos import find_pieces  # noqa: F401

@@ -1,0 +1,401 @@
+"""Find the grid of a scrambled picture, wherever it lies.
+
+Whole tiles from the top left corner are tried first. If they leave seams unexplained, combs down
+and across are paired, each is cut to where the other's seams show, and the pair with most votes
+wins. A few large tiles hardly show a pitch, but there are few ways to divide evenly what a plain
+margin holds, so those are tried too.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.errors import InputError
+from backtrail.io.pixels import Pixels, Size, as_array, standard
+from backtrail.jigsaw.assembly.edges import Floats
+from backtrail.jigsaw.tiles.grid import MAX_TILES, TileGrid, corner_grid
+from backtrail.jigsaw.tiles.lines import (
+    MAX_GUTTER,
+    MIN_PITCH,
+    SLACK,
+    Comb,
+    Steps,
+    Stripe,
+    find_combs,
+    fit_comb,
+    votes_by_period,
+)
+
+Axes = tuple[Steps, Steps]
+"""The lines between rows, and those between columns."""
+Combs = tuple[Comb, Comb]
+"""Down, and across."""
+SHOWS = 0.3
+"""A row of cells belongs to the grid if its seams show with this share of the usual strength."""
+SQUARE_BONUS = 1.0
+MIN_CORNER_VOTES = 2.0
+TRIES = 3
+FEW = 9
+"""Rows and columns together."""
+FROM_THE_CORNER = 1.6
+"""Whole tiles from the corner count for this much more."""
+FROM_THE_MARGIN = 1.6
+"""And so do tiles that just fill a margin."""
+MIN_VOTES = 2.5
+MIN_AREA = 0.03
+"""A grid of few tiles covers this share of the picture at least."""
+SQUARE_WEIGHT = 1.1
+"""Square tiles count for this much more."""
+MAX_DIVISIONS = 6
+RINGING = 8
+"""JPEG stains a margin for up to so many pixels."""
+PLAIN = 0.1
+"""A margin strays from its colour by this share of what the tiles do, at most."""
+
+
+def find_grid(picture: object, rotated: bool = False, *, budget: Budget | None = None) -> TileGrid:
+    """Where a scrambled picture's tiles lie. They are square if `rotated`."""
+    grid = search_grid(standard(as_array(picture)), rotated, as_budget(budget))
+    if grid is None:
+        raise InputError(
+            f"No {'square ' if rotated else ''}tile size stands out in the picture's seams. "
+            "If it is scrambled, give the size.",
+            option="tile",
+        )
+    return grid
+
+
+def find_tile(picture: object, rotated: bool = False, *, budget: Budget | None = None) -> Size:
+    """The height and width of a scrambled picture's tiles, which are square if `rotated`."""
+    return find_grid(picture, rotated, budget=budget).tile
+
+
+def search_grid(pixels: Pixels, square: bool, budget: Budget) -> TileGrid | None:
+    """The grid with the most votes, if it has enough."""
+    budget.report("Finding the grid")
+    axes = Steps(pixels.swapaxes(0, 1)), Steps(pixels)
+    best, most, fewest = None, 0.0, 0
+    if tile := _corner_tile(axes[0].stripe(), axes[1].stripe(), square, budget):
+        shape = pixels.shape[0] // tile[0], pixels.shape[1] // tile[1]
+        best = corner_grid(shape, tile)
+        corner = Comb(0, tile[0], shape[0]), Comb(0, tile[1], shape[1])
+        if (min(tile) < MIN_PITCH and _is_sharp(axes, corner)) or (
+            _explains_all(axes, corner) and _is_bare(axes, corner)
+        ):
+            return best
+        most = FROM_THE_CORNER * _merit(axes, corner) * _is_bare(axes, corner)
+        # Among a few large tiles, the photo's own edges can make as good a grid.
+        if min(shape) > 1 and sum(shape) < FEW and _fills_the_picture(axes, corner):
+            fewest = FEW
+    for combs in _candidates(axes, budget):
+        down, across = combs
+        if (square and abs(down.side - across.side) >= 1) or down.count * across.count > MAX_TILES:
+            continue
+        if down.count + across.count < fewest:
+            continue
+        if (merit := _merit(axes, combs)) > most and _is_enough(axes, combs):
+            best, most = _as_grid(axes, combs), merit
+            if _explains_all(axes, combs):
+                break
+    if best is None or min(best.shape) <= MAX_DIVISIONS:
+        return _rival_in_margin(axes, best, square) or best
+    return best
+
+
+def _rival_in_margin(axes: Axes, found: TileGrid | None, square: bool) -> TileGrid | None:
+    """The grid that fills a plain margin, unless the one that was found is as good."""
+    combs = _inside_margin(axes)
+    if combs is None or (square and abs(combs[0].side - combs[1].side) >= 1):
+        return None
+    grid = _as_grid(axes, combs)
+    if found is None:
+        return grid
+    down, across = map(Comb, (found.top, found.left), found.pitch, found.shape, found.gutters)
+    ours, theirs = (
+        [(*comb.span, comb.gutter) for comb in pair] for pair in (combs, (down, across))
+    )
+    if grid.shape == found.shape and np.allclose(ours, theirs, rtol=0, atol=SLACK):
+        return found  # Its seams were measured to a fraction of a pixel.
+    return grid if FROM_THE_MARGIN * _merit(axes, combs) > _merit(axes, (down, across)) else None
+
+
+def _candidates(axes: Axes, budget: Budget) -> Iterator[Combs]:
+    """Either axis may show first. The other is then sought only where that one's seams are."""
+    for axis in (1, 0):
+        own, other = axes[axis], axes[1 - axis]
+        for comb in find_combs(own.stripe(), TRIES, budget):
+            stripe = other.stripe(comb.span)
+            for crossing in [
+                _same_pitch(comb, stripe),
+                *find_combs(stripe, TRIES, budget),
+                _strips(stripe),
+            ]:
+                budget.check()
+                pair = (crossing, comb) if axis else (comb, crossing)
+                cut = _trimmed(axes, pair)
+                if cut[axis].count > 1 and cut[1 - axis].count >= min(crossing.count, 2):
+                    yield cut
+
+
+def _same_pitch(comb: Comb, stripe: Stripe) -> Comb:
+    """Tiles are often square: the same comb along the other axis, where it has most votes."""
+    length = len(stripe.step) - 1
+    shifts = [replace(comb, start=start).across(length) for start in range(round(comb.pitch))]
+    heights = np.sqrt(stripe.peaks.clip(0))
+    best = max(shifts, key=lambda shifted: shifted.at_teeth(heights).sum())
+    return fit_comb(replace(best, gutter=0), stripe) if best.count else comb.part(0, 1)
+
+
+def _strips(stripe: Stripe) -> Comb:
+    """One tile, from the first line of pixels that is not all one colour to the last."""
+    varied = np.flatnonzero(np.ptp(stripe.rows, axis=0).any(axis=1))
+    first, last = varied[[0, -1]].tolist() if len(varied) else (0, 0)
+    return Comb(first, last + 1 - first, 1)
+
+
+def _as_grid(axes: Axes, combs: Combs) -> TileGrid:
+    spans = []
+    for steps, comb in zip(axes, combs, strict=True):
+        start, end = comb.span
+        if not comb.gutter and max(abs(start), abs(end - steps.width)) <= SLACK:
+            start, end = 0, steps.width
+        elif float(comb.pitch).is_integer():
+            start, end = round(start), round(start) + round(end - start)
+        spans.append((round(max(start, 0), 2), round(min(end, steps.width) - max(start, 0), 2)))
+    (top, height), (left, width), (down, across) = *spans, combs
+    return TileGrid(
+        down.count, across.count, top, left, height, width, (down.gutter, across.gutter)
+    )
+
+
+def _corner_tile(down: Stripe, across: Stripe, square: bool, budget: Budget) -> Size | None:
+    """The tile size with the most votes, if it has enough."""
+    heights, widths = dict(votes_by_period(down, budget)), dict(votes_by_period(across, budget))
+    votes = {}
+    if not square:
+        height, width = max(heights, key=heights.__getitem__), max(widths, key=widths.__getitem__)
+        votes[height, width] = heights[height] + widths[width]
+    for side in heights.keys() & widths.keys():
+        votes[side, side] = heights[side] + widths[side] + SQUARE_BONUS
+    return max(
+        (tile for tile in votes if votes[tile] >= MIN_CORNER_VOTES),
+        key=votes.__getitem__,
+        default=None,
+    )
+
+
+def _trimmed(axes: Axes, combs: Combs) -> Combs:
+    """Cut each comb to where the other's seams show, and measure it again there."""
+    pair = list(combs)
+    for last, axis in itertools.product((False, True), (0, 1)):
+        if pair[axis].count > 1:
+            pair[axis] = _extent(axes[axis], axes[1 - axis], pair[axis], pair[1 - axis])
+        if last and pair[axis].count > 2:
+            pair[axis] = fit_comb(
+                replace(pair[axis], gutter=0), axes[axis].stripe(pair[1 - axis].span)
+            )
+    return pair[0], pair[1]
+
+
+def _extent(own: Steps, crossing: Steps, comb: Comb, other: Comb) -> Comb:
+    """The rows of cells in which the other comb's seams show, in the words of a comb down."""
+    every = comb.across(own.width)
+    if every.count < 2:
+        return comb
+    known = round((comb.start - every.start) / comb.pitch) + np.array([0, comb.count])
+    first, stop = known.clip(0, every.count).tolist()
+    if other.count > 1 and first < stop:
+        shows = _seams_in(crossing, every, other)
+        usual = max(float(np.median(shows[first:stop].mean(axis=1))), 1e-6)
+        first, stop = _best_run((shows / usual).clip(-1.5, 1.5).mean(axis=1) - SHOWS)
+    while stop - first > 1 and _is_margin(crossing, every.part(first, first + 1), other):
+        first += 1
+    while stop - first > 1 and _is_margin(crossing, every.part(stop - 1, stop), other):
+        stop -= 1
+    # A row that is still in order shows no seams, but it ends where the picture does.
+    ends = np.abs(np.subtract(every.span, (0, own.width))) <= SLACK + comb.gutter
+    if ends.all() and first == 1 and not _is_margin(crossing, every.part(0, 1), other):
+        first = 0
+    if ends.all() and stop == every.count - 1:
+        stop += not _is_margin(crossing, every.part(stop, stop + 1), other)
+    return every.part(first, stop)
+
+
+def _seams_in(steps: Steps, rows: Comb, comb: Comb) -> Floats:
+    """Row of cells × tooth: how far the tooth stands above the lines just inside the tiles."""
+    step = np.array([steps.stripe((y + 1, y + rows.side - 1)).step for y in rows.starts])
+    depth = min(4, comb.side / 2)
+    after, before, inside_after, inside_before = (
+        replace(comb, start=comb.start + shift, gutter=0).at_teeth(step)
+        for shift in (0, -comb.gutter, depth, -comb.gutter - depth)
+    )
+    # A tile may have the gutter's colour, so either side will do.
+    return np.asarray(np.maximum(after, before) - (inside_after + inside_before) / 2)
+
+
+def _is_margin(steps: Steps, row: Comb, other: Comb) -> bool:
+    """Is this row of cells the same all along, as a margin or a frame is?"""
+    left, right = (round(x) for x in other.span)
+    rows = steps.between((row.span[0] + 2, row.span[1] - 2))
+    inner = slice(max(left, 0) + 3, right - 2)
+    sizes = steps.sizes[rows, inner]
+    return bool(sizes.size and np.median(sizes.mean(axis=1)) < 0.02 * steps.stripe().step.mean())
+
+
+def _best_run(values: Floats) -> tuple[int, int]:
+    """The start and the stop of the run with the largest sum."""
+    sums = np.r_[0, values.cumsum()]
+    stop = int((sums[1:] - np.minimum.accumulate(sums[:-1])).argmax()) + 1
+    return int(sums[:stop].argmin()), stop
+
+
+def _inside_margin(axes: Axes) -> Combs | None:
+    """The best even division of all that the margin holds, if it has seams both ways.
+
+    With no margin it must have gutters, since `_corner_tile` finds tiles that touch.
+    """
+    spans = [_content(steps) for steps in axes]
+    whole = [(0, steps.width) for steps in axes]
+    if bare := spans[0] == whole[0] or spans[1] == whole[1]:
+        spans = whole
+    down, across = (_divided(spans[axis], axes[axis].stripe(spans[1 - axis])) for axis in (0, 1))
+    if not down or not across or (bare and not (down.gutter and across.gutter)):
+        return None
+    return down, across
+
+
+def _content(steps: Steps) -> tuple[int, int]:
+    """The lines at which the colour of the top left corner ends, and starts again."""
+    strays = np.abs(steps.rows - steps.rows[0, 0]).mean(axis=(0, 2))
+    filled = np.flatnonzero(strays >= PLAIN * strays.max())
+
+    def sharpest(line: int) -> int:
+        if line in (0, steps.width):
+            return line
+        first = max(line - RINGING, 0)
+        return first + int(steps.stripe().step[first : line + RINGING].argmax())
+
+    return sharpest(int(filled[0])), sharpest(int(filled[-1]) + 1)
+
+
+def _divided(span: tuple[int, int], stripe: Stripe) -> Comb | None:
+    """The count and the gutter whose teeth have most votes, if they have any."""
+    start, end = span
+    spread = stripe.rows.std(axis=0).mean(axis=1)
+    # Votes have a ceiling, so the peaks settle which of two lines in a blurred seam is meant.
+    votes = stripe.votes + stripe.peaks / (stripe.unrelated + 1e-6)
+    best, most = None, 0.0
+    for count in range(2, MAX_DIVISIONS + 1):
+        for gutter in range(min((end - start) // count // 3, MAX_GUTTER + 1)):
+            comb = Comb(start, (end - start + gutter) / count, count, gutter)
+            after = np.rint(comb.starts[1:]).astype(np.intp)
+            total = np.minimum(votes[after], votes[after - gutter]).sum()
+            if total <= most or comb.side < MIN_PITCH:
+                continue
+            if not gutter or spread[after - (gutter + 1) // 2].max() < np.median(spread) / 2:
+                best, most = comb, total
+    return best
+
+
+def _merit(axes: Axes, combs: Combs) -> float:
+    """The votes of all the teeth. A long seam counts for more than the edge of a button."""
+    down, across = combs
+    stripes = [axes[0].stripe(across.span), axes[1].stripe(down.span)]
+    merit, least = 0.0, _seam_like(stripes, combs)
+    for stripe, comb, other in zip(stripes, combs, combs[::-1], strict=True):
+        merit += (comb.at_teeth(stripe.votes).sum() - _stray(comb, stripe, least)) * np.ptp(
+            other.span
+        )
+    return merit * (SQUARE_WEIGHT if abs(down.side - across.side) < 1 else 1)
+
+
+def _is_enough(axes: Axes, combs: Combs) -> bool:
+    down, across = combs
+    stripes = axes[0].stripe(across.span), axes[1].stripe(down.span)
+    teeth = [
+        comb.at_teeth(stripe.peaks) / (stripe.unrelated + 1e-6)
+        for stripe, comb in zip(stripes, combs, strict=True)
+    ]
+    # An edge in a photo is softer than a seam, and a few of them may well be evenly spaced.
+    if np.concatenate(teeth).mean() < 2.5 / (3 + sum(map(len, teeth))):
+        return False
+    area = np.ptp(down.span) * np.ptp(across.span) / (axes[0].width * axes[1].width)
+    if area < MIN_AREA and min(down.count, across.count) < 6:
+        return False
+    by_axis = [votes for votes in _votes(axes, combs) if len(votes)]
+    return bool(sum(map(np.sum, by_axis)) >= MIN_VOTES and min(map(np.mean, by_axis)) > 0.3)
+
+
+def _explains_all(axes: Axes, combs: Combs) -> bool:
+    """Is nearly every tooth a seam, and nearly every seam a tooth?"""
+    stripes = [steps.stripe() for steps in axes]
+    least = _seam_like(stripes, combs)
+    for stripe, comb in zip(stripes, combs, strict=True):
+        teeth, lines = comb.at_teeth(stripe.votes), np.flatnonzero(stripe.peaks >= least)
+        beyond = (lines < comb.span[0] - 3) | (lines > comb.span[1] + 3)
+        if np.sum(teeth < 0) > len(teeth) / 10 or _stray(comb, stripe, least) > teeth.sum() / 20:
+            return False
+        if (stripe.votes[lines[beyond]] > 0).any():
+            return False
+    return True
+
+
+def _is_sharp(axes: Axes, combs: Combs) -> bool:
+    """Are most teeth real steps? Those of a picture that was only enlarged are faint."""
+    for steps, comb in zip(axes, combs, strict=True):
+        teeth = steps.stripe().step[comb.starts[1:].astype(np.intp)]
+        if len(teeth) and np.median(teeth) < 0.5 * steps.stripe().unrelated:
+            return False
+    return True
+
+
+def _fills_the_picture(axes: Axes, combs: Combs) -> bool:
+    """Is every tooth one sharp step, with no plain line round the picture?"""
+    for steps, comb in zip(axes, combs, strict=True):
+        step, teeth = steps.stripe().step, comb.starts[1:].astype(np.intp)
+        if not steps.sizes[[0, -1]].any(axis=1).all():
+            return False
+        if (np.maximum(step[teeth - 1], step[teeth + 1]) > 0.6 * step[teeth]).any():
+            return False
+    return True
+
+
+def _is_bare(axes: Axes, combs: Combs) -> bool:
+    """Do the teeth lie right on the seams, with no gutter, and has the grid no margin in it?"""
+    for steps, comb in zip(axes, combs, strict=True):
+        closer = fit_comb(comb, steps.stripe())
+        astray = np.abs(np.subtract(closer.span, comb.span)).max() > 0.6
+        if closer.gutter or astray:
+            return False
+    return not any(
+        _is_margin(axes[1 - axis], combs[axis].part(end, end + 1), combs[1 - axis])
+        for axis in (0, 1)
+        for end in (0, combs[axis].count - 1)
+    )
+
+
+def _votes(axes: Axes, combs: Combs) -> list[Floats]:
+    """The votes of each comb's teeth, inside the grid."""
+    return [
+        comb.at_teeth(steps.stripe(other.span).votes)
+        for steps, comb, other in zip(axes, combs, combs[::-1], strict=True)
+    ]
+
+
+def _stray(comb: Comb, stripe: Stripe, least: float) -> float:
+    """The votes of the lines that run through the comb's tiles, with a peak of `least`."""
+    peaks = stripe.peaks
+    lines = np.flatnonzero((peaks >= least) & (peaks == ndimage.maximum_filter1d(peaks, 5)))
+    numbers, depths = np.divmod(lines - comb.start, comb.pitch)
+    inside = (numbers >= 0) & (numbers < comb.count) & (depths > 3) & (depths < comb.side - 3)
+    return float(stripe.votes[lines[inside]].clip(0).sum())
+
+
+def _seam_like(stripes: list[Stripe], combs: Combs) -> float:
+    """The peak from which a line looks like one of this grid's seams."""
+    teeth = [comb.at_teeth(stripe.peaks) for stripe, comb in zip(stripes, combs, strict=True)]
+    return 0.6 * float(np.median(np.concatenate(teeth)))
