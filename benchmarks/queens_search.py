@@ -12,7 +12,6 @@ from itertools import combinations
 from simpleai.search import SearchProblem, hill_climbing
 
 from backtrail import queens
-from backtrail.queens.board.state import parse_state
 from benchmarks.harness import best_time, print_machine, print_table
 
 State = tuple[int, ...]
@@ -58,7 +57,7 @@ def shares(runs: int) -> Iterator[Row]:
 def race(n: int, runs: int) -> Row:
     """Both climb from the same starts. Our time includes reading and checking each state."""
     states = [queens.NQueens.random(n, seed).state for seed in range(runs)]
-    tuples = [tuple(parse_state(state)) for state in states]
+    tuples = [tuple(queens.parse_state(state)) for state in states]
 
     def ours() -> int:
         return sum(queens.search(s, "hill-climbing", seed).solved for seed, s in enumerate(states))

@@ -11,7 +11,7 @@ import pytest
 from backtrail.answers import jigsaw, queens, tentaizu
 from backtrail.tentaizu import Board, analyze
 from benchmarks.answers import seeded_board
-from tests.queens.lab.oracle import pairs
+from tests.queens.searches.oracle import pairs
 from tests.tentaizu.oracles import CLASSIC_STARS
 
 

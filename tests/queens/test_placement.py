@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, queens
-from backtrail.queens.placement import sweep
+from backtrail.queens import placement
 from tests.queens import brute
 from tests.support import modules_loaded_by
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("closed_form", [False, True])
 def test_every_size_gets_a_solution(closed_form):
     for n in [1, *range(4, 80), 1000, 40_001, 200_000]:
@@ -27,10 +28,11 @@ def test_any_solution_can_come_up():
     assert {tuple(queens.place(5, seed)) for seed in range(150)} == set(brute.solutions(5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiled_from", [0, 10**9], ids=["kernel", "numpy"])
 def test_a_seed_fixes_a_solution_that_is_spread_evenly(compiled_from, monkeypatch):
-    monkeypatch.setattr(sweep, "COMPILED_FROM", compiled_from)
-    monkeypatch.setattr(sweep, "KERNEL_STRIDE", 10_000)
+    monkeypatch.setattr(placement, "COMPILED_FROM", compiled_from)
+    monkeypatch.setattr(placement, "KERNEL_STRIDE", 10_000)
     first, again, other = (queens.place(60_001, seed) for seed in (1, 1, 2))
     assert brute.is_solution(first)
     assert brute.is_solution(other)
@@ -40,11 +42,12 @@ def test_a_seed_fixes_a_solution_that_is_spread_evenly(compiled_from, monkeypatc
     assert patches.max() < 2 * patches.mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("compiled_from", "last_rows"), [(0, [35079, 46379, 12193]), (10**9, [11269, 4703, 10925])]
 )
 def test_a_seed_gives_the_same_solution_on_every_machine(compiled_from, last_rows, monkeypatch):
-    monkeypatch.setattr(sweep, "COMPILED_FROM", compiled_from)
+    monkeypatch.setattr(placement, "COMPILED_FROM", compiled_from)
     assert queens.place(60_001, seed=1)[-3:].tolist() == last_rows
 
 
@@ -79,6 +82,7 @@ def test_bad_arguments_are_refused(n, seed, cause):
         queens.place(n, seed)
 
 
+@pytest.mark.slow
 def test_ordinary_jobs_never_load_numba():
     code = "from backtrail import queens; queens.place(10**5); queens.complete(200, [(0, 0)])"
     assert "numba" not in modules_loaded_by(code)

@@ -12,7 +12,7 @@ from simpleai.search import SearchProblem
 
 from backtrail import InputError
 from backtrail.queens import NQueens
-from tests.queens.lab.oracle import pairs
+from tests.queens.searches.oracle import pairs
 from tests.support import ROOT, modules_loaded_by
 
 COURSE_SCRIPT = """
@@ -145,6 +145,7 @@ def test_a_second_base_in_either_order(bases, typing):
         assert problem.initial_state == "kept"
 
 
+@pytest.mark.slow
 def test_the_simpleai_example_solves_with_both_searches(capsys):
     runpy.run_path(str(ROOT / "examples" / "simpleai_queens.py"), run_name="__main__")
     _, *answers = capsys.readouterr().out.splitlines()

@@ -1,18 +1,33 @@
-"""The course's N-Queens class: the model answer, with sizes, seeds, checks and a picture."""
+"""The course's N-Queens class, which extends the model answer, and the diagram of a board."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from backtrail.answers import queens as answer
 from backtrail.core.checks import check_seed
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError
-from backtrail.core.words import plural, quoted
-from backtrail.queens.board.attacks import attacking_pairs
-from backtrail.queens.board.state import SEPARATED_FROM, format_state, parse_state
+from backtrail.core.words import quoted
+from backtrail.queens.attacks import attacking_pairs
+from backtrail.queens.board import (
+    SEPARATED_FROM,
+    Rows,
+    Square,
+    format_state,
+    length,
+    parse_state,
+    random_rows,
+    row_array,
+)
 from backtrail.queens.limits import MAX_PLACED, check_size
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-class NQueens(answer.NQueens):
+
+class NQueens(answer.NQueens, Drawable):
     """N queens on an N×N board, one in each column.
 
     `state` gives the one-based row of each column's queen. Without `state=`, a menu asks for it.
@@ -56,7 +71,7 @@ class NQueens(answer.NQueens):
         """Whether the text gives a row from 1 to N for each of the N columns."""
         if isinstance(state_str, str) and self.N < SEPARATED_FROM:
             return super()._is_valid(state_str)
-        return _fault(state_str, self.N) is None
+        return _state_error(state_str, self.N) is None
 
     def count_attacking_pairs(self) -> int:
         """How many pairs of queens share a row or a diagonal, with or without one between them."""
@@ -83,19 +98,6 @@ class NQueens(answer.NQueens):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.N}, state={self.state!r})"
 
-    def _repr_png_(self) -> bytes:
-        """The board, for a notebook."""
-        from backtrail.render.figures import render
-        from backtrail.render.queens.boards import board_figure
-
-        title = plural(self.count_attacking_pairs(), "attacking pair")
-        return render(board_figure(parse_state(self.state), title), "png")
-
-
-def random_rows(n: int, rng: Random) -> list[int]:
-    """A zero-based row for each of n queens."""
-    return rng.choices(range(n), k=n)
-
 
 def _random_state(n: int, seed: int | None) -> str:
     return format_state(random_rows(n, Random(check_seed(seed))))
@@ -103,12 +105,42 @@ def _random_state(n: int, seed: int | None) -> str:
 
 def _what_is_wrong(state: str, n: int) -> str:
     # A subclass may have a stricter rule of its own.
-    return _fault(state, n) or f"{quoted(state)} is not a valid state."
+    return _state_error(state, n) or f"{quoted(state)} is not a valid state."
 
 
-def _fault(state: str, n: int) -> str | None:
+def _state_error(state: str, n: int) -> str | None:
     try:
         parse_state(state, n)
     except InputError as error:
         return str(error)
     return None
+
+
+@dataclass(frozen=True)
+class Diagram(Drawable):
+    """A board to be drawn, by each column's zero-based row, or None where it has no queen.
+
+    `attacks` joins attacking queens with red lines. Queens on `fixed` squares are blue, `blocked`
+    squares are grey and `highlight` squares gold. `moves` writes on each free square the number
+    of attacking pairs after its column's queen moves there, and marks the best.
+    """
+
+    rows: Any
+    title: str | None = None
+    attacks: bool = True
+    fixed: Collection[Square] = ()
+    blocked: Collection[Square] = ()
+    highlight: Collection[Square] = ()
+    moves: bool = False
+
+
+def board_figure(
+    rows: "Rows | Sequence[int | None]", title: str | None = None, **settings: Any
+) -> "Figure":
+    """A Matplotlib figure of a state or of zero-based rows. `settings` are those of a `Diagram`."""
+    given: Any = rows
+    check_size(length(given), MAX_PLACED, "a picture")
+    if isinstance(given, str) or hasattr(given, "dtype"):
+        return Diagram(row_array(given), title, **settings).figure()
+    row_array([0 if row is None else row for row in given])
+    return Diagram(list(given), title, **settings).figure()

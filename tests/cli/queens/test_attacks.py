@@ -56,6 +56,7 @@ def test_a_local_optimum_is_called_one(cli):
     assert "local optimum" in cli("queens", "attacks", "83742516", "--moves").stdout
 
 
+@pytest.mark.slow
 def test_a_time_out_ends_the_wait_for_a_pipe():
     command = [*BACKTRAIL, "queens", "attacks", "-", "--timeout", "0.2"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:

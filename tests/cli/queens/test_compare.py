@@ -48,6 +48,7 @@ def test_a_time_out_prints_what_has_finished(cli, tmp_path, monkeypatch):
     assert not (tmp_path / "table.csv").exists()
 
 
+@pytest.mark.slow
 def test_the_plot(cli, tmp_path):
     cli(*COMPARE, "-o", tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")

@@ -29,6 +29,7 @@ def test_all_lists_one_state_a_line(cli, words):
     assert "2 solutions" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_solution_reads_back_as_a_position_and_as_a_placement(cli, tmp_path):
     printed = cli("queens", "complete", 4, "--blocked", "r2c1", "-o", tmp_path / "a.pdf").stdout
     assert printed.splitlines()[1] == "3142"
@@ -80,6 +81,7 @@ def test_how_a_file_was_read_is_told(cli):
     ]
 
 
+@pytest.mark.slow
 def test_a_time_out_ends_the_reading():
     command = [*BACKTRAIL, "queens", "complete", "-", "--timeout", "0.2"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
@@ -91,6 +93,7 @@ def test_the_flag_that_helps_is_named(cli):
     assert result.stderr.endswith("at most 1 (--diagonals).\n")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_ctrl_c_ends_an_endless_list():
     with subprocess.Popen(

@@ -58,6 +58,7 @@ def test_steps_in_json_are_one_object(cli, n):
     assert json.loads(run.stdout)["trail"] == [step.to_json() for step in trail]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algorithm", "name", "start"),
     [("genetic", "a.svg", b"<?xml"), ("backtracking", "a.pdf", b"%PDF"), ("beam", "a.gif", b"GIF")],
@@ -83,3 +84,10 @@ from backtrail.cli.main import backtrail
 backtrail(["queens", "search", "8"], standalone_mode=False)
 """
     assert not modules_loaded_by(code) & {"numba", "matplotlib", "numpy"}
+
+
+def test_the_help_names_every_algorithm_and_option_with_its_default(cli):
+    text = "".join(cli("queens", "search", "--help").stdout.split())
+    assert all(name.replace("_", "-") in text for name in (*queens.ALGORITHMS, *queens.OPTIONS))
+    assert "Forannealing;default:1.2." in text
+    assert "Foriterative-deepening;default:False." in text

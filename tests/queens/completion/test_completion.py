@@ -1,13 +1,15 @@
 import itertools
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, queens
-from backtrail.queens.board.position import Position
-from backtrail.queens.completion import exact_cover, formula, resumable, walk
-from backtrail.queens.completion.open_board import OpenBoard
+from backtrail.queens.completion import exact_cover, formula, tabu_search
+from backtrail.queens.completion.portfolio import ResumableSearch
+from backtrail.queens.completion.position import OpenBoard, Position
 from tests.queens import brute
 from tests.support import shared_records
 
@@ -34,16 +36,18 @@ def sparse_blocked(n, open_in_a_row, seed):
     return np.argwhere(np.random.default_rng(seed).random((n, n)) > open_in_a_row / n).tolist()
 
 
-def test_all_completions_are_those_of_brute_force():
+@pytest.mark.slow
+def test_all_completions_are_those_of_brute_force(each_tier):
     for seed in range(300):
         position, expected = small_position(seed)
         found = queens.completions(position.n, position.placed, position.blocked)
         assert sorted(map(tuple, found)) == expected, seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("longest_pairwise", [3, 16])
 def test_the_formula_alone_agrees_with_brute_force(longest_pairwise, monkeypatch):
-    monkeypatch.setattr(formula, "LONGEST_PAIRWISE", longest_pairwise)
+    monkeypatch.setattr(formula, "MAX_PAIRWISE", longest_pairwise)
     for seed in range(100):
         position, expected = small_position(seed)
         board = OpenBoard(position)
@@ -53,13 +57,14 @@ def test_the_formula_alone_agrees_with_brute_force(longest_pairwise, monkeypatch
             assert not expected or tuple(board.filled(solver.queens())) in expected
 
 
-def test_the_walk_alone_finds_only_solutions():
+@pytest.mark.slow
+def test_tabu_search_alone_finds_only_solutions():
     for seed in range(100):
         position, expected = small_position(seed)
         board = OpenBoard(position)
-        state = walk.new_state(board)
-        if resumable.ResumableSearch(walk.advance, board, state, Budget()).advance(500):
-            assert tuple(board.filled(state[0][: board.missing])) in expected, seed
+        search = ResumableSearch(tabu_search, board, Budget())
+        if search.advance(500):
+            assert tuple(board.filled(search.queens)) in expected, seed
 
 
 def test_a_shortage_of_room_is_never_claimed_wrongly():
@@ -68,17 +73,16 @@ def test_a_shortage_of_room_is_never_claimed_wrongly():
     assert not any(found for lacks_room, found in verdicts if lacks_room)
 
 
-@pytest.mark.parametrize("method", [exact_cover, walk])
+@pytest.mark.slow
+@pytest.mark.parametrize("method", [exact_cover, tabu_search])
 def test_both_tiers_take_the_same_steps(method, use_tier):
     board = OpenBoard(Position.checked(60, blocked=sparse_blocked(60, 8, seed=2)))
     states = []
     for tier in ("readable", "tuned"):
         use_tier(tier)
-        states.append(method.new_state(board))
-        assert not resumable.ResumableSearch(method.advance, board, states[-1], Budget()).advance(
-            1500
-        )
-    assert len(resumable._tiers[method.advance].loaded.signatures) == 1
+        search = ResumableSearch(method, board, Budget())
+        assert not search.advance(1500)
+        states.append(search.arrays)
     assert all(map(np.array_equal, *states))
 
 
@@ -91,6 +95,7 @@ def test_a_full_board_completes_to_itself():
     assert np.array_equal(queens.complete(30, zip(rows, range(30), strict=True)), rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "open_in_a_row"), [(500, 500), (200, 30)])
 def test_a_large_loose_board_is_filled(n, open_in_a_row):
     blocked = sparse_blocked(n, open_in_a_row, seed=0)
@@ -99,16 +104,34 @@ def test_a_large_loose_board_is_filled(n, open_in_a_row):
     assert brute.obeys(rows, [], blocked)
 
 
+@pytest.mark.slow
 def test_a_large_board_lists_one_solution_after_another():
     first = set(map(tuple, itertools.islice(queens.completions(100), 20)))
     assert len(first) == 20
     assert all(map(brute.is_solution, first))
 
 
+@pytest.mark.slow
 def test_thirty_columns_do_not_fit_in_twenty_nine_rows():
     assert queens.complete(100, blocked=itertools.product(range(29, 100), range(30))) is None
 
 
+@pytest.mark.slow
+def test_a_browser_needs_neither_numba_nor_scipy_nor_a_thread():
+    code = """
+import sys, threading, time, numpy, pysat.solvers
+sys.platform = "emscripten"
+sys.modules.update(dict.fromkeys(["numba", "scipy", "matplotlib", "PIL"]))
+del time.thread_time, threading.Thread.start
+from backtrail import queens
+assert queens.complete(32, blocked=[(r, c) for r in range(13, 32) for c in range(14)]) is None
+assert queens.attacking_pairs(queens.complete(32, [(0, 0)])) == 0
+assert all(queens.search(5, name, 1, max_steps=50).text for name in queens.ALGORITHMS)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.slow
 def test_a_small_flaw_is_found_behind_many_easy_choices():
     # The corner is a six-queens board, with one square of each of its four solutions blocked.
     n = 300
@@ -159,6 +182,7 @@ def test_a_bad_position_is_refused(arguments, cause):
         queens.completions(*arguments)
 
 
+@pytest.mark.slow
 def test_the_reference_positions():
     for record in shared_records("queens/completion.jsonl"):
         rows = queens.complete(record["n"], record["placed"], record["blocked"])

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backtrail import InputError
-from backtrail.cli.queens._board import board_text
+from backtrail.cli.queens._boards import board_text
 from backtrail.io.text import read_text
-from backtrail.queens.board.position import Position
+from backtrail.queens.completion.position import Position
 from backtrail.queens.formats.positions import parse_positions
 from tests.support import shared, shared_records
 
@@ -103,6 +103,7 @@ def test_a_bad_file_is_told_the_place_and_the_cause(text, cause):
         positions(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("unit", "times", "limit"),
     [
@@ -141,6 +142,7 @@ def test_any_text_is_a_position_or_an_input_error(text):
         assert all(position.n >= 1 for position in positions(text))
 
 
+@pytest.mark.slow
 def test_csplib_files_give_the_reference_positions():
     compared = 0
     for record in shared_records("queens/completion.jsonl"):

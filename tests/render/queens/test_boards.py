@@ -33,6 +33,7 @@ def test_the_table_of_moves_marks_the_best():
     assert [text.get_text() for text in texts if text.get_weight() == "bold"] == ["12"] * 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [1, 100, 50_000])
 def test_a_board_of_any_size_makes_a_small_file(n):
     figure = queens.board_figure(np.random.default_rng(0).permutation(n), "$1 or $2")

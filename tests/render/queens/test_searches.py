@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from backtrail.queens import search
-from backtrail.render.queens import animation, charts, search_tree
+from backtrail.render.queens import searches
 
 
 def test_the_chart_plots_every_step():
@@ -14,12 +14,13 @@ def test_the_chart_plots_every_step():
 def test_a_thinned_curve_keeps_its_extremes():
     result = search(3, "annealing", seed=1)
     steps = list(result.trail(with_start=True))
-    curve = charts.curve_of(result, steps)
-    assert len(curve.numbers) <= charts.MOST_POINTS + 1 < len(steps)
+    curve = searches.curve_of(result, steps)
+    assert len(curve.numbers) <= searches.MAX_POINTS + 1 < len(steps)
     assert max(curve.highs) == max(step.pairs for step in steps)
     assert curve.numbers[-1] == result.steps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "algorithm", "options"),
     [
@@ -36,9 +37,9 @@ def test_the_smallest_searches_draw_themselves(n, algorithm, options):
 
 
 def test_the_four_queens_tree_is_the_textbooks():
-    nodes = [node for _, node in search_tree.grow(search(4, "backtracking")).root.walk()]
-    assert (len(nodes), sum(node.fate == "pruned" for node in nodes)) == (27, 18)
-    assert [node.label for node in nodes if node.fate == "success"] == ["2", "4", "1", "3"]
+    nodes = [node for _, node in searches.search_tree(search(4, "backtracking")).root.walk()]
+    assert (len(nodes), sum(node.outcome == "pruned" for node in nodes)) == (27, 18)
+    assert [node.label for node in nodes if node.outcome == "success"] == ["2", "4", "1", "3"]
 
 
 def test_a_heuristic_is_plotted_beside_the_pairs():
@@ -47,15 +48,17 @@ def test_a_heuristic_is_plotted_beside_the_pairs():
     assert list(result.figure().axes[-1].lines[0].get_ydata()) == [s.rows.count(0) for s in steps]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "cut_off"), [(8, False), (10, False), (12, True)])
 def test_a_large_tree_says_that_it_is_cut_off(n, cut_off):
     title = search(n, "backtracking").figure().axes[0].get_title()
     assert ("Cut off: only the first 1,000 squares" in title) == cut_off
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("most_frames", "frames"), [(30, 8), (3, 4)])
 def test_an_animation_has_a_frame_a_step_up_to_a_limit(most_frames, frames, tmp_path, monkeypatch):
-    monkeypatch.setattr(animation, "MOST_FRAMES", most_frames)
+    monkeypatch.setattr(searches, "MAX_FRAMES", most_frames)
     search(8, "annealing", seed=1, max_steps=7).save(tmp_path / "search.gif")
     with Image.open(tmp_path / "search.gif") as gif:
         assert gif.n_frames == frames

@@ -7,18 +7,16 @@ from typing import Any
 
 import click
 
+from backtrail import queens
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import note, say, say_json
-from backtrail.cli.queens._argument import is_written_out
-from backtrail.cli.queens._board import LARGEST_DRAWN, board_text, move_table_text
+from backtrail.cli.queens._boards import MAX_PRINTED, board_text, is_written_out, move_table_text
 from backtrail.core.budget import Budget, wait_for
 from backtrail.core.words import cell_name, listed, plural
 from backtrail.io.writing import STILL_FORMATS
-from backtrail.queens.board.attacks import name_pair
-from backtrail.queens.board.report import AttackReport, attack_report
-from backtrail.queens.board.state import parse_state
+from backtrail.queens import AttackReport, attack_report, name_pair, parse_state
 
-MOST_LISTED = 50
+MAX_LISTED = 50
 FILE_NAME = re.compile(r"^-$|[/\\]|\.[^\W\d]")
 
 
@@ -53,10 +51,7 @@ def command(
     else:
         say(_text(report, rows))
     if output:
-        from backtrail.render import figures
-        from backtrail.render.queens.boards import board_figure
-
-        figures.save(board_figure(rows, _summary(report), moves=moves), output)
+        queens.Diagram(rows, _summary(report), moves=moves).save(output)
 
 
 def _read(argument: str) -> tuple[Any, list[str]]:
@@ -67,9 +62,7 @@ def _read(argument: str) -> tuple[Any, list[str]]:
     if argument.isdigit() or not (is_text or is_file):
         return parse_state(argument), []
 
-    from backtrail.queens.formats.placements import parse_rows, read_rows
-
-    return read_rows(argument) if is_file else parse_rows(argument, "the argument")
+    return queens.read_rows(argument) if is_file else queens.parse_rows(argument, "the argument")
 
 
 def _summary(report: AttackReport) -> str:
@@ -80,10 +73,10 @@ def _text(report: AttackReport, rows: Any) -> str:
     lines = [f"{_summary(report)}{'.' if report.pairs else ': a solution.'}"]
     if report.moves is not None:
         return "\n".join([*lines, "", move_table_text(rows, report.moves), *_advice(report)])
-    lines += [f"  {name_pair(*pair)}" for pair in report.attacks[:MOST_LISTED]]
-    if report.pairs > MOST_LISTED:
-        lines.append(f"  and {report.pairs - MOST_LISTED:,} more")
-    if report.n <= LARGEST_DRAWN:
+    lines += [f"  {name_pair(*pair)}" for pair in report.attacks[:MAX_LISTED]]
+    if report.pairs > MAX_LISTED:
+        lines.append(f"  and {report.pairs - MAX_LISTED:,} more")
+    if report.n <= MAX_PRINTED:
         lines += ["", board_text(rows)]
     return "\n".join(lines)
 

@@ -8,15 +8,19 @@ import click
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import say, say_json
 from backtrail.cli.progress import working
-from backtrail.cli.queens._own_code import OwnCode
-from backtrail.cli.queens._search_options import search_options
+from backtrail.cli.queens._searches import OwnCode, search_options
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.io.writing import STILL_FORMATS, atomic_write, output_format
-from backtrail.queens.lab.algorithms import ALGORITHMS, COMPARED_BY_DEFAULT, MAX_SEARCHED, Options
-from backtrail.queens.lab.comparison import Comparison, compare_in_turn
-from backtrail.queens.lab.summary import CONFIDENCE, Summary, duration
-from backtrail.queens.limits import check_size
+from backtrail.queens import (
+    ALGORITHMS,
+    COMPARED_BY_DEFAULT,
+    CONFIDENCE,
+    Comparison,
+    Options,
+    Summary,
+    compare,
+)
 
 FORMATS = ("csv", *STILL_FORMATS)
 HEADER = (
@@ -78,17 +82,28 @@ def command(
         raise InputError("Choose --json or --csv. To get both, use --json with -o FILE.csv.")
     own = OwnCode()
     chosen = [own.algorithm(name) for name in dict.fromkeys(algorithms)]
-    guide = own.heuristic(heuristic, check_size(n, MAX_SEARCHED, "a search"))
-    so_far: Comparison | None = None
+    guide = own.heuristic(heuristic, n)
+    so_far: list[Comparison] = []
     try:
         with working("Comparing", timeout) as budget, own.running():
-            for comparison in compare_in_turn(n, chosen, runs, seed, budget, options, guide):
-                so_far = comparison
+            comparison = compare(
+                n,
+                chosen,
+                runs,
+                seed,
+                heuristic=guide,
+                on_summary=so_far.append,
+                budget=budget,
+                **options,
+            )
     finally:
         if so_far:  # After a time-out or Ctrl-C too, the algorithms that finished are printed.
-            _say(so_far, as_json, as_csv)
-    if so_far and output:
-        _save(so_far, output)
+            _say(so_far[-1], as_json, as_csv)
+    if output and output_format(output, FORMATS) == "csv":
+        with atomic_write(output) as stream:
+            stream.write(comparison.to_csv().encode())
+    elif output:
+        comparison.save(output)
 
 
 def _say(comparison: Comparison, as_json: bool, as_csv: bool) -> None:
@@ -132,17 +147,7 @@ def _cells(summary: Summary) -> tuple[str, ...]:
         f"{100 * summary.share_low:.1f}–{summary.share_high:.1%}",
         mean(summary.mean_steps_solved),
         mean(summary.mean_steps_stuck),
-        duration(summary.mean_seconds),
+        summary.mean_time,
         mean(summary.mean_expanded),
         mean(summary.mean_largest_frontier),
     )
-
-
-def _save(comparison: Comparison, path: Path) -> None:
-    if output_format(path, FORMATS) == "csv":
-        with atomic_write(path) as stream:
-            stream.write(comparison.to_csv().encode())
-    else:
-        from backtrail.render.figures import save
-
-        save(comparison.figure(), path)

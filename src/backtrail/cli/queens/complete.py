@@ -7,23 +7,30 @@ from typing import Any
 
 import click
 
+from backtrail import queens
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note, say, say_json, with_flag
 from backtrail.cli.progress import working
-from backtrail.cli.queens._argument import is_written_out
-from backtrail.cli.queens._board import solution_text
-from backtrail.cli.queens._solution_file import solution_option, write_solution
+from backtrail.cli.queens._boards import (
+    is_written_out,
+    solution_option,
+    solution_text,
+    write_solution,
+)
 from backtrail.core.budget import Budget, wait_for
 from backtrail.core.errors import InputError, LimitReached
-from backtrail.core.words import cell_name, plural
+from backtrail.core.words import plural
 from backtrail.io.text import read_text, source_name
-from backtrail.queens.board.position import Position
-from backtrail.queens.board.rows import Square
-from backtrail.queens.board.state import format_state
-from backtrail.queens.formats.positions import GivenPosition, parse_positions
-from backtrail.queens.formats.squares import parse_squares
+from backtrail.queens import (
+    GivenPosition,
+    Position,
+    Square,
+    format_state,
+    parse_positions,
+    parse_squares,
+)
 
-LEAST_SECONDS_TO_READ = 0.5  # So that a short file's positions each get their own time-out.
+MIN_SECONDS_TO_READ = 0.5  # So that a short file's positions each get their own time-out.
 
 
 def _squares(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[Square]:
@@ -81,7 +88,7 @@ def command(
       backtrail queens complete 8 --placed r4c2,r5c4 --all
       backtrail queens complete examples/nauck.txt -o solution.svg
     """
-    to_read = Budget(None if timeout is None else max(timeout, LEAST_SECONDS_TO_READ))
+    to_read = Budget(None if timeout is None else max(timeout, MIN_SECONDS_TO_READ))
     readings = wait_for(lambda: _read(source, diagonals), to_read)
     for remark in readings[0].notes:
         note(remark)
@@ -96,7 +103,8 @@ def command(
         if title and not as_json:
             say(("\n" if number > 1 else "") + click.style(title, bold=True))
         try:
-            position = _position(reading, placed, blocked)
+            position = Position.checked(reading.n, reading.placed, reading.blocked)
+            position = position.with_squares(placed, blocked) if placed or blocked else position
             answer = (
                 _list_all(position, timeout, printer)
                 if every
@@ -120,19 +128,6 @@ def _read(source: str, diagonals: int | None) -> list[GivenPosition]:
     if is_written_out(source):
         return parse_positions(source, "the argument", diagonals)
     return parse_positions(read_text(source), source_name(source), diagonals)
-
-
-def _position(reading: GivenPosition, placed: list[Square], blocked: list[Square]) -> Position:
-    """The file's position, with the squares of the flags added."""
-    given = Position.checked(reading.n, reading.placed, reading.blocked)
-    for square in (*placed, *blocked):
-        if not 0 <= min(square) <= max(square) < given.n:
-            raise InputError(
-                f"{cell_name(square)} is off the board. Rows and columns run from 1 to {given.n}."
-            )
-    if not placed and not blocked:
-        return given
-    return Position.checked(given.n, given.placed.union(placed), given.blocked.union(blocked))
 
 
 @dataclass(frozen=True)
@@ -168,10 +163,8 @@ def _summary(position: Position) -> str:
 def _find_one(
     position: Position, timeout: float | None, printer: _Printer, output: Path | None
 ) -> Status:
-    from backtrail.queens.completion import complete
-
     with working("Completing", timeout) as budget:
-        rows = complete(position.n, position.placed, position.blocked, budget=budget)
+        rows = queens.complete(position.n, position.placed, position.blocked, budget=budget)
     if rows is None:
         printer.result(f"{_summary(position)}: no solution.", "none")
         return Status.ANSWERED_NO
@@ -186,10 +179,10 @@ def _find_one(
 
 def _list_all(position: Position, timeout: float | None, printer: _Printer) -> Status:
     """Solutions are printed as they are found, so there is no progress bar to get in their way."""
-    from backtrail.queens.completion import completions
-
     count = 0
-    for rows in completions(position.n, position.placed, position.blocked, budget=Budget(timeout)):
+    for rows in queens.completions(
+        position.n, position.placed, position.blocked, budget=Budget(timeout)
+    ):
         printer.result(format_state(rows.tolist()), "solved", rows.tolist())
         count += 1
     if count == 0:

@@ -2,20 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from backtrail import queens
 from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
-from backtrail.cli.queens._board import LARGEST_DRAWN, solution_text
-from backtrail.cli.queens._solution_file import solution_option, write_solution
+from backtrail.cli.queens._boards import MAX_PRINTED, solution_option, solution_text, write_solution
 from backtrail.core.checks import seed_or_random
 from backtrail.core.words import plural
-
-if TYPE_CHECKING:
-    from backtrail.queens.board.arrays import RowArray
 
 
 @click.command("place")
@@ -43,12 +39,10 @@ def command(
       backtrail queens place 8 --seed 1
       backtrail queens place 10000000 -o queens.npy
     """
-    from backtrail.queens.placement.sweep import place
-
     if not closed_form:
         seed = seed_or_random(seed)  # Drawn here, so that JSON can report it.
     with working("Placing queens", timeout) as budget:
-        rows = place(n, seed, closed_form=closed_form, budget=budget)
+        rows = queens.place(n, seed, closed_form=closed_form, budget=budget)
     record = {"n": n, "status": "none" if rows is None else "solved", "seed": seed}
     if rows is None:
         if as_json:
@@ -64,17 +58,17 @@ def command(
             say(f"Wrote {plural(n, 'queen')} to {output}.")
     elif as_json:
         _stream(rows, json.dumps(record)[:-1] + ', "rows": [', b",", "]}", first=0)
-    elif n > LARGEST_DRAWN:
+    elif n > MAX_PRINTED:
         _stream(rows, "", b" ", "", first=1)
     else:
         say(solution_text(rows.tolist()))
 
 
-def _stream(rows: "RowArray", opening: str, separator: bytes, ending: str, *, first: int) -> None:
+def _stream(
+    rows: "queens.RowArray", opening: str, separator: bytes, ending: str, *, first: int
+) -> None:
     """Print the rows on one line, without ever holding all its text."""
-    from backtrail.queens.formats.placements import number_chunks
-
     say(opening, newline=False)
-    for chunk in number_chunks(rows, separator, first=first):
+    for chunk in queens.number_chunks(rows, separator, first=first):
         say(chunk, newline=False)
     say(ending)

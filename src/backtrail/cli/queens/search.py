@@ -11,24 +11,29 @@ import click
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
-from backtrail.cli.queens._board import LARGEST_DRAWN, board_text
-from backtrail.cli.queens._own_code import OwnCode
-from backtrail.cli.queens._search_options import search_options
+from backtrail.cli.queens._boards import MAX_PRINTED, board_text
+from backtrail.cli.queens._searches import OwnCode, search_options
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError, LimitReached
-from backtrail.queens.board.state import SEPARATED_FROM, parse_state
-from backtrail.queens.lab.algorithms import DEFAULT_ALGORITHM, MAX_SEARCHED, Options
-from backtrail.queens.lab.events import Ending
-from backtrail.queens.lab.result import PICTURE_FORMATS, SearchResult
-from backtrail.queens.lab.run import Listener
-from backtrail.queens.lab.search import search
-from backtrail.queens.lab.steps import SearchStep
-from backtrail.queens.limits import check_size
+from backtrail.io.writing import STILL_FORMATS
+from backtrail.queens import (
+    ALGORITHMS,
+    DEFAULT_ALGORITHM,
+    Algorithm,
+    Ending,
+    Options,
+    SearchResult,
+    SearchStep,
+    parse_state,
+    search,
+)
 
 SIZES_WITHOUT_SOLUTION = (2, 3)
-LARGEST_WITH_EVERY_BOARD = 100
-LONGEST_PATH_SHOWN = 20
+MAX_WITH_EVERY_BOARD = 100
+MAX_PATH_SHOWN = 20
+MAX_SHOWN_AS_DIGITS = 9
 
+Listener = Callable[[SearchStep], object]
 Search = Callable[[Budget, Listener | None], SearchResult]
 
 
@@ -40,13 +45,13 @@ Search = Callable[[Budget, Listener | None], SearchResult]
     "--algorithm",
     metavar="NAME",
     default=DEFAULT_ALGORITHM,
-    help=f"One of those above, or your own as FILE.py:NAME. Default: {DEFAULT_ALGORITHM}.",
+    help=f"{', '.join(ALGORITHMS)}, or your own as FILE.py:NAME. Default: {DEFAULT_ALGORITHM}.",
 )
 @search_options
 @click.option("--steps", "show_steps", is_flag=True, help="Print every step.")
 @seed_option
 @json_option
-@output_option("a chart (for backtracking, the tree) or an animation", *PICTURE_FORMATS)
+@output_option("a chart (for backtracking, the tree) or an animation", *STILL_FORMATS, "gif")
 @timeout_option
 def command(
     n: int | None,
@@ -64,12 +69,6 @@ def command(
 
     It starts from N random queens, or from --state. Backtracking starts on an empty board.
 
-    \b
-    One board:     hill-climbing, first-choice, annealing, min-conflicts
-    Many boards:   beam, genetic
-    Backtracking:  backtracking, forward-checking, fewest-options-first
-    A frontier:    breadth-first, depth-first, iterative-deepening, greedy, a-star
-
     Your own function gets an NQueens, and yields each state that it moves to or returns a
     solution. It runs with your rights, like any script.
 
@@ -82,13 +81,13 @@ def command(
       backtrail queens search 6 --algorithm forward-checking -o tree.svg
       backtrail queens search 8 --algorithm examples/own_search.py:climb --steps
     """
-    start, whole, own = _start(n, state), Budget(timeout), OwnCode()
+    whole, own = Budget(timeout), OwnCode()
     chosen = own.algorithm(algorithm)
-    size = chosen.check_size(start if isinstance(start, int) else len(start))
-    guide = own.heuristic(heuristic, size)
+    start = _start(n, state, chosen)
+    guide = own.heuristic(heuristic, start if isinstance(start, int) else len(start))
 
     def run(budget: Budget, listener: Listener | None) -> SearchResult:
-        live = None if own.programs else listener  # While her code runs, printing is diverted.
+        live = None if own.programs else listener  # While own code runs, printing is diverted.
         with own.running():
             result = search(
                 start, chosen, seed, heuristic=guide, on_step=live, budget=budget, **options
@@ -116,16 +115,15 @@ def command(
     finish(_exit_status(result))
 
 
-def _start(n: int | None, state: str | None) -> list[int] | int:
+def _start(n: int | None, state: str | None, algorithm: Algorithm) -> list[int] | int:
     if state is not None:
-        size = None if n is None else check_size(n, MAX_SEARCHED, "a search")
-        return parse_state(state.strip(), size)
+        return parse_state(state.strip(), None if n is None else algorithm.check_size(n))
     if n is None:
         raise InputError("Give N for a random start, or a start such as --state 43254323.")
-    if n > MAX_SEARCHED:
+    if n > algorithm.max_n:
         raise InputError(
-            f"N is over the limit of {MAX_SEARCHED:,} for a search. If it is a state, put --state "
-            "before it."
+            f"N is over the limit of {algorithm.max_n:,} for {algorithm.name}. If it is a state, "
+            "put --state before it."
         )
     return n
 
@@ -140,7 +138,7 @@ def _draw(result: SearchResult, output: Path, whole: Budget) -> None:
 
 def _say_step(step: SearchStep) -> None:
     board = ""
-    if step.n < SEPARATED_FROM:
+    if step.n <= MAX_SHOWN_AS_DIGITS:
         board = "".join("." if row is None else str(row + 1) for row in step.rows) + "  "
     say(f"{step.number:>5}  {board}{step.text}")
 
@@ -151,7 +149,7 @@ def _say_json_with_trail(run: Search, whole: Budget) -> SearchResult:
 
         def keep(step: SearchStep) -> None:
             if step.number:
-                with_rows = step.n <= LARGEST_WITH_EVERY_BOARD or step.square is None
+                with_rows = step.n <= MAX_WITH_EVERY_BOARD or step.square is None
                 print(json.dumps(step.to_json(with_rows)), file=trail)
 
         with working("Searching", whole) as budget:
@@ -167,13 +165,13 @@ def _say_json_with_trail(run: Search, whole: Budget) -> SearchResult:
 def _say_result(result: SearchResult) -> None:
     seed = "" if result.backtracks else f", seed {result.seed}"
     lines = [f"{result.algorithm}, N={result.n}{seed}"]
-    if result.n <= LARGEST_DRAWN and not result.backtracks:
+    if result.n <= MAX_PRINTED and not result.backtracks:
         lines.append(f"Start: {result.start}")
     if result.solved or not result.backtracks:
         lines.append(f"State: {result.state}")
-        if result.n <= LARGEST_DRAWN:
+        if result.n <= MAX_PRINTED:
             lines.append(board_text(result.rows))
-    if result.path and len(result.path) <= LONGEST_PATH_SHOWN and result.n < SEPARATED_FROM:
+    if result.path and len(result.path) <= MAX_PATH_SHOWN and result.n <= MAX_SHOWN_AS_DIGITS:
         lines.append(f"Path: {' → '.join(result.path)}")
     lines.append(click.style(result.text, fg="green" if result.solved else "yellow", bold=True))
     if advice := _advice(result):

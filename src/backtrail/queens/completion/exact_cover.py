@@ -4,7 +4,7 @@ Take the free column or row with the fewest open squares, and put a queen on the
 end, take the last queen back and close her square.
 
 `advance` runs as plain Python or compiled, on the same arrays and to the same result, so it is
-written in loops, with a stack of its own. `board` describes the layout of squares and lines.
+written in loops, with a stack of its own. `position` describes the layout of squares and lines.
 
 Invariant between steps: `trail[:closed]` holds the closed squares, in the order of closing.
 `options[line]` counts the open squares of a column or a row, plus `COVERED` if it has its queen.
@@ -13,7 +13,7 @@ Queen number `depth` stands on `queens[depth]`, and `marks[depth]` squares were 
 
 import numpy as np
 
-from backtrail.queens.completion.open_board import Numbers, OpenBoard
+from backtrail.queens.completion.position import Numbers, OpenBoard
 
 PAUSED, FOUND, EXHAUSTED = range(3)
 COVERED = 1024  # More than any line's squares.

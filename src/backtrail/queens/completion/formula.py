@@ -15,9 +15,9 @@ import numpy as np
 
 from backtrail.core import sat
 from backtrail.core.budget import Budget
-from backtrail.queens.completion.open_board import Numbers, OpenBoard
+from backtrail.queens.completion.position import Numbers, OpenBoard
 
-LONGEST_PAIRWISE = 16
+MAX_PAIRWISE = 16
 CLAUSES_PER_CONFLICT = 50  # Adding these takes about as long as a conflict does.
 SLICE_CONFLICTS = 250
 
@@ -71,7 +71,7 @@ def clauses(board: OpenBoard) -> Iterator[Clause]:
 
 
 def _at_most_one(variables: list[int], new_variables: Iterator[int]) -> Iterator[Clause]:
-    if len(variables) <= LONGEST_PAIRWISE:
+    if len(variables) <= MAX_PAIRWISE:
         yield from ([-one, -other] for one, other in itertools.combinations(variables, 2))
         return
     # Lay the variables out in a square. Two true ones would differ in rank or in file.

@@ -12,7 +12,7 @@ from itertools import islice
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
-from backtrail.queens.board.rows import Square
+from backtrail.queens.board import Square
 from backtrail.queens.limits import MAX_COMPLETED, check_size
 
 PARAMETERS = ("n", "init", "blocks", "diags", "numdiags")

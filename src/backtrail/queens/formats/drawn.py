@@ -14,7 +14,7 @@ from string import ascii_lowercase
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural, quoted
-from backtrail.queens.board.rows import Square
+from backtrail.queens.board import Square
 from backtrail.queens.formats.unfolding import RowText, unfolded
 from backtrail.queens.limits import MAX_DRAWN, check_squares_read
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import quoted
-from backtrail.queens.board.arrays import RowArray, row_array
-from backtrail.queens.board.rows import Rows
+from backtrail.queens.board import Rows, row_array
 from backtrail.queens.formats.drawn import skipped_lines
+from backtrail.queens.large_boards import RowArray
 from backtrail.queens.limits import MAX_PLACED, check_size
 
 SEPARATORS = " \t\n,;>[]()\"'`\xa0\u200b\ufeff\x1a"

@@ -18,11 +18,12 @@ from backtrail.core.words import plural
 from backtrail.io import PathLike
 from backtrail.io import text as files
 from backtrail.io.writing import atomic_write, output_format
-from backtrail.queens.board.arrays import RowArray, row_array
+from backtrail.queens.board import row_array
 from backtrail.queens.formats.drawn import ReadBoard, parse_drawn, plain
 from backtrail.queens.formats.numbers import NumberReader, named_rows
 from backtrail.queens.formats.positions import json_records
 from backtrail.queens.formats.squares import parse_named
+from backtrail.queens.large_boards import RowArray
 from backtrail.queens.limits import MAX_PLACED, check_size
 
 FORMATS = ("txt", "csv", "npy")

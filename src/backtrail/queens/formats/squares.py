@@ -4,7 +4,7 @@ import re
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import quoted
-from backtrail.queens.board.rows import Square
+from backtrail.queens.board import Square
 from backtrail.queens.formats.drawn import ReadBoard, skipped_lines
 from backtrail.queens.limits import MAX_COMPLETED
 

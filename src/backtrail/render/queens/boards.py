@@ -1,11 +1,11 @@
-"""Pictures of a board, with row 1 at the bottom. Importing this module imports Matplotlib.
+"""Pictures of a board, with row 1 at the bottom.
 
 The square at zero-based (row, column) is centred on x = column + 1, y = row + 1, so the axes
 count from 1 as people do.
 """
 
-from collections.abc import Collection, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,23 +17,20 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from backtrail.queens.board.arrays import row_array
-from backtrail.queens.board.attacks import attack_links, best_moves, move_table
-from backtrail.queens.board.rows import Square, length
-from backtrail.queens.limits import MAX_PLACED, check_size
+from backtrail.queens.attacks import attack_links, best_moves, move_table
+from backtrail.queens.board import Square
+from backtrail.queens.large_boards import RowArray
+from backtrail.queens.problem import Diagram
 from backtrail.render import figures
 from backtrail.render.figures import BLUE, GOLD, INK, LINE, MUTED, PALE_BLUE, PALE_GOLD, PAPER, RED
 
-LARGEST_CHESSBOARD = 64  # Past this, queens are dots.
-LARGEST_SCATTER = 20_000  # Past this, a picture shows how densely they stand.
-LARGEST_WITH_ATTACKS = 500
-LARGEST_FULLY_LABELLED = 20
+MAX_CHESSBOARD = 64  # Past this, queens are dots.
+MAX_SCATTER = 20_000  # Past this, a picture shows how densely they stand.
+MAX_WITH_ATTACKS = 500
+MAX_FULLY_LABELLED = 20
 DENSITY_CELLS = 100
 CHUNK = 2**20
 DENSITY = LinearSegmentedColormap.from_list("density", [PAPER, PALE_BLUE, BLUE, INK])
-
-Drawable: TypeAlias = Sequence[int | None] | NDArray[np.integer[Any]]
-Numbers: TypeAlias = NDArray[np.integer[Any]]
 
 
 def _queen_shape() -> Path:
@@ -50,62 +47,39 @@ QUEEN = _queen_shape()
 
 
 @figures.own_style()
-def board_figure(rows: str | Drawable, title: str | None = None, **settings: Any) -> Figure:
-    """A figure of a state or of zero-based rows. `settings` go to `draw_board`."""
-    rows = _checked(rows)
-    side = float(np.clip(1.2 + 0.42 * len(rows), 3.6, 7.5))
-    if settings.get("moves"):
-        side = max(side, 0.36 * len(rows))
-    figure = figures.new_figure(side, side + (0.3 if title else 0))
+def diagram_figure(diagram: Diagram) -> Figure:
+    n = len(diagram.rows)
+    side = float(np.clip(1.2 + 0.42 * n, 3.6, 7.5))
+    if diagram.moves:
+        side = max(side, 0.36 * n)
+    figure = figures.new_figure(side, side + (0.3 if diagram.title else 0))
     axes = figure.add_subplot()
-    if title:
-        axes.set_title(title, color=INK, fontsize=11, parse_math=False)
-    draw_board(axes, rows, **settings)
+    if diagram.title:
+        axes.set_title(diagram.title, color=INK, fontsize=11, parse_math=False)
+    draw_diagram(axes, diagram)
     return figure
 
 
-def _checked(rows: Any) -> Drawable:
-    check_size(length(rows), MAX_PLACED, "a picture")
-    if isinstance(rows, str | np.ndarray):
-        return row_array(rows)
-    row_array([0 if row is None else row for row in rows])
-    return list(rows)
-
-
-def draw_board(
-    axes: Axes,
-    rows: Drawable,
-    *,
-    attacks: bool = True,
-    fixed: Collection[Square] = (),
-    blocked: Collection[Square] = (),
-    moves: bool = False,
-    highlight: Collection[Square] = (),
-) -> None:
-    """Draw a board from each column's zero-based row, or None where a column has no queen.
-
-    `attacks` joins attacking queens with red lines. Queens on `fixed` squares are blue, `blocked`
-    squares are grey and `highlight` squares gold. `moves` writes on each free square the number
-    of attacking pairs after its column's queen moves there, and marks the best.
-    """
+def draw_diagram(axes: Axes, diagram: Diagram) -> None:
+    rows = diagram.rows
     n = len(rows)
     _draw_frame(axes, n)
-    if n > LARGEST_SCATTER:
+    if n > MAX_SCATTER:
         _draw_density(axes, np.asarray(rows))
         return
     queens = [(int(row), column) for column, row in enumerate(rows) if row is not None]
-    if n <= LARGEST_CHESSBOARD:
+    if n <= MAX_CHESSBOARD:
         _fill(axes, [(r, c) for r in range(n) for c in range(n) if (r + c) % 2 == 0], PALE_BLUE)
-    _draw_blocked(axes, blocked, n)
-    _fill(axes, highlight, PALE_GOLD, edge=GOLD)
-    links = attack_links(queens) if attacks and n <= LARGEST_WITH_ATTACKS else []
-    if moves:
+    _draw_blocked(axes, diagram.blocked, n)
+    _fill(axes, diagram.highlight, PALE_GOLD, edge=GOLD)
+    links = attack_links(queens) if diagram.attacks and n <= MAX_WITH_ATTACKS else []
+    if diagram.moves:
         _write_moves(axes, [row for row, _ in queens])
     elif links:
         segments = [_centres(link) for link in links]
         width = float(np.clip(16 / n, 0.4, 2))
         axes.add_collection(LineCollection(segments, colors=RED, linewidths=width, alpha=0.55))
-    colours = dict.fromkeys(fixed, BLUE) | {queen: RED for link in links for queen in link}
+    colours = dict.fromkeys(diagram.fixed, BLUE) | {queen: RED for link in links for queen in link}
     _draw_queens(axes, queens, [colours.get(queen, INK) for queen in queens], n)
 
 
@@ -114,7 +88,7 @@ def _draw_frame(axes: Axes, n: int) -> None:
     axes.spines[:].set_color(INK)
     axes.tick_params(length=0, labelcolor=MUTED, labelsize=9)
     for axis in (axes.xaxis, axes.yaxis):
-        if n <= LARGEST_FULLY_LABELLED:
+        if n <= MAX_FULLY_LABELLED:
             axis.set_ticks(range(1, n + 1))
         else:
             axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
@@ -133,7 +107,7 @@ def _fill(axes: Axes, squares: Collection[Square], colour: str, edge: str = "non
 
 
 def _draw_blocked(axes: Axes, blocked: Collection[Square], n: int) -> None:
-    if n <= LARGEST_CHESSBOARD:
+    if n <= MAX_CHESSBOARD:
         _fill(axes, blocked, LINE)
         arms = np.array([[(-0.16, -0.16), (0.16, 0.16)], [(-0.16, 0.16), (0.16, -0.16)]])
         crosses = (_centres(blocked)[:, None, None] + arms).reshape(-1, 2, 2)
@@ -151,7 +125,7 @@ def _show_grid(axes: Axes, grid: NDArray[Any], n: int, **style: Any) -> None:
 
 def _draw_queens(axes: Axes, queens: list[Square], colours: list[str], n: int) -> None:
     centres = _centres(queens)
-    if n <= LARGEST_CHESSBOARD:
+    if n <= MAX_CHESSBOARD:
         shapes = [QUEEN.transformed(Affine2D().translate(x, y)) for x, y in centres]
         axes.add_collection(PathCollection(shapes, facecolors=colours, linewidths=0, zorder=3))
     else:
@@ -160,7 +134,7 @@ def _draw_queens(axes: Axes, queens: list[Square], colours: list[str], n: int) -
         axes.scatter(x, y, s=area, c=colours, linewidths=0, rasterized=n > 2000, zorder=3)
 
 
-def _draw_density(axes: Axes, rows: Numbers) -> None:
+def _draw_density(axes: Axes, rows: RowArray) -> None:
     n, cells = len(rows), DENSITY_CELLS
     queens = np.zeros(cells * cells, dtype=np.int64)
     for start in range(0, n, CHUNK):
