@@ -24,7 +24,7 @@ from pysat.solvers import Minicard
 
 from backtrail import tentaizu
 from backtrail.core.budget import Budget
-from backtrail.tentaizu.engine.solver.loading import tuned_solver
+from backtrail.tentaizu.engine.tiers import tuned_solver
 from benchmarks import harness
 from benchmarks.tentaizu_boards import Case, Cell, hard_cases, hint_cells, is_solution
 

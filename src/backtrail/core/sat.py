@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from backtrail.core.budget import Budget
+from backtrail.core.budget import HAS_THREADS, Budget
 
 SLICE_SECONDS = 0.2
 FIRST_SLICE_CONFLICTS = 500
@@ -41,7 +41,7 @@ def solve_slice(solver: Any, conflicts: int, assumptions: Sequence[int] = ()) ->
 
     # On the main thread, python-sat answers Ctrl-C by jumping out of the solver, and leaves the
     # signal blocked ever after. `expect_interrupt` prevents that in every solver but CaDiCaL.
-    if not type(solver).__name__.startswith("Cadical"):
+    if not (HAS_THREADS and type(solver).__name__.startswith("Cadical")):
         return search()
     with ThreadPoolExecutor(1) as aside:
         return aside.submit(search).result()

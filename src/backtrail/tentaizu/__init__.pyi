@@ -16,11 +16,11 @@ from .board import has_assumed_total as has_assumed_total
 from .book import Book as Book
 from .book import Entry as Entry
 from .book import make_book as make_book
-from .deduction.checking import Check as Check
-from .deduction.checking import check as check
+from .deduction.advice import Advice as Advice
+from .deduction.advice import Check as Check
+from .deduction.advice import check as check
+from .deduction.advice import hint as hint
 from .deduction.clash import Clash as Clash
-from .deduction.coaching import Advice as Advice
-from .deduction.coaching import hint as hint
 from .deduction.explanation import CutShort as CutShort
 from .deduction.explanation import Explanation as Explanation
 from .deduction.explanation import explain as explain
@@ -36,7 +36,7 @@ from .deduction.scenes import step_scenes as step_scenes
 from .deduction.steps import GRADES as GRADES
 from .deduction.steps import Rule as Rule
 from .deduction.steps import Step as Step
-from .deduction.wording.phrases import some_cells as some_cells
+from .deduction.wording import some_cells as some_cells
 from .formats import FORMATS as FORMATS
 from .formats import Reading as Reading
 from .formats import SymbolTable as SymbolTable
@@ -45,9 +45,10 @@ from .formats import parse as parse
 from .formats import read_boards as read_boards
 from .formats import to_address as to_address
 from .formats import to_text as to_text
-from .generator import generate as generate
-from .generator import generate_many as generate_many
 from .generator.puzzles import NewPuzzle as NewPuzzle
+from .generator.puzzles import generate as generate
+from .generator.puzzles import generate_many as generate_many
+from .generator.puzzles import load_tuned as load_tuned
 from .generator.puzzles import new_puzzles as new_puzzles
 from .generator.request import SYMMETRIES as SYMMETRIES
 from .odds import Odds as Odds
@@ -57,4 +58,3 @@ from .odds import probabilities as probabilities
 from .problem import solve as solve
 from .verdict import Verdict as Verdict
 from .verdict import reach_verdict as reach_verdict
-from .warm_up import load_tuned as load_tuned

@@ -1,21 +1,24 @@
 """Decide whether a board has one solution, several or none."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
-from backtrail.core.budget import Allowance, Budget, as_budget
+from backtrail.core.budget import Budget, as_budget
 from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
-from backtrail.core.tiers import HEAD_START
-from backtrail.tentaizu.board import Board, Cell, Rows, as_board
+from backtrail.core.tiers import can_compile
+from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, as_board
 from backtrail.tentaizu.engine import region_search
-from backtrail.tentaizu.engine.region_search import MAX_CELLS
-from backtrail.tentaizu.engine.solver.loading import tuned_solver
+from backtrail.tentaizu.engine.tiers import (
+    MAX_SMALL_CELLS,
+    SECONDS_A_BOARD,
+    tuned_small_boards,
+    tuned_solver,
+)
 
 Status = Literal["unique", "multiple", "none"]
-
-LEAST_COST = 0.01  # Seconds, so the head start lasts for a hundred boards at most.
 
 
 @dataclass(frozen=True)
@@ -54,25 +57,52 @@ def analyze(board: Board | Rows, *, budget: Budget | None = None) -> Analysis:
     Analysis(status='unique', stars=[(0, 2)], other=None)
     """
     board = as_board(board)
-    budget = as_budget(budget)
-    found = _try_the_readable_solver(board, budget)
-    if found is None:
-        found = tuned_solver.load(budget).two_solutions(board, budget)
+    found = _two_solutions(board, as_budget(budget))
     if len(found) == 2:
         return Analysis(board, "multiple", *found)
     return Analysis(board, "unique", found[0], None) if found else Analysis(board, "none", [], None)
 
 
-def _try_the_readable_solver(board: Board, budget: Budget) -> list[list[Cell]] | None:
-    """Up to two solutions, or None if this is work for the tuned solver."""
-    if board.height * board.width > MAX_CELLS or not tuned_solver.can_wait():
-        return None
-    seconds = HEAD_START if tuned_solver.chosen else tuned_solver.head_start
-    trial = Allowance(budget, seconds)
-    try:
-        return list(islice(region_search.solutions(board, trial), 2))
-    except (LimitReached, RecursionError):  # The caller's own stack may be deep.
-        budget.check()
-        return None
-    finally:
-        tuned_solver.head_start -= max(seconds - trial.seconds_left(), LEAST_COST)
+def _two_solutions(board: Board, budget: Budget) -> list[list[Cell]]:
+    """Two solutions, or all that there are if they are fewer, by the cheapest way that works."""
+    budget.check()
+    cells = len(board.rows) * len(board.rows[0])
+    if cells <= region_search.MAX_CELLS and tuned_small_boards.can_wait():
+        tuned_small_boards.spend(SECONDS_A_BOARD)
+        # The caller's own stack may be deep.
+        with suppress(LimitReached, RecursionError), tuned_small_boards.trial(budget) as trial:
+            return list(islice(region_search.solutions(board, trial), 2))
+    if not can_compile():
+        return _by_sat(board, budget)
+    if cells <= MAX_SMALL_CELLS:
+        quickly = tuned_small_boards.load(budget).two_solutions(board)
+        if quickly is not None:
+            return quickly
+    return tuned_solver.load(budget).two_solutions(board, budget)
+
+
+def _by_sat(board: Board, budget: Budget) -> list[list[Cell]]:
+    """For where there is no Numba, as in a browser. Minicard takes sums as they are."""
+    from pysat.solvers import Minicard
+
+    from backtrail.core import sat
+
+    variables = {cell: number for number, cell in enumerate(board.cells(BLANK + STAR), 1)}
+    sums = [
+        (number, [variables[cell] for cell in board.neighbours(hint) if cell in variables])
+        for hint, number in board.hints.items()
+    ]
+    sums += [(1, [variables[star]]) for star in board.cells(STAR)]
+    sums += [] if board.total is None else [(board.total, list(variables.values()))]
+    found: list[list[Cell]] = []
+    with Minicard() as solver:
+        for number, terms in sums:
+            if number > len(terms):
+                return []
+            solver.add_atmost(terms, number)
+            solver.add_atmost([-term for term in terms], len(terms) - number)
+        while len(found) < 2 and sat.solve(solver, budget):
+            true = set(solver.get_model())
+            found.append([cell for cell, variable in variables.items() if variable in true])
+            solver.add_clause([-each if each in true else each for each in variables.values()])
+    return found

@@ -25,6 +25,7 @@ Total = int | EllipsisType | None
 BLANK, HOLE, STAR, EMPTY = ".", "?", "*", "x"
 DIGITS = "012345678"
 SYMBOLS = frozenset(DIGITS + BLANK + HOLE + STAR + EMPTY)
+NEIGHBOURS = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1))
 
 MAX_SIDE = 300
 MAX_TOTAL = 10**9  # Far more than any board holds, and still a machine integer.
@@ -40,14 +41,14 @@ SPELLINGS = {symbol: symbol for symbol in SYMBOLS} | {"X": EMPTY, "★": STAR, S
 SPELLINGS |= dict.fromkeys(["", "-", "_", "-1", "·", "–", "−", "—"], BLANK)
 
 _CLEAN = re.compile(r"[0-8.?*x]+")
-_MOST_GIVEN = 4 * MAX_SIDE  # Rows, or values in a row, with room for the gaps between cells.
+_MAX_GIVEN = 4 * MAX_SIDE  # Rows, or values in a row, with room for the gaps between cells.
 _LINE_ENDS = ("\n", "\r", "\r\n")
 _GAPS, _DOTS = frozenset(" \t"), frozenset(".-_")
 _BYTE_ORDER_MARK = "\ufeff"
 
 
 class CellError(InputError):
-    """A fault at a zero-based cell, which a file's reader can restate as a line and a column."""
+    """An error at a zero-based cell, which a file's reader can restate as a line and a column."""
 
     def __init__(self, row: int, column: int, cause: str) -> None:
         super().__init__(row, column, cause)
@@ -122,12 +123,11 @@ class Board(Drawable):
     def neighbours(self, cell: Cell) -> list[Cell]:
         """The cells, eight at most, that touch `cell`."""
         row, column = cell
-        return [
-            (r, c)
-            for r in range(max(row - 1, 0), min(row + 2, self.height))
-            for c in range(max(column - 1, 0), min(column + 2, self.width))
-            if (r, c) != cell
-        ]
+        height, width = self.height, self.width
+        near = [(row + down, column + right) for down, right in NEIGHBOURS]
+        if 0 < row < height - 1 and 0 < column < width - 1:
+            return near
+        return [(r, c) for r, c in near if 0 <= r < height and 0 <= c < width]
 
     def without_marks(self) -> "Board":
         """The puzzle as it was set."""
@@ -205,14 +205,14 @@ def _already_clean(rows: Rows) -> tuple[str, ...] | None:
 
 
 def _cleaned(rows: Rows) -> tuple[str, ...]:
-    """The rows as strings of symbols, or an error that names the first fault."""
+    """The rows as strings of symbols, or an error that names the first thing wrong."""
     if isinstance(rows, str):
         raise InputError("A board is a list of rows, not one string. Read text with `parse`.")
     if not _is_sequence(rows):
         raise InputError(f"A board is a list of rows, not {_shown(rows)}.")
-    given = list(islice(rows, _MOST_GIVEN))
+    given = list(islice(rows, _MAX_GIVEN))
     table = _without_gaps(_without_line_ends([_values(*row) for row in enumerate(given)]))
-    if len(given) == _MOST_GIVEN:
+    if len(given) == _MAX_GIVEN:
         raise CellError(MAX_SIDE, 0, TOO_LARGE)
     is_text = all(isinstance(cells, str) for cells in given)
     texts = [_cleaned_row(values, row, is_text) for row, values in enumerate(table)]
@@ -232,8 +232,8 @@ def _cleaned(rows: Rows) -> tuple[str, ...]:
 def _values(row: int, cells: Iterable[object]) -> list[object]:
     if not _is_sequence(cells):
         raise CellError(row, 0, f"a row is a string or a list of cells, not {_shown(cells)}")
-    values = list(islice(cells, _MOST_GIVEN))
-    if len(values) == _MOST_GIVEN:
+    values = list(islice(cells, _MAX_GIVEN))
+    if len(values) == _MAX_GIVEN:
         raise CellError(row, MAX_SIDE, TOO_LARGE)
     return values
 

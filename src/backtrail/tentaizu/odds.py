@@ -1,5 +1,7 @@
 """Exact counts of a board's solutions, and the odds of a star in each cell."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -9,14 +11,24 @@ from numpy.typing import NDArray
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.drawable import Drawable
-from backtrail.core.errors import InputError
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.tiers import can_compile
 from backtrail.core.words import decimal, plural
 from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board, has_assumed_total
-from backtrail.tentaizu.engine.counter.whole_board import count_board
+from backtrail.tentaizu.engine import counter
+from backtrail.tentaizu.engine.sweep import TooWide
+from backtrail.tentaizu.engine.tiers import (
+    MAX_SMALL_CELLS,
+    SECONDS_A_BOARD,
+    tuned_small_boards,
+    tuned_solver,
+)
 
 Grid = NDArray[np.float64]
 
 MAX_DIGITS_SHOWN = 18
+# A sweep with more arcs than this is worth the tuned solver's help. A small board seldom gains.
+SMALL_BOARD_ARCS, LARGE_BOARD_ARCS = 500_000, 60_000
 
 
 def count(board: Board | Rows, *, budget: Budget | None = None) -> int:
@@ -27,8 +39,7 @@ def count(board: Board | Rows, *, budget: Budget | None = None) -> int:
     >>> count(Board([".1.1."])), count(Board([".1.1."], total=1))
     (2, 1)
     """
-    counted = count_board(as_board(board), as_budget(budget))
-    return counted.count() if counted else 0
+    return _count(as_board(board), as_budget(budget), wants_odds=False).solutions
 
 
 def probabilities(board: Board | Rows, *, budget: Budget | None = None) -> Grid:
@@ -41,8 +52,7 @@ def probabilities(board: Board | Rows, *, budget: Budget | None = None) -> Grid:
     array([[0.5 , 0.  , 0.5 , 0.33, 0.33, 0.33, 1.  , 0.  ]])
     """
     board = as_board(board)
-    counted = count_board(board, as_budget(budget))
-    odds = counted.probabilities() if counted else None
+    odds = _count(board, as_budget(budget)).probabilities
     if odds is None:
         assumed = has_assumed_total(board)
         raise InputError(
@@ -123,10 +133,31 @@ def count_with_odds(board: Board | Rows, *, budget: Budget | None = None) -> Odd
     (6, [(0, 3), (0, 4), (0, 5)])
     """
     board = as_board(board)
-    counted = count_board(board, as_budget(budget))
-    if counted is None:
-        return Odds(board, 0, None)
-    return Odds(board, counted.count(), counted.probabilities())
+    return Odds(board, *_count(board, as_budget(budget)))
+
+
+def _count(board: Board, budget: Budget, wants_odds: bool = True) -> counter.Counted:
+    budget.check()
+    if is_small := board.height * board.width <= MAX_SMALL_CELLS:
+        if tuned_small_boards.can_wait():
+            tuned_small_boards.spend(SECONDS_A_BOARD)
+        elif counted := tuned_small_boards.load(budget).count(board):
+            return counted
+    if can_compile():
+        with suppress(TooWide):
+            arcs = SMALL_BOARD_ARCS if is_small else LARGE_BOARD_ARCS
+            return counter.count_by_regions(board, arcs, wants_odds, budget)
+        # The solver proves cells that propagation cannot, and a wide region often falls apart.
+        if (proved := tuned_solver.load(budget).with_cells_proved(board, budget)) is None:
+            return counter.Counted(0, None)
+        board = proved
+    with suppress(TooWide):  # As a cause, its traceback would keep the sweep's memory alive.
+        return counter.count_by_regions(board, math.inf, wants_odds, budget)
+    raise LimitReached(
+        "The hints are too entangled to count within the memory limit of "
+        f"{counter.MAX_MEGABYTES:,} MB. "
+        "Mark the cells that you know with * or x, or find a solution with `solve`."
+    )
 
 
 def _percentage(odds: float) -> str:

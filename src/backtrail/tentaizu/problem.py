@@ -5,7 +5,7 @@ from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_b
 from backtrail.tentaizu.engine.region_search import solutions
 
 # The model answer's time grows exponentially with the side. The region search's hardly does.
-LARGEST_SIDE_FOR_ANSWER = 7
+MAX_SIDE_FOR_ANSWER = 7
 
 
 def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
@@ -18,7 +18,7 @@ def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
     [(0, 2)]
     """
     board = as_board(puzzle, total)
-    if max(board.height, board.width) > LARGEST_SIDE_FOR_ANSWER:
+    if max(board.height, board.width) > MAX_SIDE_FOR_ANSWER:
         return next(solutions(board), [])
     return _by_the_model_answer(board)
 

@@ -68,7 +68,7 @@ def reach_verdict(
 ) -> Verdict:
     """Solve a board, and say why it has no solution or, if asked, how hard it is.
 
-    With `minimal`, a clash is trimmed for as long as that takes.
+    With `minimal`, a clash is shrunk for as long as that takes.
 
     >>> reach_verdict(Board(["4.", ".."]), Budget()).clash_text
     'The 4 at r1c1 has room for only three stars.'
@@ -80,7 +80,7 @@ def reach_verdict(
         if analysis.status == "none":
             from backtrail.tentaizu.deduction.clash import find_clash
 
-            clash = find_clash(board, budget, patience=math.inf if minimal else CLASH_SECONDS)
+            clash = find_clash(board, budget, seconds=math.inf if minimal else CLASH_SECONDS)
         elif analysis.status == "unique" and wants_grade:
             from backtrail.tentaizu.deduction.grading import rate
 

@@ -7,7 +7,7 @@ from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import clash as clash_module
 from backtrail.tentaizu.deduction import find_clash
-from backtrail.tentaizu.deduction.rules.prover import shrink
+from backtrail.tentaizu.deduction.prover import shrink
 from tests.tentaizu.deduction.examples import keeping, marked
 from tests.tentaizu.oracles import CLASSIC, brute_force, cp_sat, planted_board, random_board
 

@@ -3,13 +3,13 @@ import json
 import re
 
 import pytest
+from backtrail.tentaizu.deduction.rules import cases, shares
 
 from backtrail import LimitReached, tentaizu
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import GRADES, Rule, grade
-from backtrail.tentaizu.deduction.rules import cases, shares
-from backtrail.tentaizu.deduction.wording.phrases import cell_names
+from backtrail.tentaizu.deduction.wording import cell_names
 from benchmarks.tentaizu_explain import audit, follows
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu.deduction.examples import (

@@ -10,8 +10,14 @@ from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board, solve
 from backtrail.tentaizu.engine import region_search
-from backtrail.tentaizu.engine.region_search import solutions, trail
-from backtrail.tentaizu.engine.search_steps import Backtrack, Deduction, Guess, Solution
+from backtrail.tentaizu.engine.region_search import (
+    Backtrack,
+    Deduction,
+    Guess,
+    Solution,
+    solutions,
+    trail,
+)
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu import oracles
 from tests.tentaizu.oracles import CLASSIC, CLASSIC_STARS

@@ -2,8 +2,8 @@ import pytest
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
-from backtrail.tentaizu.engine.regions.partition import lay_out
-from backtrail.tentaizu.engine.solver.relaxation import Equations, bound, parity
+from backtrail.tentaizu.engine.regions import lay_out
+from backtrail.tentaizu.engine.solver.linear_programs import Equations, bound, parity
 from benchmarks.tentaizu_boards import extreme_total, planted
 from tests.tentaizu.oracles import brute_force, planted_board
 

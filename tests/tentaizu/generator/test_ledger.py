@@ -3,7 +3,7 @@ from random import Random
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import Swap
-from backtrail.tentaizu.generator.ledger import SwapLedger
+from backtrail.tentaizu.generator.swaps import SwapLedger
 
 
 def some_cancel_out(swaps):

@@ -4,16 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from backtrail.tentaizu.generator.loading import choose_search, tuned_search
+from backtrail.tentaizu.generator.readable import ReadableSearch
 
 from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
 from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu import Board, analyze, deduction, explain, generate, generate_many
 from backtrail.tentaizu.generator import puzzles, readable, thinning
-from backtrail.tentaizu.generator.loading import choose_search, tuned_search
-from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.request import checked_request
-from backtrail.tentaizu.generator.tuned import TunedSearch
+from backtrail.tentaizu.generator.swaps import TunedSearch
 from tests.support import modules_loaded_by
 from tests.tentaizu.oracles import brute_force, cp_sat, holding
 

@@ -1,12 +1,12 @@
 from random import Random
 
 import pytest
+from backtrail.tentaizu.generator.readable import ReadableSearch
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator.draft import scatter
-from backtrail.tentaizu.generator.readable import ReadableSearch
 from backtrail.tentaizu.generator.swap_search import SearchTooLong, SwapSearch
-from backtrail.tentaizu.generator.tuned import TunedSearch
+from backtrail.tentaizu.generator.swaps import TunedSearch
 from tests.tentaizu.oracles import around, brute_force
 
 

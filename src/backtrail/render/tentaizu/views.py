@@ -11,7 +11,17 @@ from backtrail.render import figures, views
 from backtrail.render.tentaizu.boards import draw_board, set_title, sheet
 from backtrail.render.tentaizu.book import book_pdf
 from backtrail.render.tentaizu.scenes import scene_figure
-from backtrail.tentaizu import Analysis, Board, Book, Explanation, Odds, Verdict, closing_scenes
+from backtrail.render.tree_figures import boxes_figure
+from backtrail.tentaizu import (
+    Analysis,
+    Board,
+    Book,
+    Explanation,
+    Odds,
+    Replay,
+    Verdict,
+    closing_scenes,
+)
 
 STATUSES = {"unique": "unique", "multiple": "multiple solutions", "none": "no solution"}
 MAX_LABELLED_SIDE = 50
@@ -82,8 +92,13 @@ def _ending_figure(explanation: Explanation) -> Figure:
     return scene_figure(closing_scenes(explanation)[0])
 
 
+@views.figure.register
+def _tree_figure(replay: Replay) -> Figure:
+    return boxes_figure(replay.tree())
+
+
 @views.svg.register
-def _svg(result: Board | Analysis | Odds | Explanation) -> str:
+def _svg(result: Board | Analysis | Odds | Explanation | Replay) -> str:
     return figures.render(views.figure(result), "svg").decode()
 
 

@@ -5,7 +5,13 @@ need        the stars that a hint still lacks; `left` is the same for the whole 
 fact        a cell, and whether it holds a star
 bound       some facts, of which all hold but for so many exceptions, its slack
 
-Start with `driver`. It applies the `rules` to a `working_board`, and `wording` makes `steps` of
-what they find. `replay` does the same for the guesses of the region search.
-`explanation`, `grading`, `coaching`, `checking` and `clash` are what users call.
+Start with `deducer`, which applies the rules to a `position`. They build no sentences:
+
+bounds   rules 1 and 2: one hint, and two that overlap
+totals   rule 3: hints that account for the total
+chains   rule 4: suppose, and soon reach a contradiction
+cases    rule 5: a minimal set of hints, case by case, from the `prover`
+
+`explanation` turns their arguments into `steps`, with `wording`, and `replay` does the same for
+the region search. `scenes` says what to show of each. Users also call `grading`, `advice`, `clash`.
 """

@@ -9,20 +9,20 @@ from backtrail.core.budget import Allowance, Budget, as_budget
 from backtrail.core.errors import LimitReached
 from backtrail.core.words import listed
 from backtrail.tentaizu.board import Board, Cell, as_board
-from backtrail.tentaizu.deduction.driver import some_solutions
-from backtrail.tentaizu.deduction.rules.bounds import Bound, LocalRules, hint_bound, pair_bound
-from backtrail.tentaizu.deduction.rules.prover import Prover, clash_with_total, shrink
-from backtrail.tentaizu.deduction.rules.totals import KINDS, total_bound
+from backtrail.tentaizu.deduction import wording
+from backtrail.tentaizu.deduction.bounds import Bound, LocalRules, hint_bound, pair_bound
+from backtrail.tentaizu.deduction.deducer import some_solutions
+from backtrail.tentaizu.deduction.position import Fact, Position, marks_of, stars_and_empty
+from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, shrink
 from backtrail.tentaizu.deduction.steps import cells_json
-from backtrail.tentaizu.deduction.wording import sentences
-from backtrail.tentaizu.deduction.wording.phrases import amount, hint_names, sentence, some_cells
-from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard, marks_of, split
+from backtrail.tentaizu.deduction.totals import KINDS, total_bound
+from backtrail.tentaizu.deduction.wording import amount, hint_names, sentence, some_cells
 
 T = TypeVar("T")
 
 STAGE = "Finding the clash"
-PATIENCE_SECONDS = 30.0
-SECOND_LOOKS = 30  # Around so many hints of the first clash found, look for a smaller one.
+MAX_SHRINK_SECONDS = 30.0
+MAX_SECOND_LOOKS = 30  # Around so many hints of the first clash found, look for a smaller one.
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class Clash:
 
 
 def find_clash(
-    board: Board, budget: Budget | None = None, *, patience: float = PATIENCE_SECONDS
+    board: Board, budget: Budget | None = None, *, seconds: float = MAX_SHRINK_SECONDS
 ) -> Clash | None:
     """A minimal clash on a board with no solution, or None if it has one.
 
     The marks take part only if the puzzle is sound without them, and the total only if it must.
-    A clash with the total is trimmed for at most `patience` seconds of processor time.
+    A clash with the total is shrunk for at most so many `seconds` of processor time.
 
     >>> print(find_clash(Board(["4.", ".."])))
     The 4 at r1c1 has room for only three stars.
@@ -71,12 +71,12 @@ def find_clash(
     given = next((b for b in dict.fromkeys([puzzle, board]) if not some_solutions(b, budget)), None)
     if given is None:
         return None
-    unmarked, position = WorkingBoard(puzzle), WorkingBoard(given)
+    unmarked, position = Position(puzzle), Position(given)
     without_total = some_solutions(Board(given.rows, None), budget)
-    uses_total, trimmer = bool(without_total), _Trimmer(budget, patience)
+    uses_total, minimiser = bool(without_total), _Minimiser(budget, seconds)
     if uses_total:
-        hints = trimmer.hints(position)
-        marks = trimmer.marks(unmarked, hints, marks_of(given))
+        hints = minimiser.hints(position)
+        marks = minimiser.marks(unmarked, hints, marks_of(given))
     else:
         hints = _clashing_hints(position, budget)
         marks = _clashing_marks(unmarked, hints, marks_of(given), budget)
@@ -85,27 +85,33 @@ def find_clash(
     if len(without_total) == 1 and not marks:
         stars = amount(len(without_total[0]), "star")
         text += f" Without the total there is one solution, with {stars}."
-    if trimmer.gave_up:
+    if minimiser.gave_up:
         text += " Fewer may be enough to clash: the search for them was given up."
-    return Clash(tuple(sorted(hints)), *split(marks), uses_total, text, minimal=not trimmer.gave_up)
+    return Clash(
+        tuple(sorted(hints)),
+        *stars_and_empty(marks),
+        uses_total,
+        text,
+        minimal=not minimiser.gave_up,
+    )
 
 
-def _clashing_hints(position: WorkingBoard, budget: Budget) -> list[Cell]:
+def _clashing_hints(position: Position, budget: Budget) -> list[Cell]:
     """A minimal set of hints that clash whatever the total."""
     if broken := next(filter(position.is_broken, position.need), None):
         return [broken]
-    trouble, reach = _find_trouble(WorkingBoard(position.board), budget), 2
-    while not (best := _clash_near(position, trouble, reach, budget)):
+    conflict, reach = _first_conflict(Position(position.board), budget), 2
+    while not (best := _clash_near(position, conflict, reach, budget)):
         reach *= 2
     # A mistyped hint may lead the rules far astray, when its own neighbours would expose it.
-    for reach, hint in itertools.product((2, 3), best[:SECOND_LOOKS]):
+    for reach, hint in itertools.product((2, 3), best[:MAX_SECOND_LOOKS]):
         if len(best) > reach:
             best = min(best, _clash_near(position, [hint], reach, budget) or best, key=len)
     return best
 
 
-def _find_trouble(position: WorkingBoard, budget: Budget) -> list[Cell]:
-    """Some hints at which solving comes to grief. This spoils the position."""
+def _first_conflict(position: Position, budget: Budget) -> list[Cell]:
+    """Some hints at which solving breaks down. This spoils the position."""
     local = LocalRules(position)
     while bound := local.next_bound():
         budget.check()
@@ -117,15 +123,13 @@ def _find_trouble(position: WorkingBoard, budget: Budget) -> list[Cell]:
     raise AssertionError("The hints were known to clash.")
 
 
-def _clash_near(
-    position: WorkingBoard, centre: list[Cell], reach: int, budget: Budget
-) -> list[Cell]:
+def _clash_near(position: Position, centre: list[Cell], reach: int, budget: Budget) -> list[Cell]:
     core = Prover(position, budget).core
     return shrink(core(position.nearby(centre, reach)) or [], core)
 
 
 def _clashing_marks(
-    unmarked: WorkingBoard, hints: list[Cell], marks: list[Fact], budget: Budget
+    unmarked: Position, hints: list[Cell], marks: list[Fact], budget: Budget
 ) -> list[Fact]:
     """A minimal set of the marks that still clashes with these hints."""
     prover, cells = Prover(unmarked, budget), unmarked.cells_around(hints)
@@ -133,32 +137,32 @@ def _clashing_marks(
     return shrink(nearby, lambda kept: kept if prover.core(hints, kept) else None)
 
 
-class _Trimmer:
-    """Makes clashes with the total minimal, for as long as its patience lasts."""
+class _Minimiser:
+    """Makes clashes with the total minimal, for so many seconds."""
 
     def __init__(self, budget: Budget, seconds: float) -> None:
         self.budget = budget
-        self.patience = Allowance(budget, seconds)
+        self.allowance = Allowance(budget, seconds)
         self.gave_up = False
 
-    def hints(self, position: WorkingBoard) -> list[Cell]:
+    def hints(self, position: Position) -> list[Cell]:
         left, live = position.left or 0, position.live_hints()
         empty_cells = {hint: len(position.around[hint]) - position.need[hint] for hint in live}
         for needs, supply in ((position.need, left), (empty_cells, len(position.open) - left)):
-            if (apart := _too_greedy(position, needs, supply)) is not None:
+            if (apart := _disjoint_excess(position, needs, supply)) is not None:
                 return apart
-        return self._trim(live, lambda kept: clash_with_total(position, kept, (), self.patience))
+        return self._shrink(live, lambda kept: clash_with_total(position, kept, (), self.allowance))
 
-    def marks(self, unmarked: WorkingBoard, hints: list[Cell], marks: list[Fact]) -> list[Fact]:
-        return self._trim(
-            marks, lambda kept: clash_with_total(unmarked, hints, kept, self.patience)
+    def marks(self, unmarked: Position, hints: list[Cell], marks: list[Fact]) -> list[Fact]:
+        return self._shrink(
+            marks, lambda kept: clash_with_total(unmarked, hints, kept, self.allowance)
         )
 
-    def _trim(self, items: list[T], clashes: Callable[[list[T]], bool]) -> list[T]:
+    def _shrink(self, items: list[T], clashes: Callable[[list[T]], bool]) -> list[T]:
         fewest = list(items)
 
         def core(kept: list[T]) -> list[T] | None:
-            self.patience.report(STAGE)
+            self.allowance.report(STAGE)
             if not clashes(kept):
                 return None
             fewest[:] = kept
@@ -172,8 +176,8 @@ class _Trimmer:
             return fewest
 
 
-def _too_greedy(
-    position: WorkingBoard, needs: Mapping[Cell, int], supply: int
+def _disjoint_excess(
+    position: Position, needs: Mapping[Cell, int], supply: int
 ) -> list[Cell] | None:
     """Hints that share no cell and need more than the supply, if a quick look finds some.
 
@@ -189,13 +193,11 @@ def _too_greedy(
     return chosen if supply < 0 else None
 
 
-def _describe(
-    position: WorkingBoard, hints: list[Cell], marks: list[Fact], uses_total: bool
-) -> str:
+def _describe(position: Position, hints: list[Cell], marks: list[Fact], uses_total: bool) -> str:
     board = position.board
     with position.supposing(marks):
         bound = _broken_bound(position, hints, uses_total)
-        why = sentences.contradiction(position, bound) if bound else ""
+        why = wording.contradiction(position, bound) if bound else ""
     if len(hints) == 1 and not marks and not uses_total:
         return sentence(why)
     if why and hints and not marks:
@@ -204,7 +206,7 @@ def _describe(
         cells = amount(len(position.open), "blank cell")
         return f"The board has {cells}, too few for {amount(board.total or 0, 'star')}."
 
-    stars, empty = split(marks)
+    stars, empty = stars_and_empty(marks)
     parts = [hint_names(board, hints)] if hints else []
     if stars:
         parts.append(f"the star{'s' * (len(stars) > 1)} marked at {some_cells(stars)}")
@@ -219,7 +221,7 @@ def _describe(
     return sentence(claim) + (f" {sentence(why)}" if why else "")
 
 
-def _broken_bound(position: WorkingBoard, hints: Sequence[Cell], uses_total: bool) -> Bound | None:
+def _broken_bound(position: Position, hints: Sequence[Cell], uses_total: bool) -> Bound | None:
     """One of rules 1 to 3 that shows the clash, if it is so simple."""
     bounds = []
     if uses_total:

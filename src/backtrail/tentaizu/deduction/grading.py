@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
-from backtrail.tentaizu.deduction.driver import Deducer, solutions_from, some_solutions
-from backtrail.tentaizu.deduction.rules.bounds import Bound, LocalRules
-from backtrail.tentaizu.deduction.rules.cases import Proof
-from backtrail.tentaizu.deduction.rules.totals import TotalRule
+from backtrail.tentaizu.deduction.bounds import Bound, LocalRules
+from backtrail.tentaizu.deduction.cases import Proof
+from backtrail.tentaizu.deduction.deducer import Deducer, solutions_from, some_solutions
+from backtrail.tentaizu.deduction.position import Position
 from backtrail.tentaizu.deduction.steps import GRADES, Rule
-from backtrail.tentaizu.deduction.working_board import WorkingBoard
+from backtrail.tentaizu.deduction.totals import TotalRule
 
 # What a step costs for each hint that it cites. The total counts as one.
 EFFORT = {Rule.ONE_HINT: 1, Rule.TWO_HINTS: 2, Rule.TOTAL: 3, Rule.CHAIN: 4, Rule.CASES: 6}
@@ -34,7 +34,7 @@ def grade(board: Board | Rows, *, budget: Budget | None = None) -> str | None:
     >>> grade(Board(["1..."], total=1)), grade(Board([".1.1."], total=1))
     ('easy', 'hard')
     """
-    position, budget = WorkingBoard(as_board(board)), as_budget(budget)
+    position, budget = Position(as_board(board)), as_budget(budget)
     by_hints = _grade_by_hints(position, budget)
     solutions = solutions_from(position, budget)
     if len(solutions) != 1:
@@ -58,7 +58,7 @@ def difficulty(board: Board | Rows, *, budget: Budget | None = None) -> float | 
 
 def grade_of(board: Board, solution: Set[Cell], budget: Budget) -> str:
     """The grade of a board whose only solution is known, so that none has to be searched for."""
-    position = WorkingBoard(board)
+    position = Position(board)
     return _grade_by_hints(position, budget) or _grade_beyond_hints(position, solution, budget)
 
 
@@ -68,7 +68,7 @@ def is_nearly_done_by_hints(board: Board, budget: Budget) -> bool:
     >>> is_nearly_done_by_hints(Board([".1.1."], total=1), Budget())
     True
     """
-    position = WorkingBoard(board)
+    position = Position(board)
     _grade_by_hints(position, budget)
     stars = position.left or 0
     return min(stars, len(position.open) - stars) <= 1
@@ -112,7 +112,7 @@ def _rounds(deducer: Deducer) -> Iterator[tuple[Rule, float]]:
         deducer.apply(facts)
 
 
-def _grade_by_hints(position: WorkingBoard, budget: Budget) -> str | None:
+def _grade_by_hints(position: Position, budget: Budget) -> str | None:
     """Go as far as rules 1 and 2 do. Return the grade if that is far enough.
 
     Deciding a cell never spoils an argument by rules 1 to 3, so the order of steps is no matter.
@@ -125,11 +125,11 @@ def _grade_by_hints(position: WorkingBoard, budget: Budget) -> str | None:
     return None
 
 
-def _grade_beyond_hints(position: WorkingBoard, solution: Set[Cell], budget: Budget) -> str:
+def _grade_beyond_hints(position: Position, solution: Set[Cell], budget: Budget) -> str:
     return "hard" if finish_by_total(position, solution, budget) else "expert"
 
 
-def finish_by_total(position: WorkingBoard, solution: Set[Cell], budget: Budget) -> bool:
+def finish_by_total(position: Position, solution: Set[Cell], budget: Budget) -> bool:
     """Go on by rules 1 to 3 from where rules 1 and 2 are stuck. Return whether that is enough."""
     local, totals = LocalRules(position), TotalRule(position, solution, budget)
     while bound := totals.next_bound():

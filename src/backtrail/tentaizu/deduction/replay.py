@@ -4,21 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from backtrail.core.budget import Budget
+from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.core.trees import Outcome, Tree, TreeNode
 from backtrail.core.words import cell_name, plural
 from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.deduction.position import stars_and_empty
 from backtrail.tentaizu.deduction.steps import cells_json
-from backtrail.tentaizu.deduction.wording.phrases import (
+from backtrail.tentaizu.deduction.wording import (
     amount,
+    facts_text,
     hint_names,
     sentence,
     some_cells,
-    verdict,
 )
-from backtrail.tentaizu.deduction.working_board import split
 from backtrail.tentaizu.engine import region_search
-from backtrail.tentaizu.engine.search_steps import Backtrack, Deduction, Guess, Solution, Step
+from backtrail.tentaizu.engine.region_search import Backtrack, Deduction, Event, Guess, Solution
 
 MAX_MOVES = 200_000
 
@@ -56,7 +57,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Replay:
+class Replay(Drawable):
     """The search up to its first solution. `stars` is that solution, or None if there is none."""
 
     board: Board
@@ -131,24 +132,24 @@ def replay_search(board: Board, budget: Budget | None = None) -> Replay:
     Every hint is met.
     """
     moves: list[Move] = []
-    for step in region_search.trail(board, budget):
+    for event in region_search.trail(board, budget):
         if len(moves) == MAX_MOVES:
             raise LimitReached(f"The search is over the limit of {MAX_MOVES:,} moves to show.")
-        moves.append(_move(board, step))
-        if isinstance(step, Solution):
-            return Replay(board, tuple(moves), step.stars)
+        moves.append(_move(board, event))
+        if isinstance(event, Solution):
+            return Replay(board, tuple(moves), event.stars)
     return Replay(board, tuple(moves), None)
 
 
-def _move(board: Board, step: Step) -> Move:
-    match step:
+def _move(board: Board, event: Event) -> Move:
+    match event:
         case Guess(depth, cell, is_star, is_retry):
             facts = [(cell, is_star)]
-            text = f"{'Go back, and guess' if is_retry else 'Guess'} that {verdict(facts)}."
-            return Move("guess", depth, text, *split(facts))
+            text = f"{'Go back, and guess' if is_retry else 'Guess'} that {facts_text(facts)}."
+            return Move("guess", depth, text, *stars_and_empty(facts))
         case Deduction(depth, hint, stars, empty):
             state = "needs all its open cells" if stars else "is full"
-            outcome = verdict((cell, bool(stars)) for cell in stars + empty)
+            outcome = facts_text((cell, bool(stars)) for cell in stars + empty)
             text = sentence(f"{hint_names(board, [hint])} {state}, so {outcome}")
             return Move("deduction", depth, text, stars, empty, (hint,))
         case Backtrack(depth, reason, at_fault):
@@ -160,4 +161,3 @@ def _move(board: Board, step: Step) -> Move:
             if spare:
                 text += f" The total takes {amount(len(spare), 'more star')}: {some_cells(spare)}."
             return Move("solution", depth, text, stars=spare)
-    raise TypeError(f"{step!r} is no step of the recursive solver.")

@@ -76,7 +76,7 @@ class Step:
     `uses_total`, and the cells that earlier steps have decided.
 
     `text` is the step in words, and `reason` the same with its outcome left out. Rule 2 has its
-    hints' `shared` open cells, rule 4 the `links` of its chain, and rule 5 its `cases`.
+    hints' `shared` open cells, rule 4 its `links` and their `outcome`, and rule 5 its `cases`.
     """
 
     rule: Rule
@@ -89,6 +89,7 @@ class Step:
     links: tuple[Link, ...] = ()
     cases: tuple[Case, ...] = ()
     shared: tuple[Cell, ...] = ()
+    outcome: str = ""
 
     def __str__(self) -> str:
         return self.text
@@ -100,8 +101,8 @@ class Step:
 
     def paragraphs(self) -> list[str]:
         """The whole argument in parts: a chain link by link, or the text and then its cases."""
-        if links := [link.text for link in self.links]:
-            return [*links, self.text.removeprefix(" ".join(links)).strip()]
+        if self.links:
+            return [*(link.text for link in self.links), self.outcome]
         if len(self.cases) == 1:
             return [self.text, self.cases[0].text]
         return [self.text, *(f"Case {n}: {case.text}" for n, case in enumerate(self.cases, 1))]

@@ -4,7 +4,7 @@ open cell   a blank that is not yet known to be a star or empty
 need        the stars that a hint still lacks
 region      hints that are linked by shared open cells; only the total ties two regions together
 spare cell  a blank that no hint touches, and so takes whatever stars are left over
-counts      a set of numbers of stars, held as the bits of an int: 0b0110 means one or two
+depth       the number of guesses in force; a guess takes back every event at its depth or deeper
 
 Start at `RegionSearch.explore`, which is the recursion. Plain backtracking meets the same dead end
 again and again, above all when the total is hard to reach. So the search remembers, for each region
@@ -14,16 +14,63 @@ cannot add up to the total.
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell
-from backtrail.tentaizu.engine.search_steps import Backtrack, Deduction, Guess, Solution, Step
+from backtrail.tentaizu.engine.counts import NO_COUNTS, Counts, add, between, includes, plus
 
 MAX_CELLS = 625  # A guess takes a stack frame, and Python allows a thousand.
 MAX_DEAD_ENDS = 50_000  # Bounds the search's time and memory.
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Suppose that `cell` is a star, or empty. A retry follows once the other has been tried."""
+
+    depth: int
+    cell: Cell
+    is_star: bool
+    is_retry: bool
+
+
+@dataclass(frozen=True)
+class Deduction:
+    """`hint` needs all its open cells, so they are `stars`, or none, so they are `empty`."""
+
+    depth: int
+    hint: Cell
+    stars: tuple[Cell, ...]
+    empty: tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
+class Backtrack:
+    """A dead end, and its `reason`.
+
+    "too many", "too few"   `hint` has too many stars, or too few open cells for its need
+    "total"                 the open cells cannot hold the number of stars that is left
+    "seen"                  the region around `hint` has been tried before, and has no solution
+    """
+
+    depth: int
+    reason: str
+    hint: Cell | None = None
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Every hint is met. Of the `stars`, those in `spare` only make up the total."""
+
+    depth: int
+    stars: tuple[Cell, ...]
+    spare: tuple[Cell, ...]
+
+
+Event = Guess | Deduction | Backtrack | Solution
 
 
 class Hint(NamedTuple):
@@ -35,17 +82,15 @@ class Hint(NamedTuple):
 
 
 Region = tuple[Hint, ...]
-Counts = int
-NO_COUNTS: Counts = 0
 
 
 def solutions(board: Board, budget: Budget | None = None) -> Iterator[list[Cell]]:
     """Every solution, one at a time, each as a sorted list of stars."""
     dead_ends = 0
-    for step in trail(board, budget):
-        if isinstance(step, Solution):
-            yield list(step.stars)
-        elif isinstance(step, Backtrack):
+    for event in trail(board, budget):
+        if isinstance(event, Solution):
+            yield list(event.stars)
+        elif isinstance(event, Backtrack):
             dead_ends += 1
             if dead_ends > MAX_DEAD_ENDS:
                 raise LimitReached(
@@ -53,8 +98,8 @@ def solutions(board: Board, budget: Budget | None = None) -> Iterator[list[Cell]
                 )
 
 
-def trail(board: Board, budget: Budget | None = None) -> Iterator[Step]:
-    """The search's own steps. It goes on past a solution, for as long as steps are asked for."""
+def trail(board: Board, budget: Budget | None = None) -> Iterator[Event]:
+    """The search's own events. It goes on past a solution, for as long as events are asked for."""
     if board.height * board.width > MAX_CELLS:
         raise InputError(
             f"The recursive solver takes boards of up to {MAX_CELLS} cells, and this one is "
@@ -81,8 +126,8 @@ class RegionSearch:
 
     def explore(
         self, hints: list[Hint], others: list[Region], stars: frozenset[Cell], depth: int
-    ) -> Generator[Step, None, Counts]:
-        """Yield every step from here on. Return the counts that `hints` may still hold.
+    ) -> Generator[Event, None, Counts]:
+        """Yield every event from here on. Return the counts that `hints` may still hold.
 
         `hints` are those that the last guess can affect, and `others` the rest of the board.
         """
@@ -92,7 +137,7 @@ class RegionSearch:
             return NO_COUNTS
         hints, forced_stars = outcome
         stars = stars.union(forced_stars)
-        parts = split(hints)
+        parts = connected_regions(hints)
         regions = sorted(parts + others, key=len)
 
         if dead_end := self.dead_end(regions, stars, depth):
@@ -156,7 +201,7 @@ class RegionSearch:
 
 def propagate(
     hints: list[Hint], depth: int
-) -> Generator[Step, None, tuple[list[Hint], list[Cell]] | None]:
+) -> Generator[Event, None, tuple[list[Hint], list[Cell]] | None]:
     """Apply every hint that leaves no choice.
 
     Return the hints that remain and the stars that were forced, or None if a hint breaks.
@@ -196,7 +241,7 @@ def decide(hints: Iterable[Hint], cells: frozenset[Cell], are_stars: bool) -> li
     return after
 
 
-def split(hints: list[Hint]) -> list[Region]:
+def connected_regions(hints: list[Hint]) -> list[Region]:
     """The regions that these hints form."""
     regions: dict[frozenset[Cell], list[Hint]] = {}  # Each is kept under its open cells.
     for hint in hints:
@@ -237,34 +282,3 @@ def at_least(demands: list[tuple[int, frozenset[Cell]]]) -> int:
             sure += more
             counted |= cells
     return sure
-
-
-def between(fewest: int, most: int) -> Counts:
-    """The numbers from `fewest` to `most`.
-
-    >>> bin(between(1, 2))
-    '0b110'
-    """
-    return (1 << (most + 1)) - (1 << fewest)
-
-
-def includes(counts: Counts, number: int) -> bool:
-    return (counts >> number) & 1 == 1
-
-
-def plus(counts: Counts, number: int) -> Counts:
-    """Each of the counts, with `number` added."""
-    return counts << number
-
-
-def add(first: Counts, second: Counts) -> Counts:
-    """Every sum of a number from each.
-
-    >>> add(between(1, 2), between(10, 11)) == between(11, 13)
-    True
-    """
-    sums = NO_COUNTS
-    for number in range(second.bit_length()):
-        if includes(second, number):
-            sums |= plus(first, number)
-    return sums

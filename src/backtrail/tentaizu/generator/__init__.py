@@ -7,14 +7,8 @@ gain     the stars that a swap adds; below zero, the stars that it takes away
 A second solution differs from the first by a swap, so a hint can go if no swap appears where it
 stood. That is a search of its neighbourhood, however large the board.
 
-    puzzles, request    make puzzles until a request is met
-    draft, symmetry     scatter the stars, and write the hints
-    thinning, ledger    drop hints while the solution stays the only one, minding the total
-    graded              drop hints while the rules of a grade still find it
-    swap_search         look for swaps: with `readable`, or `tuned` and its `kernel` (see `loading`)
-    swap_formula        finish the few searches that those give up
+    puzzles    makes puzzles until a `request` is met
+    draft      scatters the stars, and writes the hints
+    dropping   drops hints while the solution stays the only one, or a grade's rules still find it
+    swaps      lists the swaps that `swap_search` finds, and adds up their gains
 """
-
-from backtrail.tentaizu.generator.puzzles import generate, generate_many
-
-__all__ = ["generate", "generate_many"]

@@ -11,11 +11,17 @@ from typing import NamedTuple
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.deduction.bounds import LocalRules
+from backtrail.tentaizu.deduction.position import Position
+from backtrail.tentaizu.generator.request import Request
 
 WALL, EMPTY, STAR, ZERO = b"\n.*0"  # A hint is its digit, so only hints are ZERO or more.
 
-FREE_SCATTERINGS = 20
+MAX_SCATTERINGS = 20
 MANY_HINTS = 300  # Enough to deserve a progress bar of their own.
+
+RESCATTERED_CELLS = 2000  # A small board is first scattered afresh, which keeps its stars random.
+CELLS_PER_MOVE = 12  # One move often mends a whole patch.
 
 
 class Swap(NamedTuple):
@@ -65,7 +71,7 @@ class Draft:
     def blanks_at(self, cell: int) -> list[int]:
         return [cell + step for step in self.steps if WALL < self.cells[cell + step] < ZERO]
 
-    def lonely_stars(self) -> list[int]:
+    def isolated_stars(self) -> list[int]:
         """The stars that no hint touches."""
         cells, steps = self.cells, self.steps
         return [star for star in self.stars if all(cells[star + step] < ZERO for step in steps)]
@@ -85,27 +91,18 @@ class Draft:
 def scatter(height: int, width: int, stars: int, random: Random, *, all_seen: bool) -> Draft:
     """Random stars. With `all_seen`, every star touches a hint, as it must if no total is used."""
     cells = cells_in(range(height), range(width), width)
-    for _ in range(FREE_SCATTERINGS):
+    for _ in range(MAX_SCATTERINGS):
         order = shuffled(cells, random)
         draft = Draft(height, width, order[:stars], order[stars:])
-        if not (all_seen and draft.lonely_stars()):
+        if not (all_seen and draft.isolated_stars()):
             return draft
     # The draft is too crowded for luck, so first set aside hints that between them see every cell.
-    lookouts = cells_in(lookout_lines(height, random), lookout_lines(width, random), width)
-    order = shuffled(sorted(set(cells).difference(lookouts)), random)
-    return Draft(height, width, order[:stars], shuffled(order[stars:] + lookouts, random))
+    covering = cells_in(covering_lines(height, random), covering_lines(width, random), width)
+    order = shuffled(sorted(set(cells).difference(covering)), random)
+    return Draft(height, width, order[:stars], shuffled(order[stars:] + covering, random))
 
 
-def most_stars_seen(height: int, width: int) -> int:
-    """The most stars that can all touch a hint: each 3×3 block needs one.
-
-    >>> most_stars_seen(7, 7)
-    40
-    """
-    return height * width - len(range(0, height, 3)) * len(range(0, width, 3))
-
-
-def lookout_lines(length: int, random: Random) -> list[int]:
+def covering_lines(length: int, random: Random) -> list[int]:
     """As few lines as possible such that every line is one of them, or next to one."""
     first = 1 if length % 3 == 0 else int(2 * random.random())
     return [min(first + start, length - 1) for start in range(0, length, 3)]
@@ -120,10 +117,69 @@ def shuffled(cells: Iterable[int], random: Random) -> list[int]:
     return sorted(cells, key=lambda _: random.random())
 
 
-def in_turn(hints: Sequence[int], stage: str, budget: Budget) -> Iterator[int]:
+def with_progress(hints: Sequence[int], stage: str, budget: Budget) -> Iterator[int]:
     """The hints, with an eye on the budget."""
     for done, hint in enumerate(hints):
         if len(hints) >= MANY_HINTS and done % 16 == 0:
             budget.report(stage, done, len(hints))
         budget.check()
         yield hint
+
+
+def scatter_symmetric(request: Request, random: Random, budget: Budget) -> Draft | None:
+    """Random stars, and every pair of hints that they leave room for.
+
+    The stars are not symmetric, or half the answer would be given away. A cell opposite a star can
+    hold no hint, so there may be patches that the rules cannot decide. A star that costs a hint
+    there moves opposite another unpaired star, which frees two cells for hints and takes none.
+
+    Rules 1 and 2 solve it (rule 1 alone, if it is to be easy). None if no such draft turns up.
+    """
+    opposite = _opposites(request)
+    for _ in range(1 + min(MAX_SCATTERINGS, RESCATTERED_CELLS // request.cells)):
+        order = shuffled(opposite, random)
+        stars = set(order[: request.stars])
+        draft = _draft(request, stars, order, opposite)
+        if not (stuck := _stuck_cells(draft, request, budget)):
+            break
+    while stuck:
+        unpaired = [star for star in order if star in stars and opposite[star] not in stars]
+        if len(unpaired) < 2:
+            return None
+        near = {cell + step for cell in stuck for step in (0, *draft.steps)}
+        # Those that cost a hint near the trouble come last.
+        unpaired.sort(key=lambda star: star in near or opposite[star] in near)
+        for _ in range(min(1 + len(stuck) // CELLS_PER_MOVE, len(unpaired) // 2)):
+            stars.remove(unpaired.pop())
+            stars.add(opposite[unpaired.pop()])
+        draft = _draft(request, stars, order, opposite)
+        stuck = _stuck_cells(draft, request, budget)
+    return draft
+
+
+def _opposites(request: Request) -> dict[int, int]:
+    rows, columns = range(request.height), range(request.width)
+    images = cells_in(
+        rows[::-1] if request.symmetry == "turn" else rows, columns[::-1], len(columns)
+    )
+    return dict(zip(cells_in(rows, columns, len(columns)), images, strict=True))
+
+
+def _draft(request: Request, stars: set[int], order: list[int], opposite: dict[int, int]) -> Draft:
+    others = [cell for cell in order if cell not in stars]
+    draft = Draft(request.height, request.width, sorted(stars), others)
+    for cell in others:
+        if opposite[cell] in stars:
+            draft.drop(cell)
+    draft.hints = [cell for cell in others if cell <= opposite[cell] not in stars]
+    draft.partners = {hint: opposite[hint] for hint in draft.hints if opposite[hint] != hint}
+    return draft
+
+
+def _stuck_cells(draft: Draft, request: Request, budget: Budget) -> set[int]:
+    """The cells that the rules leave open, but for isolated stars if the total will find those."""
+    position = Position(draft.board(None))
+    rules = LocalRules(position)
+    rules.exhaust(rules.one_hint if request.grade == "easy" else rules.next_bound, budget)
+    cells = {cells_in([row], [column], request.width)[0] for row, column in position.open}
+    return cells.difference(draft.isolated_stars()) if request.may_use_total else cells

@@ -10,21 +10,18 @@ from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
 from backtrail.tentaizu.deduction.grading import Rating, grade_of, is_nearly_done_by_hints, rate
+from backtrail.tentaizu.engine.tiers import tuned_small_boards, tuned_solver
 from backtrail.tentaizu.formats import to_address
-from backtrail.tentaizu.generator.draft import scatter
-from backtrail.tentaizu.generator.graded import thin_at
-from backtrail.tentaizu.generator.loading import choose_search
-from backtrail.tentaizu.generator.readable import ReadableSearch
+from backtrail.tentaizu.generator.draft import scatter, scatter_symmetric
+from backtrail.tentaizu.generator.dropping import drop_hints, drop_hints_at_grade
 from backtrail.tentaizu.generator.request import Grades, Request, checked_order
-from backtrail.tentaizu.generator.swap_search import SwapSearch
-from backtrail.tentaizu.generator.symmetry import scatter_symmetric
-from backtrail.tentaizu.generator.thinning import thin
+from backtrail.tentaizu.generator.swaps import tuned_search
 
 # Giving up is measured in work, not time, so that a seed has the same outcome on every machine.
-PATIENCE_IN_CELLS = 60_000
-MOST_TRIES = 3000
-FEWEST_TRIES = 10
-CHOOSY_TRIES = 60  # After these, a puzzle that only just has its grade will do.
+MAX_CELLS_TRIED = 60_000
+MAX_TRIES = 3000
+MIN_TRIES = 10
+STRICT_TRIES = 60  # After these, a puzzle that only just has its grade will do.
 
 
 @dataclass(frozen=True)
@@ -102,8 +99,9 @@ def generate_many(
     A list of grades shares `count` evenly, the easiest first. If the board is too small to have
     so many puzzles, `InputError` follows the last that was found.
     """
-    order = checked_order(count, rows, columns, total, grade, symmetry)
-    puzzles = different_puzzles(order, check_seed(seed), as_budget(budget))
+    puzzles = new_puzzles(
+        count, rows, columns, total, grade, seed, symmetry=symmetry, budget=budget
+    )
     return (puzzle.board for puzzle in puzzles)
 
 
@@ -120,27 +118,29 @@ def new_puzzles(
 ) -> Iterator[NewPuzzle]:
     """The boards of `generate_many`, each with what else is known about it."""
     order = checked_order(count, rows, columns, total, grade, symmetry)
-    return different_puzzles(order, check_seed(seed), as_budget(budget))
+    return _different_puzzles(order, check_seed(seed), as_budget(budget))
 
 
-def different_puzzles(
+def load_tuned(budget: Budget) -> None:
+    """Load all the compiled code now, so that no later call waits for it."""
+    for tier in (tuned_small_boards, tuned_search, tuned_solver):
+        tier.load(budget)
+
+
+def _different_puzzles(
     order: Mapping[Request, int], seed: int | None, budget: Budget
 ) -> Iterator[NewPuzzle]:
-    """The boards of `generate_many`, each with what else is known about it."""
     answers: set[tuple[str, ...]] = set()
     wanted = sum(order.values())
     for request, count in order.items():
         random = _random_for(request, seed)
-        tries = max(FEWEST_TRIES, min(PATIENCE_IN_CELLS // request.cells, MOST_TRIES))
-        choosy_tries = min(tries, CHOOSY_TRIES) if request.grade == "hard" else 0
+        tries = max(MIN_TRIES, min(MAX_CELLS_TRIED // request.cells, MAX_TRIES))
+        strict_tries = min(tries, STRICT_TRIES) if request.grade == "hard" else 0
         for made in range(count):
             budget.report("Making puzzles", len(answers), wanted if wanted > 1 else None)
-            tier = (
-                ReadableSearch if request.by_local_rules else choose_search(request.cells, budget)
-            )
-            for tries_left in range(choosy_tries + tries, 0, -1):
+            for tries_left in range(strict_tries + tries, 0, -1):
                 budget.check()
-                puzzle = _attempt(request, random, tier, budget, choosy=tries_left > tries)
+                puzzle = _attempt(request, random, budget, strict=tries_left > tries)
                 if puzzle and not (answers and answer_key(puzzle.board, puzzle.stars) in answers):
                     break
             else:
@@ -156,9 +156,7 @@ def _random_for(request: Request, seed: int | None) -> Random:
     return Random(f"{seed:x} {request.grade} {request.symmetry}")
 
 
-def _attempt(
-    request: Request, random: Random, tier: type[SwapSearch], budget: Budget, choosy: bool
-) -> NewPuzzle | None:
+def _attempt(request: Request, random: Random, budget: Budget, strict: bool) -> NewPuzzle | None:
     """A puzzle from one random draft, unless it turns out too easy."""
     height, width, grade = request.height, request.width, request.grade
     draft = (
@@ -169,12 +167,12 @@ def _attempt(
     if draft is None:
         return None
     if grade is None or grade == "expert":  # An expert solves whatever has one solution.
-        needs_total = thin(tier(draft, budget), request.may_use_total)
+        needs_total = drop_hints(draft, request.may_use_total, budget)
     else:
-        thin_at(draft, grade, tier, budget)
+        drop_hints_at_grade(draft, grade, budget)
         needs_total = grade == "hard"
     board, stars = draft.board(request.total), tuple(map(draft.place, sorted(draft.stars)))
-    if choosy and is_nearly_done_by_hints(board, budget):
+    if strict and is_nearly_done_by_hints(board, budget):
         return None
     if grade and grade_of(board, frozenset(stars), budget) != grade:
         return None

@@ -8,7 +8,6 @@ from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural, quoted
 from backtrail.tentaizu.board import MAX_SIDE, Total, checked_total
 from backtrail.tentaizu.deduction.steps import GRADES
-from backtrail.tentaizu.generator.draft import most_stars_seen
 
 CELLS_PER_STAR = 5
 SYMMETRIES = ("turn", "mirror")  # By half a turn, and from left to right.
@@ -73,6 +72,15 @@ def checked_request(
     request = Request(height, width, usual if stated is None else stated, stated, *choices)
     _refuse_the_impossible(request)
     return request
+
+
+def most_stars_seen(height: int, width: int) -> int:
+    """The most stars that can all touch a hint: each 3×3 block needs one.
+
+    >>> most_stars_seen(7, 7)
+    40
+    """
+    return height * width - len(range(0, height, 3)) * len(range(0, width, 3))
 
 
 def _choice(value: object, names: Sequence[str], noun: str) -> str | None:

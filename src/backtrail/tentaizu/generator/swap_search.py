@@ -1,48 +1,210 @@
-"""What the two tiers of the search for swaps share."""
+"""The search for swaps: flip a cell, then mend the hints that this breaks.
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+It backtracks with conflict-directed backjumping (Prosser 1993), and remembers its dead ends. The
+one source serves both tiers: Python runs it on lists, and Numba compiles it for arrays. The first
+two functions are its kernels.
 
-from backtrail.core.budget import Budget
-from backtrail.tentaizu.generator.draft import Draft, Swap, in_turn
-from backtrail.tentaizu.generator.swap_formula import untangle
+`symbols` is the draft's own bytes. `memory` has a row for each list, all as long as `symbols`:
+
+    SURPLUS   by cell: the stars that the flips have added around it
+    STATE     by cell: FREE, FLIPPED, or PINNED, which forbids flipping it
+    BLAME     by cell: the flips that its state rests on; bit n stands for the nth flip
+    FLIPS     the flipped cells, in order
+    PINS      the pinned cells, in order
+    MARKS     for each flip, how many pins came before it
+    COUNTS    the lengths of FLIPS and PINS, the steps taken, and the gain of the flips
+
+Invariant: no swap that is still to be found flips both a pinned cell and all that it blames.
+"""
+
+from typing import Any
+
+from backtrail.tentaizu.generator.draft import EMPTY, STAR, ZERO
+
+Row = Any  # A list or an array, of ints.
+Memory = Any  # Its rows.
+
+ROWS = 7
+SURPLUS, STATE, BLAME, FLIPS, PINS, MARKS, COUNTS = range(ROWS)
+FLIP_COUNT, PIN_COUNT, STEPS, GAIN = range(4)
+FREE, FLIPPED, PINNED = range(3)
+
+NO_MORE, GAVE_UP = 0, -1  # What a search gives instead of the size of a swap.
+SETTLED = 0  # In place of a hint that is in doubt no longer.
+
+MAX_FLIPS = 62  # One bit of blame each.
+MAX_STEPS = 20_000  # For one place.
+PAUSE_STEPS = 100_000  # Some hundredths of a second.
 
 
-class SearchTooLong(Exception):
-    """The search has run too long to be finished by backtracking."""
+def next_swap(symbols: Row, memory: Memory, stride: int, place: int, resume: int) -> int:
+    """Put the first swap at `place` in FLIPS or, to `resume`, the next. Return its size."""
+    if resume:
+        backjump(symbols, memory, stride, (1 << memory[COUNTS][FLIP_COUNT]) - 1)
+    else:
+        start_afresh(symbols, memory, stride)
+    return search(symbols, memory, stride, place)
 
 
-class SwapSearch(ABC):
-    """Finds the swaps of one draft. While it is in use, hints come and go through it."""
+def drop_needless(symbols: Row, memory: Memory, stride: int, hints: Row, start: int) -> int:
+    """Do as `Swaps.drop_needless` from `start`, until a pause or a long search. Say where it is."""
+    counts, steps = memory[COUNTS], 0
+    for index in range(start, len(hints)):
+        hint = hints[index]
+        digit, symbols[hint] = symbols[hint], EMPTY
+        start_afresh(symbols, memory, stride)
+        size = search(symbols, memory, stride, hint)
+        steps += counts[STEPS]
+        if size == GAVE_UP or steps > PAUSE_STEPS:
+            symbols[hint] = digit
+            return index
+        if size != NO_MORE:
+            symbols[hint] = digit
+        if counts[GAIN] == 0:  # It is gone, or no total can replace it.
+            hints[index] = SETTLED
+    return len(hints)
 
-    def __init__(self, draft: Draft, budget: Budget) -> None:
-        self.draft, self.budget = draft, budget
 
-    @abstractmethod
-    def backtrack(self, place: int) -> Iterator[Swap]:
-        """As `swaps` for one place, but it may raise `SearchTooLong`."""
+def search(symbols: Row, memory: Memory, stride: int, place: int) -> int:
+    """Flip cells until no hint is broken. Return how many, or NO_MORE, or GAVE_UP."""
+    counts = memory[COUNTS]
+    while counts[STEPS] < MAX_STEPS and counts[FLIP_COUNT] < MAX_FLIPS:
+        counts[STEPS] += 1
+        if counts[FLIP_COUNT] == 0:
+            cell = first_free(symbols, memory, stride, place)
+            if cell == 0:
+                return NO_MORE
+        else:
+            hint, slack = tightest_hint(symbols, memory, stride)
+            if hint == 0:
+                return int(counts[FLIP_COUNT])
+            if slack < 0:
+                backjump(symbols, memory, stride, blame_for(symbols, memory, stride, hint))
+                continue
+            cell = least_harmful_flip(symbols, memory, stride, hint)
+        flip(symbols, memory, stride, cell)
+    return GAVE_UP
 
-    def swaps(self, hint: int) -> Iterator[Swap]:
-        """Swaps that flip a hint's cell or a neighbour: at least all that hold no smaller swap."""
-        for place in self.draft.with_partner(hint):
-            try:
-                yield from self.backtrack(place)
-            except SearchTooLong:
-                yield from untangle(self.draft, place, self.budget)
 
-    def drop(self, hint: int) -> None:
-        self.draft.drop(hint)
+def start_afresh(symbols: Row, memory: Memory, stride: int) -> None:
+    counts, state, pins = memory[COUNTS], memory[STATE], memory[PINS]
+    while counts[FLIP_COUNT] > 0:
+        unflip_last(symbols, memory, stride)
+    for pin in range(counts[PIN_COUNT]):
+        state[pins[pin]] = FREE
+    counts[PIN_COUNT] = counts[STEPS] = 0
 
-    def restore(self, hint: int) -> None:
-        self.draft.restore(hint)
 
-    def drop_needless(self, hints: list[int]) -> list[int]:
-        """Drop each hint that prevents no swap. Return those that a total might yet replace."""
-        doubtful = []
-        for hint in in_turn(hints, "Dropping hints", self.budget):
-            self.drop(hint)
-            if swap := next(self.swaps(hint), None):
-                self.restore(hint)
-                if swap.gain != 0:
-                    doubtful.append(hint)
-        return doubtful
+def block(centre: int, stride: int) -> tuple[int, ...]:
+    """A cell and its neighbours."""
+    up, down = centre - stride, centre + stride
+    return centre, up - 1, up, up + 1, centre - 1, centre + 1, down - 1, down, down + 1
+
+
+def first_free(symbols: Row, memory: Memory, stride: int, place: int) -> int:
+    state = memory[STATE]
+    for cell in block(place, stride):
+        if state[cell] == FREE and (symbols[cell] == STAR or symbols[cell] == EMPTY):
+            return cell
+    return 0
+
+
+def tightest_hint(symbols: Row, memory: Memory, stride: int) -> tuple[int, int]:
+    """The broken hint with the fewest helpful cells to spare, and that slack. 0 if none is."""
+    surplus, state = memory[SURPLUS], memory[STATE]
+    tightest, least_slack = 0, 8
+    for level in range(memory[COUNTS][FLIP_COUNT] - 1, -1, -1):
+        for hint in block(memory[FLIPS][level], stride):
+            if symbols[hint] >= ZERO and surplus[hint] != 0:
+                helpful, slack = STAR if surplus[hint] > 0 else EMPTY, -abs(surplus[hint])
+                for cell in block(hint, stride):
+                    if symbols[cell] == helpful and state[cell] == FREE:
+                        slack += 1
+                if slack < 0:
+                    return hint, slack
+                if slack < least_slack:
+                    tightest, least_slack = hint, slack
+    return tightest, least_slack
+
+
+def least_harmful_flip(symbols: Row, memory: Memory, stride: int, hint: int) -> int:
+    """The cell that helps this hint, and breaks the fewest others."""
+    surplus, state = memory[SURPLUS], memory[STATE]
+    helpful = STAR if surplus[hint] > 0 else EMPTY
+    best, least_harm = 0, 9
+    for cell in block(hint, stride):
+        if symbols[cell] == helpful and state[cell] == FREE:
+            harm = 0
+            for other in block(cell, stride):
+                if symbols[other] >= ZERO:
+                    harm += -1 if surplus[other] * surplus[hint] > 0 else 1
+            if harm < least_harm:
+                best, least_harm = cell, harm
+    return best
+
+
+def blame_for(symbols: Row, memory: Memory, stride: int, hint: int) -> int:
+    """The flips that leave a hint beyond mending: they harm it, or pin cells that would help."""
+    helpful = STAR if memory[SURPLUS][hint] > 0 else EMPTY
+    state, blame = memory[STATE], 0
+    for cell in block(hint, stride):
+        if state[cell] == (PINNED if symbols[cell] == helpful else FLIPPED):
+            blame |= memory[BLAME][cell]
+    return blame
+
+
+def flip(symbols: Row, memory: Memory, stride: int, cell: int) -> None:
+    counts = memory[COUNTS]
+    level = counts[FLIP_COUNT]
+    memory[FLIPS][level], memory[MARKS][level] = cell, counts[PIN_COUNT]
+    memory[STATE][cell], memory[BLAME][cell] = FLIPPED, 1 << level
+    counts[FLIP_COUNT] += 1
+    add_stars(memory, stride, cell, -1 if symbols[cell] == STAR else 1)
+
+
+def unflip_last(symbols: Row, memory: Memory, stride: int) -> None:
+    memory[COUNTS][FLIP_COUNT] -= 1
+    cell = memory[FLIPS][memory[COUNTS][FLIP_COUNT]]
+    memory[STATE][cell] = FREE
+    add_stars(memory, stride, cell, 1 if symbols[cell] == STAR else -1)
+
+
+def add_stars(memory: Memory, stride: int, cell: int, stars: int) -> None:
+    memory[COUNTS][GAIN] += stars
+    surplus = memory[SURPLUS]
+    for hint in block(cell, stride):
+        surplus[hint] += stars
+
+
+def backjump(symbols: Row, memory: Memory, stride: int, blame: int) -> None:
+    """Undo the last flip to blame, and pin its cell. Pins that rest on earlier flips stay."""
+    counts, state, pins, blames = memory[COUNTS], memory[STATE], memory[PINS], memory[BLAME]
+    while blame >> counts[FLIP_COUNT] == 0:
+        unflip_last(symbols, memory, stride)
+    level = counts[FLIP_COUNT]
+    kept = memory[MARKS][level]
+    for pin in range(kept, counts[PIN_COUNT]):
+        cell = pins[pin]
+        if blames[cell] >> level == 0:
+            pins[kept] = cell
+            kept += 1
+        else:
+            state[cell] = FREE
+    cell = pins[kept] = memory[FLIPS][level]
+    state[cell], blames[cell] = PINNED, blame ^ (1 << level)
+    counts[PIN_COUNT] = kept + 1
+
+
+HELPERS = (
+    search,
+    start_afresh,
+    block,
+    first_free,
+    tightest_hint,
+    least_harmful_flip,
+    blame_for,
+    flip,
+    unflip_last,
+    add_stars,
+    backjump,
+)

@@ -16,14 +16,21 @@ from typing import Protocol
 import numpy as np
 
 from backtrail.core.budget import Budget
-from backtrail.tentaizu.engine.regions.order import best_order
-from backtrail.tentaizu.engine.regions.partition import Flags, Partition, Region
-from backtrail.tentaizu.engine.regions.sweep import Diagram, Layer, TooWide, sweep
-from backtrail.tentaizu.engine.solver import integer_program, relaxation
-from backtrail.tentaizu.engine.solver.paths import Counts, Paths, between, members
+from backtrail.tentaizu.engine.counts import Counts, between, members
+from backtrail.tentaizu.engine.regions import Flags, Partition
+from backtrail.tentaizu.engine.solver import linear_programs
+from backtrail.tentaizu.engine.sweep import (
+    Diagram,
+    Layer,
+    Paths,
+    Region,
+    TooWide,
+    best_order,
+    sweep,
+)
 
 # Past these, a sweep takes longer than an integer program.
-MOST_GROUPS, MOST_ARCS = 150, 5000
+MAX_GROUPS, MAX_ARCS = 150, 5000
 
 Filling = list[int]
 
@@ -68,16 +75,18 @@ class Wide:
         self.sign = sign
         self.budget = budget
         self.presolve = presolve
-        self.took_on_trust = False  # Whether only HiGHS's word has ruled something out.
-        self.equations = relaxation.Equations.of(region)
+        self.is_unconfirmed = False  # Whether only HiGHS's word has ruled something out.
+        self.equations = linear_programs.Equations.of(region)
         self.known: dict[int, Filling] = {}
         self.size = sum(map(len, self.groups))
         self.counts = between(0, self.size)
-        if (parity := relaxation.parity(region, budget)) is not None:
+        if (parity := linear_programs.parity(region, budget)) is not None:
             self.counts &= int("01" * self.size, 2) << parity
 
     def tighten(self) -> None:
-        self.counts &= self.onwards_from(relaxation.bound(self.equations, self.sign, self.budget))
+        self.counts &= self.onwards_from(
+            linear_programs.bound(self.equations, self.sign, self.budget)
+        )
 
     def onwards_from(self, count: int) -> Counts:
         """`count`, and the counts that are less extreme."""
@@ -97,7 +106,7 @@ class Wide:
             if filling is not None:
                 self.known[sum(filling)] = filling
                 doubtful &= ~self.onwards_from(sum(filling))
-            self.took_on_trust |= bool(self.counts & doubtful)
+            self.is_unconfirmed |= bool(self.counts & doubtful)
             self.counts &= ~doubtful
         return count in self.known
 
@@ -105,41 +114,41 @@ class Wide:
         first = self.known[count]
         yield first
         # Only asked for when each group is full or empty, so another must move a star out of one.
-        stay = integer_program.Side(np.sign(first).astype(float), 0, count - 1)
+        stay = linear_programs.Side(np.sign(first).astype(float), 0, count - 1)
         sides = [self.count_between(count, count), stay]
         if second := self.optimise(0, sides):
             yield second
         else:
-            self.took_on_trust = True
+            self.is_unconfirmed = True
 
-    def optimise(self, sign: int, sides: list[integer_program.Side]) -> Filling | None:
-        return integer_program.optimise(
+    def optimise(self, sign: int, sides: list[linear_programs.Side]) -> Filling | None:
+        return linear_programs.optimise(
             self.equations, sign, sides, self.budget, presolve=self.presolve
         )
 
-    def count_between(self, fewest: int, most: int) -> integer_program.Side:
-        return integer_program.Side(np.ones(len(self.groups)), fewest, most)
+    def count_between(self, fewest: int, most: int) -> linear_programs.Side:
+        return linear_programs.Side(np.ones(len(self.groups)), fewest, most)
 
 
 class Totals:
     """The parts of a board. `sign` is 1 if its solutions tend to have too many stars, else -1."""
 
     def __init__(
-        self, layout: Partition, left: int, sign: int, budget: Budget, presolve: bool = True
+        self, partition: Partition, left: int, sign: int, budget: Budget, presolve: bool = True
     ) -> None:
-        self.layout, self.left, self.sign, self.budget = layout, left, sign, budget
+        self.partition, self.left, self.sign, self.budget = partition, left, sign, budget
         self.presolve = presolve
-        parts = [self.part_for(region) for region in layout.regions]
+        parts = [self.part_for(region) for region in partition.regions]
         self.wide = [part for part in parts if isinstance(part, Wide)]
         swept = [part for part in parts if isinstance(part, Swept)]
         # Plans favour the wishes of early parts, and wide regions are the hardest to please.
-        self.parts: list[Part] = [*self.wide, *swept, Swept(spare_diagram(layout, left))]
+        self.parts: list[Part] = [*self.wide, *swept, Swept(spare_diagram(partition, left))]
 
     def part_for(self, region: Region) -> Swept | Wide:
-        if len(region.groups) <= MOST_GROUPS:
-            order = best_order(region, self.layout.stars.shape[1], MOST_ARCS, self.budget)
+        if len(region.groups) <= MAX_GROUPS:
+            order = best_order(region, self.partition.stars.shape[1], MAX_ARCS, self.budget)
             with suppress(TooWide):
-                return Swept(sweep(region, order, MOST_ARCS, self.budget))
+                return Swept(sweep(region, order, MAX_ARCS, self.budget))
         return Wide(region, self.sign, self.budget, self.presolve)
 
     def plans(self) -> Iterator[list[int]]:
@@ -186,14 +195,14 @@ class Totals:
                     yield self.picture([*chosen[:place], other, *chosen[place + 1 :]])
 
     def picture(self, stars: Iterable[list[int]]) -> Flags:
-        picture = self.layout.stars.copy()
+        picture = self.partition.stars.copy()
         picture.flat[list(chain.from_iterable(stars))] = True
         return picture
 
 
-def spare_diagram(layout: Partition, left: int) -> Diagram:
+def spare_diagram(partition: Partition, left: int) -> Diagram:
     """The spare cells are one group, which no hint constrains."""
-    cells = np.flatnonzero(layout.spare).tolist()
+    cells = np.flatnonzero(partition.spare).tolist()
     return [Layer(cells, [(0, stars, 0) for stars in range(min(len(cells), left) + 1)])]
 
 

@@ -1,14 +1,13 @@
 """Assigning cells, propagating, and learning a nogood from each conflict.
 
 This is conflict-driven clause learning (Marques-Silva and Sakallah 1996) with the hints as native
-constraints. `state` describes the memory. Invariant: once `propagate` finds no conflict, every hint
-with an open neighbour could take that neighbour either way.
+constraints. `memory` describes the memory. Invariant: once `propagate` finds no conflict, every
+hint with an open neighbour could take that neighbour either way.
 """
 
 from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.engine.solver.memory import (
     ACTIVE,
-    EMPTY,
     FIRST_NOGOOD,
     LAST_USED,
     LITERALS,
@@ -17,7 +16,6 @@ from backtrail.tentaizu.engine.solver.memory import (
     OPEN,
     SIZE,
     STAR,
-    TOTAL,
     State,
 )
 
@@ -34,11 +32,11 @@ def note_if_broken(s: State, hint: int) -> None:
 
 
 @routine
-def flip_guess(s: State, index: int) -> None:
+def flip_phase(s: State, index: int) -> None:
     now, cell = s.counters[0], s.cells[index]
-    change = 1 - 2 * cell.guess
-    cell.guess += change
-    now.guessed_stars += change
+    change = 1 - 2 * cell.phase
+    cell.phase += change
+    now.phase_stars += change
     if not cell.in_changed:
         cell.in_changed = True
         s.changed[now.changed] = index
@@ -53,8 +51,6 @@ def count_value(s: State, index: int, change: int) -> None:
     """Add a cell's value to the counters around it (`change` is 1), or take it off (-1)."""
     now, cell = s.counters[0], s.cells[index]
     stars = change * cell.value
-    now.floor += stars * cell.weight - change * min(cell.weight, 0)
-    now.ceiling += stars * cell.weight - change * max(cell.weight, 0)
     now.open -= change
     for side in range(8):
         neighbour = s.cells[index + s.steps[side]]
@@ -68,15 +64,15 @@ def assign(s: State, index: int, value: int, reason: int) -> None:
     cell.value, cell.level, cell.reason, cell.place = value, now.level, reason, now.assigned
     s.trail[now.assigned] = index
     now.assigned += 1
-    now.fuel -= 10
+    now.work_left -= 10
     count_value(s, index, 1)
-    if cell.guess != value:
-        flip_guess(s, index)
+    if cell.phase != value:
+        flip_phase(s, index)
 
 
 @routine
 def backjump(s: State, level: int) -> None:
-    """Open every cell assigned above `level`. Each keeps its value as its guess."""
+    """Open every cell assigned above `level`. Each keeps its value as its phase."""
     now = s.counters[0]
     while now.assigned > 0:
         index = s.trail[now.assigned - 1]
@@ -86,8 +82,8 @@ def backjump(s: State, level: int) -> None:
         count_value(s, index, -1)
         cell.value = OPEN
         now.assigned -= 1
-        if cell.heat < now.hot:
-            now.next_hot = max(now.next_hot, cell.heat + 1)
+        if cell.rank < now.recent:
+            now.next_recent = max(now.next_recent, cell.rank + 1)
     now.propagated = min(now.propagated, now.assigned)
     now.level = level
 
@@ -106,7 +102,7 @@ def propagate(s: State) -> int:
     while now.propagated < now.assigned:
         index = s.trail[now.propagated]
         now.propagated += 1
-        value = now.culprit = s.cells[index].value
+        value = now.conflict_value = s.cells[index].value
         for side in range(8):
             hint = s.cells[index + s.steps[side]]
             left = hint.stars_left if value == STAR else hint.empties_left
@@ -117,9 +113,6 @@ def propagate(s: State) -> int:
         nogood = visit_watchers(s, 2 * index + value)
         if nogood != 0:
             return -nogood
-    if now.obey_total and (now.floor > now.most or now.ceiling < now.fewest):
-        now.culprit = STAR if now.floor > now.most else EMPTY
-        return TOTAL
     return NO_REASON
 
 
@@ -137,7 +130,7 @@ def visit_watchers(s: State, literal: int) -> int:
     link = 0  # Where the list points to `nogood` from; 0 stands for its head.
     nogood = s.watchers[literal]
     while nogood:
-        s.counters[0].fuel -= 1
+        s.counters[0].work_left -= 1
         first = nogood + LITERALS
         slot = 0 if store[first] == literal else 1
         following = store[nogood + NEXT + slot]
@@ -168,48 +161,38 @@ def visit_watchers(s: State, literal: int) -> int:
 def find_causes(s: State, reason: int, value: int, before: int) -> int:
     """Put in `causes` the cells that made `reason` act at trail place `before`. Return how many.
 
-    A hint or the total acts when it has had its fill of `value`.
+    A hint acts when it has had its fill of `value`.
     """
-    if reason > 0:
-        candidates = 8
-    elif reason == TOTAL:
-        candidates = before
-    else:
-        candidates = s.nogoods[SIZE - reason]
-    found = 0
+    candidates, found = 8 if reason > 0 else s.nogoods[SIZE - reason], 0
     for number in range(candidates):
         if reason > 0:
-            index, guilty = reason + s.steps[number], value
-        elif reason == TOTAL:
-            index = s.trail[number]
-            weight = s.cells[index].weight
-            guilty = value if weight > 0 else 1 - value if weight < 0 else OPEN
+            index, blamed_value = reason + s.steps[number], value
         else:
             literal = s.nogoods[LITERALS - reason + number]
-            index, guilty = literal >> 1, literal & 1
+            index, blamed_value = literal >> 1, literal & 1
         cell = s.cells[index]
-        if cell.value == guilty and cell.level > 0 and cell.place < before:
+        if cell.value == blamed_value and cell.level > 0 and cell.place < before:
             s.causes[found] = index
             found += 1
-    s.counters[0].fuel -= candidates
+    s.counters[0].work_left -= candidates
     return found
 
 
 @routine
-def heat_up(s: State, index: int) -> None:
-    """Move a cell to the end of `hot`. Its older entries go stale, and are swept out for room."""
+def bump(s: State, index: int) -> None:
+    """Move a cell to the end of `recent`. Its older entries go stale, and are dropped for room."""
     now = s.counters[0]
-    if now.hot == len(s.hot):
-        now.hot = 0
-        for place in range(len(s.hot)):
-            if s.cells[s.hot[place]].heat == place:
-                s.hot[now.hot] = s.hot[place]
-                s.cells[s.hot[place]].heat = now.hot
-                now.hot += 1
-        now.next_hot = now.hot
-    s.hot[now.hot] = index
-    s.cells[index].heat = now.hot
-    now.hot += 1
+    if now.recent == len(s.recent):
+        now.recent = 0
+        for place in range(len(s.recent)):
+            if s.cells[s.recent[place]].rank == place:
+                s.recent[now.recent] = s.recent[place]
+                s.cells[s.recent[place]].rank = now.recent
+                now.recent += 1
+        now.next_recent = now.recent
+    s.recent[now.recent] = index
+    s.cells[index].rank = now.recent
+    now.recent += 1
 
 
 @routine
@@ -219,16 +202,16 @@ def trace_conflict(s: State, reason: int) -> int:
     Put that cell first in `learnt`, then the earlier cells to blame, all `seen`. Return how many.
     """
     now = s.counters[0]
-    value, place = now.culprit, now.assigned
+    value, place = now.conflict_value, now.assigned
     size, unexplained = 1, 0
     while True:
-        if reason < TOTAL:
+        if reason < 0:
             s.nogoods[LAST_USED - reason] = now.conflicts
         for number in range(find_causes(s, reason, value, place)):
             index = s.causes[number]
             if not s.cells[index].seen:
                 s.cells[index].seen = True
-                heat_up(s, index)
+                bump(s, index)
                 if s.cells[index].level == now.level:
                     unexplained += 1
                 else:

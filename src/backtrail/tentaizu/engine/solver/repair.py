@@ -1,7 +1,7 @@
 """A complete search that touches only the part of the board that is wrong.
 
 A plain SAT solver assigns every cell before it can answer, and again after each restart. Here the
-guesses already give every cell a value, so the search decides only cells around broken hints, and
+phases already give every cell a value, so the search decides only cells around broken hints, and
 ends when none is broken. Its cost depends on the size of the repair, not on the size of the board.
 """
 
@@ -9,7 +9,7 @@ from backtrail.core.jit import routine
 from backtrail.tentaizu.engine.solver.learning import (
     assign,
     backjump,
-    flip_guess,
+    flip_phase,
     is_short_of_room,
     learn,
     propagate,
@@ -27,24 +27,24 @@ from backtrail.tentaizu.engine.solver.memory import (
 
 RUNNING = -1
 RESTART_CONFLICTS, RESTART_GROWTH = 30, 1.01
-FLIPS_PER_CONFLICT = 8  # Patience also limits how far a repair may wander.
+FLIPS_PER_CONFLICT = 8  # A limit on conflicts also limits how far a repair may wander.
 
 
 @routine
-def repair(s: State, assumption: int, patience: int) -> int:
-    """Change the guesses until they meet every ACTIVE hint and the literal `assumption` (0: none).
+def repair(s: State, assumption: int, max_conflicts: int) -> int:
+    """Change the phases until they meet every ACTIVE hint and the literal `assumption` (0: none).
 
-    Return SOLVED, IMPOSSIBLE, or UNDECIDED after `patience` conflicts, each time back at level 0.
-    Or return PAUSED, for want of fuel or room: the same call then goes on where this one stopped.
+    Return SOLVED, IMPOSSIBLE, or UNDECIDED after `max_conflicts`, each time back at level 0.
+    Or return PAUSED, when its turn or its room runs out: the same call then goes on from there.
     """
     now = s.counters[0]
     outcome = RUNNING
     while outcome == RUNNING:
-        if now.fuel < 0 or is_short_of_room(s):
+        if now.work_left < 0 or is_short_of_room(s):
             return PAUSED
         conflict = propagate(s)
         if conflict == NO_REASON:
-            outcome = decide(s, assumption, patience)
+            outcome = decide(s, assumption, max_conflicts)
         elif now.level == 0:
             outcome = IMPOSSIBLE
         else:
@@ -52,12 +52,12 @@ def repair(s: State, assumption: int, patience: int) -> int:
             now.repair_conflicts += 1
             learn(s, conflict)
     backjump(s, 0)
-    now.repair_conflicts = now.last_restart = now.hot = now.next_hot = 0
+    now.repair_conflicts = now.last_restart = now.recent = now.next_recent = 0
     return outcome
 
 
 @routine
-def decide(s: State, assumption: int, patience: int) -> int:
+def decide(s: State, assumption: int, max_conflicts: int) -> int:
     """Assign one more cell by choice, and return RUNNING. Or say how the repair ends."""
     now = s.counters[0]
     if now.repair_conflicts > now.last_restart * RESTART_GROWTH + RESTART_CONFLICTS:
@@ -69,7 +69,7 @@ def decide(s: State, assumption: int, patience: int) -> int:
     literal = assumption if assumed == OPEN else next_decision(s)
     if literal == 0:
         return SOLVED
-    if max(now.repair_conflicts, now.changed // FLIPS_PER_CONFLICT) > patience:
+    if max(now.repair_conflicts, now.changed // FLIPS_PER_CONFLICT) > max_conflicts:
         return UNDECIDED
     now.level += 1
     assign(s, literal >> 1, literal & 1, NO_REASON)
@@ -81,14 +81,16 @@ def next_decision(s: State) -> int:
     """The literal to try next, or 0 if nothing is broken."""
     now = s.counters[0]
     hint = oldest_broken_hint(s)
-    if hint == 0 and (not now.obey_total or now.fewest <= now.guessed_stars <= now.most):
+    if hint == 0:
         return 0
-    while now.next_hot > 0:  # Cells in recent conflicts come first: that is where proofs are short.
-        now.next_hot -= 1
-        index = s.hot[now.next_hot]
-        if s.cells[index].value == OPEN and s.cells[index].heat == now.next_hot:
-            return int(2 * index + s.cells[index].guess)
-    return gentlest_flip(s, hint) if hint else flip_for_total(s)
+    while (
+        now.next_recent > 0
+    ):  # Cells in recent conflicts come first: that is where proofs are short.
+        now.next_recent -= 1
+        index = s.recent[now.next_recent]
+        if s.cells[index].value == OPEN and s.cells[index].rank == now.next_recent:
+            return int(2 * index + s.cells[index].phase)
+    return least_harmful_flip(s, hint)
 
 
 @routine
@@ -104,14 +106,14 @@ def oldest_broken_hint(s: State) -> int:
 
 
 @routine
-def gentlest_flip(s: State, hint: int) -> int:
+def least_harmful_flip(s: State, hint: int) -> int:
     """The literal that brings `hint` nearer its number, and does other hints the least harm."""
     change = -1 if s.cells[hint].surplus > 0 else 1
     value = max(change, 0)
     best, least_harm = 0, 1 << 30
     for side in range(8):
         index = hint + s.steps[side]
-        if s.cells[index].value == OPEN and s.cells[index].guess != value:
+        if s.cells[index].value == OPEN and s.cells[index].phase != value:
             harm = random_byte(s)  # It breaks ties.
             for other_side in range(8):
                 other = s.cells[index + s.steps[other_side]]
@@ -123,21 +125,6 @@ def gentlest_flip(s: State, hint: int) -> int:
 
 
 @routine
-def flip_for_total(s: State) -> int:
-    """The literal that brings the number of stars nearer the total by the most."""
-    now = s.counters[0]
-    wanted = 1 if now.guessed_stars < now.fewest else -1
-    best = most_gain = 0
-    for index in range(len(s.cells)):
-        cell = s.cells[index]
-        gain = wanted * cell.weight * (1 - 2 * cell.guess)
-        if cell.value == OPEN and gain > most_gain:
-            best, most_gain = 2 * index + 1 - cell.guess, gain
-    now.fuel -= len(s.cells)
-    return best
-
-
-@routine
 def random_byte(s: State) -> int:
     """The top of a linear congruential generator, with Knuth's constants."""
     now = s.counters[0]
@@ -146,19 +133,19 @@ def random_byte(s: State) -> int:
 
 
 @routine
-def keep_guesses(s: State) -> None:
-    """Make the guesses the solution that `restore_guesses` goes back to."""
+def keep_phases(s: State) -> None:
+    """Make the phases the solution that `restore_phases` goes back to."""
     now = s.counters[0]
     for number in range(now.changed):
         cell = s.cells[s.changed[number]]
-        cell.kept_guess, cell.in_changed = cell.guess, False
-    now.changed, now.kept_stars = 0, now.guessed_stars
+        cell.kept_phase, cell.in_changed = cell.phase, False
+    now.changed, now.kept_stars = 0, now.phase_stars
 
 
 @routine
-def restore_guesses(s: State) -> None:
+def restore_phases(s: State) -> None:
     for number in range(s.counters[0].changed):
         cell = s.cells[s.changed[number]]
-        if cell.guess != cell.kept_guess:
-            flip_guess(s, s.changed[number])
-    keep_guesses(s)
+        if cell.phase != cell.kept_phase:
+            flip_phase(s, s.changed[number])
+    keep_phases(s)

@@ -1,32 +1,87 @@
-"""Bounds put into words.
+"""Cells, numbers and bounds put into words.
 
 A step reads "reason, so conclusion". The reason names no cell that the step decides, so that it
-can serve alone as a hint to a player.
+can serve alone as advice to a player. Amounts are spelt out, to keep them apart from the hints.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 
 from backtrail.core.words import cell_name, listed
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.rules.bounds import Bound, BoundKind
-from backtrail.tentaizu.deduction.rules.totals import coverage
-from backtrail.tentaizu.deduction.wording.phrases import (
-    LONGEST_LIST,
-    amount,
-    capitalised,
-    cell_names,
-    hint_names,
-    holds,
-    is_are,
-    number,
-    verdict,
-)
-from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard, split
+from backtrail.tentaizu.deduction.bounds import Bound, BoundKind
+from backtrail.tentaizu.deduction.position import Fact, Position, stars_and_empty
+from backtrail.tentaizu.deduction.totals import coverage
+
+NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+MAX_LISTED = 24  # A longer list of cells or hints is cut short,
+NAMED_IF_CUT = 8  # after this many.
 
 FEW_CELLS = 4  # Fewer than this are simply named, with no word on where they lie.
 
 
-def deduction(position: WorkingBoard, bound: Bound) -> str:
+def number(count: int) -> str:
+    return NUMBERS[count] if 0 <= count < len(NUMBERS) else f"{count:,}"
+
+
+def amount(count: int, noun: str) -> str:
+    """A count in words, with its noun.
+
+    >>> amount(1, "star"), amount(3, "open cell"), amount(40, "star")
+    ('one star', 'three open cells', '40 stars')
+    """
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def is_are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def sentence(clause: str) -> str:
+    return f"{capitalised(clause)}."
+
+
+def cell_names(cells: Iterable[Cell]) -> str:
+    return listed(map(cell_name, sorted(cells)))
+
+
+def some_cells(cells: Sequence[Cell]) -> str:
+    return _shortened([cell_name(cell) for cell in cells], "other cell")
+
+
+def hint_names(board: Board, hints: Iterable[Cell]) -> str:
+    return _shortened([f"the {board[hint]} at {cell_name(hint)}" for hint in hints], "other hint")
+
+
+def _shortened(names: list[str], noun: str) -> str:
+    """A list, for as long as a reader will bear."""
+    if len(names) > MAX_LISTED:
+        names = [*names[:NAMED_IF_CUT], amount(len(names) - NAMED_IF_CUT, noun)]
+    return listed(names)
+
+
+def facts_text(facts: Iterable[Fact]) -> str:
+    """What some cells hold.
+
+    >>> facts_text([((0, 0), True), ((0, 1), False), ((1, 1), False)])
+    'r1c1 is a star, and r1c2 and r2c2 are empty'
+    """
+    stars, empty = stars_and_empty(facts)
+    parts = [(stars, True), (empty, False)]
+    clauses = [holds(cells, star) for cells, star in parts if cells]
+    return (" and " if len(stars) == len(empty) == 1 else ", and ").join(clauses)
+
+
+def holds(cells: Collection[Cell], star: bool) -> str:
+    """That these cells are stars, or that they are empty."""
+    stars = "a star" if len(cells) == 1 else "stars"
+    return f"{cell_names(cells)} {is_are(len(cells))} {stars if star else 'empty'}"
+
+
+def deduction(position: Position, bound: Bound) -> str:
     """Why a bound with no slack decides its cells, as a clause."""
     joint = (
         ", so "
@@ -36,15 +91,15 @@ def deduction(position: WorkingBoard, bound: Bound) -> str:
     return reason(position, bound) + joint + _conclusion(position, bound, bound.expects)
 
 
-def link(position: WorkingBoard, bound: Bound, facts: Collection[Fact]) -> str:
+def link(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
     """The same for a link in a chain: more briefly, and for only the facts that matter."""
     if bound.kind in (BoundKind.FULL, BoundKind.NEEDS_ALL):
         state = "is full" if bound.kind is BoundKind.FULL else "needs all its open cells"
-        return f"{hint_names(position.board, bound.hints)} {state}, so {verdict(facts)}"
+        return f"{hint_names(position.board, bound.hints)} {state}, so {facts_text(facts)}"
     return f"{reason(position, bound)}. So {_conclusion(position, bound, facts)}"
 
 
-def reason(position: WorkingBoard, bound: Bound) -> str:
+def reason(position: Position, bound: Bound) -> str:
     """Why a bound has no slack, as a clause."""
     match bound.kind:
         case BoundKind.FULL:
@@ -61,7 +116,7 @@ def reason(position: WorkingBoard, bound: Bound) -> str:
             return _at_most(position, bound.hints)
 
 
-def contradiction(position: WorkingBoard, bound: Bound) -> str:
+def contradiction(position: Position, bound: Bound) -> str:
     """Why a bound is broken, as a clause."""
     match bound.kind:
         case BoundKind.FULL | BoundKind.NEEDS_ALL:
@@ -74,7 +129,7 @@ def contradiction(position: WorkingBoard, bound: Bound) -> str:
             return _too_many_left(position, bound.hints)
 
 
-def shared_cells(position: WorkingBoard, bound: Bound) -> tuple[Cell, ...]:
+def shared_cells(position: Position, bound: Bound) -> tuple[Cell, ...]:
     """The open cells that touch both hints of a pair."""
     if bound.kind is not BoundKind.PAIR:
         return ()
@@ -82,7 +137,7 @@ def shared_cells(position: WorkingBoard, bound: Bound) -> tuple[Cell, ...]:
     return tuple(sorted(position.around[greater] & position.around[lesser]))
 
 
-def broken_hint(position: WorkingBoard, hint: Cell) -> str:
+def broken_hint(position: Position, hint: Cell) -> str:
     name, wanted = hint_names(position.board, [hint]), position.board.hints[hint]
     has = wanted - position.need[hint]
     if has > wanted:
@@ -91,13 +146,13 @@ def broken_hint(position: WorkingBoard, hint: Cell) -> str:
     return f"{name} has room for {_only(room, 'star')}"
 
 
-def _conclusion(position: WorkingBoard, bound: Bound, facts: Collection[Fact]) -> str:
-    stars, empty = split(facts)
+def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
+    stars, empty = stars_and_empty(facts)
     clauses = []
     if bound.kind is BoundKind.PAIR and empty:
         greater, lesser = bound.hints
         if position.around[greater] <= position.around[lesser] or not position.need[lesser]:
-            return verdict(facts)
+            return facts_text(facts)
         clauses += [holds(stars, True)] if stars else []
         filled = _short_name(position.board, greater, lesser)
         clauses += [f"{filled} has none left for {listed(map(cell_name, empty), 'or')}"]
@@ -109,27 +164,27 @@ def _conclusion(position: WorkingBoard, bound: Bound, facts: Collection[Fact]) -
             clauses.append(f"the shared {cells} {holds(shared, at_least)}")
         if outside:
             clauses.append(_outside_cells(position, bound, outside, not at_least))
-    return ", and ".join(clauses) or verdict(facts)
+    return ", and ".join(clauses) or facts_text(facts)
 
 
-def _outside_cells(position: WorkingBoard, bound: Bound, cells: Sequence[Cell], star: bool) -> str:
+def _outside_cells(position: Position, bound: Bound, cells: Sequence[Cell], star: bool) -> str:
     """What the total says of cells that none of the bound's hints touches."""
     if len(cells) < max(FEW_CELLS, _outside(position, bound.hints)):
         return holds(cells, star)
     away = {0: "", 1: " away from it"}.get(len(bound.hints), " away from them")
-    if len(cells) > LONGEST_LIST:
+    if len(cells) > MAX_LISTED:
         return f"all {amount(len(cells), 'open cell')}{away} are {'stars' if star else 'empty'}"
     return f"every open cell{away} is {'a star' if star else 'empty'}: {cell_names(cells)}"
 
 
-def _full(position: WorkingBoard, hint: Cell) -> str:
+def _full(position: Position, hint: Cell) -> str:
     name, stars = hint_names(position.board, [hint]), position.board.hints[hint]
     if stars == 0:
         return f"{name} touches no star"
     return f"{name} already has its {'star' if stars == 1 else amount(stars, 'star')}"
 
 
-def _pair(position: WorkingBoard, bound: Bound) -> str:
+def _pair(position: Position, bound: Bound) -> str:
     greater, lesser = bound.hints
     other, allowed = hint_names(position.board, [lesser]), position.need[lesser]
     own = position.around[greater] - position.around[lesser]
@@ -142,7 +197,7 @@ def _pair(position: WorkingBoard, bound: Bound) -> str:
     return f"{_needs(position, greater)}, and {other} {_allows(position, lesser)} among {shared}"
 
 
-def _broken_pair(position: WorkingBoard, bound: Bound) -> str:
+def _broken_pair(position: Position, bound: Bound) -> str:
     greater, lesser = bound.hints
     other, allowed = hint_names(position.board, [lesser]), position.need[lesser]
     own = position.around[greater] - position.around[lesser]
@@ -153,7 +208,7 @@ def _broken_pair(position: WorkingBoard, bound: Bound) -> str:
     return f"{_needs(position, greater)}{some} among {shared}, where {other} {limit}"
 
 
-def _at_least(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
+def _at_least(position: Position, hints: tuple[Cell, ...]) -> str:
     left = position.left or 0
     if not hints:
         return "no stars are left"
@@ -168,7 +223,7 @@ def _at_least(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
     return f"{_need_together(position, hints)}, and only {number(left)} {is_are(left)} left"
 
 
-def _too_few_left(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
+def _too_few_left(position: Position, hints: tuple[Cell, ...]) -> str:
     left = position.left or 0
     if left < 0:
         return f"the board has {amount(-left, 'star')} too many"
@@ -176,7 +231,7 @@ def _too_few_left(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
     return f"{needs}, with {f'only {number(left)}' if left else 'none'} left"
 
 
-def _need_together(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
+def _need_together(position: Position, hints: tuple[Cell, ...]) -> str:
     names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
     shared = [times - 1 for times in coverage(position, hints).values() if times > 1]
     need = f"{'still ' * _any_started(position, hints)}need {_sum(needs)} stars"
@@ -190,7 +245,7 @@ def _need_together(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
     )
 
 
-def _at_most(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
+def _at_most(position: Position, hints: tuple[Cell, ...]) -> str:
     if not hints:
         return f"{_left(position)} for just {amount(len(position.open), 'open cell')}"
     outside = _outside(position, hints)
@@ -202,7 +257,7 @@ def _at_most(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
     return f"{_left(position)}. {capitalised(_take(position, hints))}, and {rest} {them}"
 
 
-def _too_many_left(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
+def _too_many_left(position: Position, hints: tuple[Cell, ...]) -> str:
     outside = _outside(position, hints)
     if not hints:
         return f"{_left(position)} for {_only(outside, 'open cell')}"
@@ -212,7 +267,7 @@ def _too_many_left(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
     )
 
 
-def _take(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
+def _take(position: Position, hints: tuple[Cell, ...]) -> str:
     names, needs = hint_names(position.board, hints), [position.need[hint] for hint in hints]
     if len(hints) == 1:
         return f"{names} takes {number(needs[0]) if needs[0] else 'none'} of them"
@@ -221,29 +276,29 @@ def _take(position: WorkingBoard, hints: tuple[Cell, ...]) -> str:
     return f"{names} {'can take at most' if shared else 'take'} {_sum(needs)} of them{how}"
 
 
-def _needs(position: WorkingBoard, hint: Cell) -> str:
+def _needs(position: Position, hint: Cell) -> str:
     noun = "more star" if _any_started(position, [hint]) else "star"
     return f"{hint_names(position.board, [hint])} needs {amount(position.need[hint], noun)}"
 
 
-def _allows(position: WorkingBoard, hint: Cell) -> str:
+def _allows(position: Position, hint: Cell) -> str:
     return f"allows only {number(position.need[hint])}{' more' * _any_started(position, [hint])}"
 
 
-def _any_started(position: WorkingBoard, hints: Iterable[Cell]) -> bool:
+def _any_started(position: Position, hints: Iterable[Cell]) -> bool:
     return any(position.need[hint] < position.board.hints[hint] for hint in hints)
 
 
-def _outside(position: WorkingBoard, hints: tuple[Cell, ...]) -> int:
+def _outside(position: Position, hints: tuple[Cell, ...]) -> int:
     return len(position.open) - len(coverage(position, hints))
 
 
-def _left(position: WorkingBoard) -> str:
+def _left(position: Position) -> str:
     return f"{amount(position.left or 0, 'star')} {is_are(position.left or 0)} left"
 
 
 def _sum(terms: list[int]) -> str:
-    if len(terms) > LONGEST_LIST:
+    if len(terms) > MAX_LISTED:
         return number(sum(terms))
     return f"{' + '.join(map(str, terms))} = {sum(terms)}"
 

@@ -1,9 +1,6 @@
-"""Propagate the hints, and split what stays open into independent regions.
+"""Propagate the hints, and split what stays open into the independent regions of `sweep`.
 
-index     a cell as one number, `row * width + column`
-group     open cells that touch the same hints, so only their number of stars matters
-region    groups that are linked by hints; only the total ties two regions together
-spare     a blank that no hint touches
+A cell is one number here, `row * width + column`. A *spare* cell is a blank that no hint touches.
 """
 
 from collections import defaultdict
@@ -14,27 +11,10 @@ from numpy.typing import NDArray
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell
+from backtrail.tentaizu.engine.sweep import Group, Region
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int8]
-
-
-class Group(NamedTuple):
-    cells: list[int]
-    hints: tuple[int, ...]
-
-
-class Region(NamedTuple):
-    groups: list[Group]
-    needs: dict[int, int]  # The stars that each of its hints still lacks.
-
-    def room(self) -> dict[int, int]:
-        """How many open cells each hint has."""
-        room = dict.fromkeys(self.needs, 0)
-        for cells, hints in self.groups:
-            for hint in hints:
-                room[hint] += len(cells)
-        return room
 
 
 class Partition(NamedTuple):
@@ -46,13 +26,13 @@ class Partition(NamedTuple):
     left: int | None  # What remains of the total, if there is one.
 
 
-def lay_out(board: Board, budget: Budget) -> Partition | None:
+def partition_of(board: Board, budget: Budget) -> Partition | None:
     """The board's regions, or None if propagation alone shows that it has no solution.
 
-    >>> layout = lay_out(Board(["1..1..0.."], total=3), Budget())
-    >>> layout.stars.nonzero()[1], layout.spare.nonzero()[1], layout.left
+    >>> partition = partition_of(Board(["1..1..0.."], total=3), Budget())
+    >>> partition.stars.nonzero()[1], partition.spare.nonzero()[1], partition.left
     (array([1]), array([8]), 2)
-    >>> layout.regions
+    >>> partition.regions
     [Region(groups=[Group(cells=[2, 4], hints=(3,))], needs={3: 1})]
     """
     symbols = np.frombuffer("".join(board.rows).encode(), np.int8).reshape(board.height, -1)
@@ -66,7 +46,7 @@ def lay_out(board: Board, budget: Budget) -> Partition | None:
     groups = group_cells(needs, open_cells)
     budget.check()
     left = None if board.total is None else board.total - int(np.count_nonzero(stars))
-    return Partition(stars, spare, split(groups, needs.ravel().tolist()), left)
+    return Partition(stars, spare, connected_regions(groups, needs.ravel().tolist()), left)
 
 
 def cells_where(flags: NDArray[np.generic]) -> list[Cell]:
@@ -119,7 +99,7 @@ def group_cells(needs: Numbers, open_cells: Flags) -> list[Group]:
     return [Group(cells, hints) for hints, cells in groups.items()]
 
 
-def split(groups: list[Group], needs: list[int]) -> list[Region]:
+def connected_regions(groups: list[Group], needs: list[int]) -> list[Region]:
     """The regions that these groups form, each in breadth-first order."""
     touching = defaultdict(list)
     for group in groups:

@@ -6,13 +6,12 @@ from functools import cached_property
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.rules.bounds import Bound, LocalRules
-from backtrail.tentaizu.deduction.rules.cases import Cases, Proof
-from backtrail.tentaizu.deduction.rules.chains import Chains
-from backtrail.tentaizu.deduction.rules.forced import forced_cells
-from backtrail.tentaizu.deduction.rules.totals import TotalRule
-from backtrail.tentaizu.deduction.rules.trial import Chain
-from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard
+from backtrail.tentaizu.deduction.bounds import Bound, LocalRules
+from backtrail.tentaizu.deduction.cases import Cases, Proof
+from backtrail.tentaizu.deduction.chains import Chain, Chains
+from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.prover import forced_cells
+from backtrail.tentaizu.deduction.totals import TotalRule
 
 Argument = Bound | Chain | Proof
 
@@ -25,11 +24,11 @@ class Deducer:
     """
 
     def __init__(self, board: Board, budget: Budget, solutions: Sequence[Set[Cell]] = ()) -> None:
-        self.position, self.budget, self._given = WorkingBoard(board), budget, solutions
+        self.position, self.budget, self._given = Position(board), budget, solutions
         self.local = LocalRules(self.position)
         # The cells decided since rules 4 and 5 last looked.
-        self._news_for_chains: list[Cell] = []
-        self._news_for_cases: list[Cell] = []
+        self._decided_since_chains: list[Cell] = []
+        self._decided_since_cases: list[Cell] = []
 
     def easiest(self) -> Argument | None:
         """The next argument, or None if there is no solution or nothing more is forced."""
@@ -41,16 +40,16 @@ class Deducer:
             return bound
         if self._forced.isdisjoint(self.position.open):
             return None
-        news, self._news_for_chains = self._news_for_chains, []
-        self._news_for_cases += news
-        if chain := self.chains.shortest(news):
+        decided, self._decided_since_chains = self._decided_since_chains, []
+        self._decided_since_cases += decided
+        if chain := self.chains.shortest(decided):
             return chain
-        news, self._news_for_cases = self._news_for_cases, []
-        return self._cases.simplest(self._forced & self.position.open, news)
+        decided, self._decided_since_cases = self._decided_since_cases, []
+        return self._cases.simplest(self._forced & self.position.open, decided)
 
     def apply(self, facts: Collection[Fact]) -> None:
         self.local.apply(facts)
-        self._news_for_chains += [cell for cell, _ in facts]
+        self._decided_since_chains += [cell for cell, _ in facts]
 
     @cached_property
     def solutions(self) -> Sequence[Set[Cell]]:
@@ -78,13 +77,13 @@ class Deducer:
 
 def some_solutions(board: Board, budget: Budget) -> list[frozenset[Cell]]:
     """Up to two solutions. Rules 1 and 2 go first, so few boards have to load the tuned solver."""
-    position = WorkingBoard(board)
+    position = Position(board)
     local = LocalRules(position)
     local.exhaust(local.next_bound, budget)
     return solutions_from(position, budget)
 
 
-def solutions_from(position: WorkingBoard, budget: Budget) -> list[frozenset[Cell]]:
+def solutions_from(position: Position, budget: Budget) -> list[frozenset[Cell]]:
     """Up to two solutions that agree with the cells decided so far."""
     if any(map(position.is_broken, position.need)) or (position.left or 0) < 0:
         return []

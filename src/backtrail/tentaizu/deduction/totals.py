@@ -17,8 +17,8 @@ from itertools import chain
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
-from backtrail.tentaizu.deduction.rules.bounds import Bound, BoundKind
-from backtrail.tentaizu.deduction.working_board import WorkingBoard
+from backtrail.tentaizu.deduction.bounds import Bound, BoundKind
+from backtrail.tentaizu.deduction.position import Position
 
 Cover = tuple[Cell, ...]
 Choice = tuple[Cover, Cover | None]  # A region's least cover, and its least that decides a cell.
@@ -27,16 +27,16 @@ KINDS = (BoundKind.AT_LEAST, BoundKind.AT_MOST)
 
 MAX_HINTS = 20  # More hints than this from one region are no longer an easy step,
 MAX_BRANCHES = 5000  # and nor are hints that take longer than this to find.
-MOST_NEAR_MISSES = 60
-MOST_NEIGHBOURS = 8
+MAX_TOTAL_BOUNDS = 60
+MAX_NEIGHBOURS = 8
 
 
-def coverage(position: WorkingBoard, hints: Collection[Cell]) -> Counter[Cell]:
+def coverage(position: Position, hints: Collection[Cell]) -> Counter[Cell]:
     """How many of these hints touch each open cell."""
     return Counter(cell for hint in hints for cell in position.around[hint])
 
 
-def total_bound(position: WorkingBoard, hints: Collection[Cell], kind: BoundKind) -> Bound:
+def total_bound(position: Position, hints: Collection[Cell], kind: BoundKind) -> Bound:
     """What the total says about the cells that these hints share, and those that they miss."""
     assert position.left is not None
     at_least = kind is BoundKind.AT_LEAST
@@ -58,7 +58,7 @@ class TotalRule:
     obstacle is remembered, and until one of its cells is decided there is no need to look again.
     """
 
-    def __init__(self, position: WorkingBoard, solution: Set[Cell], budget: Budget) -> None:
+    def __init__(self, position: Position, solution: Set[Cell], budget: Budget) -> None:
         self.position, self.solution, self.budget = position, solution, budget
         self._obstacles: dict[BoundKind, Set[Cell]] = {}
         self._covers: dict[tuple[BoundKind, frozenset[Cell], bool], Choice | None] = {}
@@ -95,7 +95,7 @@ class TotalRule:
                 return None
             choices.append(choice)
 
-        changes = [(first, telling) for first, telling in choices[::-1] if telling is not None]
+        changes = [(first, deciding) for first, deciding in choices[::-1] if deciding is not None]
         if not changes and not spare:
             return None
         old, new = min(changes, key=lambda pair: len(pair[1]) - len(pair[0]), default=((), ()))
@@ -121,14 +121,14 @@ class TotalRule:
         covers = _Covers(position, region, wanted, self.budget).fewest_first()
         if (first := next(covers, None)) is None:
             return None
-        telling = (c for c in chain([first], covers) if coverage(position, c) != Counter(cells))
-        return first, first if has_spare else next(telling, None)
+        deciding = (c for c in chain([first], covers) if coverage(position, c) != Counter(cells))
+        return first, first if has_spare else next(deciding, None)
 
 
-def near_misses(
-    position: WorkingBoard,
+def tight_total_bounds(
+    position: Position,
     solution: Set[Cell],
-    most_hints: int,
+    max_hints: int,
     slack: int,
     budget: Budget,
     hints: Collection[Cell] | None = None,
@@ -138,19 +138,19 @@ def near_misses(
         return []
     bounds = []
     for kind, to_cover in zip(KINDS, (left, len(position.open) - left), strict=True):
-        if to_cover <= most_hints * MOST_NEIGHBOURS + slack:
+        if to_cover <= max_hints * MAX_NEIGHBOURS + slack:
             wanted = _wanted(position.open, solution, kind)
             usable = position.hints_touching(wanted) if hints is None else hints
-            covers = _Covers(position, usable, wanted, budget).find(most_hints, slack)
+            covers = _Covers(position, usable, wanted, budget).find(max_hints, slack)
             bounds += [total_bound(position, cover, kind) for cover in covers]
-    return sorted(bounds, key=lambda bound: (bound.slack, len(bound.hints)))[:MOST_NEAR_MISSES]
+    return sorted(bounds, key=lambda bound: (bound.slack, len(bound.hints)))[:MAX_TOTAL_BOUNDS]
 
 
 def _wanted(cells: Set[Cell], solution: Set[Cell], kind: BoundKind) -> frozenset[Cell]:
     return frozenset(cells & solution if kind is BoundKind.AT_LEAST else cells - solution)
 
 
-def _ease(position: WorkingBoard, hints: Collection[Cell]) -> tuple[int, int, int]:
+def _ease(position: Position, hints: Collection[Cell]) -> tuple[int, int, int]:
     """Few hints are best, then little sharing, then many cells left outside."""
     covered = coverage(position, hints)
     return len(hints), covered.total() - len(covered), len(covered)
@@ -164,7 +164,7 @@ class _Covers:
 
     def __init__(
         self,
-        position: WorkingBoard,
+        position: Position,
         hints: Collection[Cell],
         wanted: frozenset[Cell],
         budget: Budget,
@@ -174,13 +174,13 @@ class _Covers:
         self.branches = 0
         self.cut_short = False  # Whether more hints might have given more covers.
 
-    def find(self, most_hints: int, slack: int) -> Iterator[Cover]:
+    def find(self, max_hints: int, slack: int) -> Iterator[Cover]:
         self.cut_short = False
-        return self._extend(self.wanted, self.unwanted, frozenset(), most_hints, slack)
+        return self._extend(self.wanted, self.unwanted, frozenset(), max_hints, slack)
 
     def fewest_first(self) -> Iterator[Cover]:
         """The covers with no slack."""
-        for size in range(len(self.wanted) // MOST_NEIGHBOURS, MAX_HINTS + 1):
+        for size in range(len(self.wanted) // MAX_NEIGHBOURS, MAX_HINTS + 1):
             covers = [cover for cover in self.find(size, slack=0) if len(cover) == size]
             yield from sorted(covers, key=partial(_ease, self.position))
             if not self.cut_short:
@@ -191,7 +191,7 @@ class _Covers:
         missing: frozenset[Cell],
         candidates: dict[Cell, set[Cell]],
         taken: frozenset[Cell],
-        most_hints: int,
+        max_hints: int,
         slack: int,
     ) -> Iterator[Cover]:
         """`candidates` maps each hint to its unwanted cells; `taken` are those covered so far."""
@@ -208,16 +208,16 @@ class _Covers:
         if sum(not hints for hints in choices.values()) > slack:
             return
         gains = sorted((len(around[hint] & missing) for hint in usable), reverse=True)
-        if sum(gains[:most_hints]) + slack < len(missing):
+        if sum(gains[:max_hints]) + slack < len(missing):
             self.cut_short = True
             return
         cell = min(missing, key=lambda cell: (len(choices[cell]), cell))
         for hint in choices[cell]:
             cells = usable.pop(hint)  # The later branches are the covers without this hint.
-            if most_hints:
+            if max_hints:
                 spare = slack - len(cells & taken)
                 rest = missing - around[hint]
-                for cover in self._extend(rest, usable, taken | cells, most_hints - 1, spare):
+                for cover in self._extend(rest, usable, taken | cells, max_hints - 1, spare):
                     yield hint, *cover
         if slack:
-            yield from self._extend(missing - {cell}, usable, taken, most_hints, slack - 1)
+            yield from self._extend(missing - {cell}, usable, taken, max_hints, slack - 1)

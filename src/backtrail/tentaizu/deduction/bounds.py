@@ -12,7 +12,7 @@ from enum import IntEnum, auto
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
-from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard
+from backtrail.tentaizu.deduction.position import Fact, Position
 
 
 class BoundKind(IntEnum):
@@ -39,7 +39,7 @@ class Bound:
         return self.kind in (BoundKind.AT_LEAST, BoundKind.AT_MOST)
 
 
-def hint_bound(position: WorkingBoard, hint: Cell, star: bool) -> Bound:
+def hint_bound(position: Position, hint: Cell, star: bool) -> Bound:
     """The bound that expects all of a hint's open cells to be stars, or all to be empty."""
     cells, need = position.around[hint], position.need[hint]
     expects = {(cell, star): 1 for cell in cells}
@@ -48,13 +48,13 @@ def hint_bound(position: WorkingBoard, hint: Cell, star: bool) -> Bound:
     return Bound(BoundKind.FULL, (hint,), expects, need)
 
 
-def pair_slack(position: WorkingBoard, greater: Cell, lesser: Cell) -> int:
+def pair_slack(position: Position, greater: Cell, lesser: Cell) -> int:
     """The cells that two hints share give both the same, so their own make up the difference."""
     own = position.around[greater] - position.around[lesser]
     return len(own) - (position.need[greater] - position.need[lesser])
 
 
-def pair_bound(position: WorkingBoard, greater: Cell, lesser: Cell) -> Bound:
+def pair_bound(position: Position, greater: Cell, lesser: Cell) -> Bound:
     """The bound that expects stars in one hint's own cells, and none in the other's."""
     first, second = position.around[greater], position.around[lesser]
     expects = {(cell, cell in first): 1 for cell in first ^ second}
@@ -67,7 +67,7 @@ class LocalRules:
     A hint is looked at again only after one of its cells is decided.
     """
 
-    def __init__(self, position: WorkingBoard) -> None:
+    def __init__(self, position: Position) -> None:
         self.position = position
         live = position.live_hints()
         # People begin with the zeros.

@@ -5,21 +5,18 @@ from dataclasses import dataclass
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.rules.agenda import Agenda
-from backtrail.tentaizu.deduction.rules.chains import SHORT_CHAIN
-from backtrail.tentaizu.deduction.rules.forced import forced_cells
-from backtrail.tentaizu.deduction.rules.prover import Prover, fewest_hints
-from backtrail.tentaizu.deduction.rules.totals import MAX_HINTS, near_misses
-from backtrail.tentaizu.deduction.rules.trial import Chain, Network, Trial
-from backtrail.tentaizu.deduction.working_board import Fact, WorkingBoard
+from backtrail.tentaizu.deduction.chains import MAX_LINKS, Agenda, BoundIndex, Chain, Supposition
+from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.prover import Prover, fewest_hints, forced_cells
+from backtrail.tentaizu.deduction.totals import MAX_HINTS, tight_total_bounds
 
 REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
 ENOUGH_REASONS = 8  # Of so many cells that some hints force,
 FINALISTS = 3  # so many have their hints cut to a minimal set, and the smallest wins.
-CLUTTER = 8  # A SAT solver that has heard so many times the hints in question is slow.
+MAX_OVERHEAD = 8  # A SAT solver that holds so many times the hints in question is slow.
 MAX_SPLITS = 4  # So there are at most 16 cases.
 CANDIDATES = 4  # So many cells are tried for each split.
-LONG_CHAIN = 40
+MAX_CASE_LINKS = 40
 LONG_LIST = 80  # With more live hints than this, an argument by the total cites dozens.
 TOTAL_SLACK = 3  # Ever looser sums of hints are offered to the cases, up to this slack,
 ENOUGH_SUMS = 20  # or until there are so many.
@@ -52,7 +49,7 @@ class Proof(Reason):
     branches: tuple[Branch, ...]
     besides: tuple[Fact, ...]
 
-    def facts(self, position: WorkingBoard) -> list[Fact]:
+    def facts(self, position: Position) -> list[Fact]:
         return [*position.with_twins(self.fact, self.hints), *self.besides]
 
 
@@ -60,7 +57,7 @@ class Cases:
     """Finds steps by rule 5 for some cells. On its agenda, a level is one of the `REACHES`."""
 
     def __init__(
-        self, position: WorkingBoard, solution: Set[Cell], cells: Iterable[Cell], budget: Budget
+        self, position: Position, solution: Set[Cell], cells: Iterable[Cell], budget: Budget
     ) -> None:
         self.position, self.solution, self.budget = position, solution, budget
         self._agenda = Agenda[Reason](position, cells, lowest=0)
@@ -79,11 +76,11 @@ class Cases:
             self._agenda.found.pop(cell, None)
         for cell, level in self._agenda.due(ENOUGH_REASONS):
             self._try(cell, level)
-        found = sorted((reason for _, reason in self._agenda.found.values()), key=_brevity)
-        reason = min(self._minimal(found) if found else self._with_total(forced), key=_brevity)
+        found = sorted((reason for _, reason in self._agenda.found.values()), key=_length)
+        reason = min(self._minimal(found) if found else self._with_total(forced), key=_length)
         branches = _branches(self.position, self.solution, reason, self.budget)
         chain = branches[0].chain
-        if len(branches) == 1 and chain and len(chain.links) < SHORT_CHAIN:
+        if len(branches) == 1 and chain and len(chain.links) < MAX_LINKS:
             return chain
         besides = self._besides(forced, reason) if len(reason.hints) > MAX_HINTS else ()
         return Proof(reason.fact, reason.hints, reason.uses_total, branches, besides)
@@ -92,7 +89,7 @@ class Cases:
         position, star = self.position, cell in self.solution
         if not (hints := position.nearby(position.hints_at[cell], REACHES[level])):
             return
-        if self._provers[level].hints_heard > CLUTTER * len(hints):
+        if self._provers[level].hints_added > MAX_OVERHEAD * len(hints):
             self._provers[level] = Prover(position, self.budget)
         prover, cells = self._provers[level], position.cells_around(hints)
         prover.prefer(cells, self.solution)
@@ -128,49 +125,54 @@ class Cases:
         position = self.position
         others = forced - position.twins(reason.fact[0], reason.hints)
         cited = position.as_board(reason.hints)
-        alone = WorkingBoard(cited if reason.uses_total else Board(cited.rows, None))
+        alone = Position(cited if reason.uses_total else Board(cited.rows, None))
         cells = forced_cells(alone, position.open & self.solution, self.budget, among=others)
         return tuple((cell, cell in self.solution) for cell in sorted(cells))
 
 
-def _brevity(reason: Reason) -> tuple[int, Fact]:
+def _length(reason: Reason) -> tuple[int, Fact]:
     return len(reason.hints), reason.fact
 
 
 def _branches(
-    position: WorkingBoard, solution: Set[Cell], reason: Reason, budget: Budget
+    position: Position, solution: Set[Cell], reason: Reason, budget: Budget
 ) -> tuple[Branch, ...]:
-    network = Network(position, frozenset(reason.hints))
+    index = BoundIndex(position, frozenset(reason.hints))
     for slack in range(1, TOTAL_SLACK + 1) if reason.uses_total else ():
-        by_total = near_misses(position, solution, MAX_HINTS, slack, budget, reason.hints)
-        network.use_total(by_total)
+        by_total = tight_total_bounds(position, solution, MAX_HINTS, slack, budget, reason.hints)
+        index.use_total(by_total)
         if len(by_total) >= ENOUGH_SUMS:
             break
     # Cases on more hints than this would be too long to read.
     cells = sorted(position.cells_around(reason.hints)) if len(reason.hints) <= MAX_HINTS else []
 
-    def attempt(*supposed: Fact) -> Trial:
+    def attempt(*supposed: Fact) -> Supposition:
         budget.check()
-        return Trial(network, supposed, LONG_CHAIN, len(reason.hints)).follow()
+        return Supposition(index, supposed, MAX_CASE_LINKS, len(reason.hints)).follow()
 
-    def explore(trial: Trial) -> Iterator[Branch]:
-        undecided = [cell for cell in cells if cell not in trial.causes]
-        if trial.chain or not undecided or len(trial.supposed) > MAX_SPLITS:
-            yield Branch(trial.supposed, trial.chain)
+    def explore(supposition: Supposition) -> Iterator[Branch]:
+        undecided = [cell for cell in cells if cell not in supposition.causes]
+        if supposition.chain or not undecided or len(supposition.supposed) > MAX_SPLITS:
+            yield Branch(supposition.supposed, supposition.chain)
             return
         splits = (
-            (attempt(*trial.supposed, (cell, True)), attempt(*trial.supposed, (cell, False)))
-            for cell in sorted(undecided, key=trial.strain, reverse=True)[:CANDIDATES]
+            (
+                attempt(*supposition.supposed, (cell, True)),
+                attempt(*supposition.supposed, (cell, False)),
+            )
+            for cell in sorted(undecided, key=supposition.tightness, reverse=True)[:CANDIDATES]
         )
-        halves = [branch for half in max(splits, key=_promise) for branch in explore(half)]
+        halves = [branch for half in max(splits, key=_split_quality) for branch in explore(half)]
         # A split that settles nothing is not worth reading.
-        yield from halves if any(half.chain for half in halves) else [Branch(trial.supposed, None)]
+        yield from (
+            halves if any(half.chain for half in halves) else [Branch(supposition.supposed, None)]
+        )
 
     cell, star = reason.fact
     return tuple(explore(attempt((cell, not star))))
 
 
-def _promise(halves: tuple[Trial, Trial]) -> tuple[int, int, int]:
+def _split_quality(halves: tuple[Supposition, Supposition]) -> tuple[int, int, int]:
     """A good split ends both halves, or goes far in those that it leaves; and is short."""
     chains = [half.chain for half in halves if half.chain]
     progress = min((len(half.causes) for half in halves if not half.chain), default=0)

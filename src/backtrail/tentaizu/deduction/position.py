@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, STAR, Board, Cell
 
 Fact = tuple[Cell, bool]
+
+
 """A cell, and whether it holds a star."""
 
 
-class WorkingBoard:
+class Position:
     """The open cells of a board, and what each hint and the total still need.
 
     A hint is named by its cell. The board's marks count as decided. `spare` cells, open or
@@ -140,7 +142,7 @@ def marks_of(board: Board) -> list[Fact]:
     return [(cell, board[cell] == STAR) for cell in board.cells(STAR + EMPTY)]
 
 
-def split(facts: Iterable[Fact]) -> tuple[tuple[Cell, ...], tuple[Cell, ...]]:
+def stars_and_empty(facts: Iterable[Fact]) -> tuple[tuple[Cell, ...], tuple[Cell, ...]]:
     """The stars and the empty cells among some facts, each row by row."""
     ordered = sorted(facts)
     return tuple(c for c, star in ordered if star), tuple(c for c, star in ordered if not star)

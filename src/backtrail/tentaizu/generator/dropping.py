@@ -1,0 +1,245 @@
+"""Dropping hints until none can go without a second solution, or the rules getting stuck.
+
+A hint that is needed stays needed as others go, so one look at each would do. But a total ties
+the whole board together, and is quick to reason about only while few swaps stand. So hints go
+first as if there were no total, and then those that the total may replace get a second look.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Set
+from functools import cache
+from itertools import islice
+
+from backtrail.core.budget import Budget
+from backtrail.tentaizu.analysis import analyze
+from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.deduction.bounds import Bound, BoundKind, LocalRules
+from backtrail.tentaizu.deduction.grading import finish_by_total
+from backtrail.tentaizu.deduction.position import Position
+from backtrail.tentaizu.generator.draft import Draft, with_progress
+from backtrail.tentaizu.generator.swaps import AllowedSwaps, Swaps
+
+LARGE_BOARD = 400  # Cells.
+MAX_SWAPS = 1000  # From one hint.
+STAGE = "Dropping hints that the total replaces"
+
+
+def drop_hints(draft: Draft, has_total: bool, budget: Budget) -> bool:
+    """Drop every hint that can go. Return whether the puzzle now needs its total."""
+    swaps = Swaps(draft, budget)
+    doubtful = swaps.drop_needless(draft.hints)
+    return has_total and drop_with_total(swaps, doubtful)
+
+
+def drop_with_total(
+    swaps: Swaps, hints: list[int], approve: Callable[[int], bool] = lambda hint: True
+) -> bool:
+    """Drop those of these hints that the total can replace, and return whether it is now needed.
+
+    So far no swap may stand, but an isolated star's. `approve` has the last word on each hint.
+    """
+    if swaps.draft.size > LARGE_BOARD:
+        hints = rare_kind_first(swaps, hints)
+    check = UniquenessCheck(swaps, approve)
+    while hints:
+        check.refused = []
+        for hint in with_progress(hints, STAGE, swaps.budget):
+            swaps.draft.drop(hint)
+            if not check.allows_dropping(hint):
+                swaps.draft.restore(hint)
+        # Rule 3 gives up on a long search, so after other hints have gone it may change its mind.
+        hints = [] if check.refused == hints else check.refused
+    return len(check.allowed) > 0
+
+
+class UniquenessCheck:
+    """Knows whether a draft with its total still has one solution, as hints are dropped."""
+
+    def __init__(self, swaps: Swaps, approve: Callable[[int], bool]) -> None:
+        self.swaps, self.approve = swaps, approve
+        self.refused: list[int] = []  # The hints that only `approve` has kept.
+        self.allowed = AllowedSwaps(swaps.budget)
+        self.allowed.admit(swaps.draft.swap([star]) for star in swaps.draft.isolated_stars())
+        self.has_every_swap = True
+
+    def allows_dropping(self, hint: int) -> bool:
+        """Judge the hint that was just dropped. If it may stay away, its swaps are entered."""
+        found, size_before = self.swaps.at(hint), len(self.allowed)
+        if not self.allowed.admit(islice(found, MAX_SWAPS)):
+            return False
+        has_every_swap = self.has_every_swap and next(found, None) is None
+        if has_every_swap or self.solver_finds_one():
+            if self.approve(hint):
+                self.has_every_swap = has_every_swap
+                return True
+            self.refused.append(hint)
+        self.allowed.cut_to(size_before)
+        return False
+
+    def solver_finds_one(self) -> bool:
+        """Now and then swaps are too many to list. Those listed can then refute, but not prove."""
+        draft = self.swaps.draft
+        return analyze(draft.board(len(draft.stars)), budget=self.swaps.budget).status == "unique"
+
+
+def rare_kind_first(swaps: Swaps, hints: list[int]) -> list[int]:
+    """Put first the hints whose swaps all go the rarer way: to fewer stars, where stars are few.
+
+    The first swaps to stand rule out most that would go the other way. If the common kind came
+    first, then somewhere on a large board it would leave a patch with millions of swaps.
+    """
+    draft = swaps.draft
+    rare_sign = -1 if 2 * len(draft.stars) < draft.size else 1
+    rare: list[int] = []
+    common: list[int] = []
+    for hint in with_progress(hints, "Sorting hints", swaps.budget):
+        swaps.draft.drop(hint)
+        is_rare = all(swap.gain * rare_sign > 0 for swap in swaps.at(hint))
+        swaps.draft.restore(hint)
+        (rare if is_rare else common).append(hint)
+    return rare + common
+
+
+def drop_hints_at_grade(draft: Draft, grade: str, budget: Budget) -> None:
+    """Drop every hint that the rules of an easy, a medium or a hard puzzle can do without."""
+    solution = frozenset(map(draft.place, draft.stars))
+    justifications = Justifications(draft.board(len(solution)), solution, grade != "easy", budget)
+
+    def rules_do_without(hint: int, use_total: bool = True) -> bool:
+        return justifications.try_without(
+            list(map(draft.place, draft.with_partner(hint))), use_total
+        )
+
+    kept = []
+    for hint in with_progress(draft.hints, "Dropping hints", budget):
+        if rules_do_without(hint, use_total=False):
+            draft.drop(hint)
+        else:
+            kept.append(hint)
+    if grade == "hard":  # Rule 3 is slow to fail, so it hears only of boards with one solution.
+        drop_with_total(Swaps(draft, budget), kept, rules_do_without)
+
+
+class EditablePosition(Position):
+    """A position whose hints come and go."""
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.neighbours = cache(board.neighbours)
+
+    def drop(self, hint: Cell) -> None:
+        """Make a hint an empty cell, which is not yet open."""
+        del self.need[hint], self.around[hint]
+        self.hints_at[hint] = []
+        self._link(hint)
+
+    def restore(self, hint: Cell) -> None:
+        """Make an empty cell, which is not open, a hint again."""
+        neighbours = self.neighbours(hint)
+        self.need[hint] = self.board.hints[hint] - len(self.stars.intersection(neighbours))
+        self.around[hint] = self.open.intersection(neighbours)
+        del self.hints_at[hint]
+        self.spare.discard(hint)
+        self._link(hint)
+
+    def live_hints(self) -> list[Cell]:
+        return sorted(self.hints_touching(self.open))  # Few cells are open, and hints are many.
+
+    def _link(self, place: Cell) -> None:
+        """Tell the blanks at and around this place which hints now touch them."""
+        for cell in (place, *self.neighbours(place)):
+            if cell in self.hints_at:
+                self.hints_at[cell] = [hint for hint in self.neighbours(cell) if hint in self.need]
+                (self.spare.discard if self.hints_at[cell] else self.spare.add)(cell)
+
+
+class Justifications:
+    """A board solved as far as rule 1 goes, or with `pairs` rules 1 and 2, and each cell's grounds.
+
+    Solving it afresh for each hint would take time in the square of its size. So when a hint goes,
+    only the cells that rested on it are reopened, with those that rested on them, and the rules are
+    asked to decide these again. This is truth maintenance (Doyle 1979).
+
+    Rule 3 rests on the whole board, so its steps are never kept.
+    """
+
+    def __init__(self, board: Board, solution: Set[Cell], pairs: bool, budget: Budget) -> None:
+        self.position = EditablePosition(board)
+        self.solution, self.pairs, self.budget = solution, pairs, budget
+        self.grounds: dict[Cell, list[Cell]] = {}
+        self.resting_on: dict[Cell, set[Cell]] = defaultdict(set)
+        self.remember(self.deduce())
+
+    def try_without(self, hints: list[Cell], use_total: bool) -> bool:
+        """Drop some hints if the rules get as far without them. Otherwise leave all as it was."""
+        position = self.position
+        was_open = frozenset(position.open)
+        position.open = set(was_open)  # A set that once was large is slow to walk.
+        for hint in hints:
+            position.drop(hint)
+        for cell in self.in_doubt_without(hints):
+            position.reopen(cell)
+        steps = self.deduce()
+        if position.open == was_open or (use_total and self.total_finishes()):
+            self.remember(steps)
+            return True
+        self.return_to(was_open)
+        for hint in hints:
+            position.restore(hint)
+        return False
+
+    def total_finishes(self) -> bool:
+        was_open = frozenset(self.position.open)
+        finished = finish_by_total(self.position, self.solution, self.budget)
+        self.return_to(was_open)
+        return finished
+
+    def deduce(self) -> list[Bound]:
+        rules, steps = LocalRules(self.position), []
+        find = rules.next_bound if self.pairs else rules.one_hint
+        while bound := find():
+            self.budget.check()
+            rules.apply(bound.expects)
+            steps.append(bound)
+        return steps
+
+    def return_to(self, open_cells: Set[Cell]) -> None:
+        for cell in self.position.open - open_cells:
+            self.position.decide(cell, cell in self.solution)
+        for cell in open_cells - self.position.open:
+            self.position.reopen(cell)
+
+    def in_doubt_without(self, hints: list[Cell]) -> set[Cell]:
+        """The hints' own cells, and every decided cell that rests on them, however indirectly."""
+        doubted, unseen = set(hints), list(hints)
+        while unseen:
+            cells = self.resting_on[unseen.pop()] - doubted
+            doubted |= cells
+            unseen += cells
+        return doubted - self.position.open
+
+    def remember(self, steps: list[Bound]) -> None:
+        for cell in self.position.open:
+            self.set_grounds(cell, [])
+        for bound in steps:
+            grounds = self.grounds_for(bound)
+            for cell, _ in bound.expects:
+                self.set_grounds(cell, grounds)
+
+    def set_grounds(self, cell: Cell, grounds: list[Cell]) -> None:
+        for ground in self.grounds.get(cell, ()):
+            self.resting_on[ground].discard(cell)
+        self.grounds[cell] = grounds
+        for ground in grounds:
+            self.resting_on[ground].add(cell)
+
+    def grounds_for(self, bound: Bound) -> list[Cell]:
+        """A step's hints, and the exceptions that used up its slack.
+
+        Those are the empty cells where it expects stars, and the stars where it expects none.
+        """
+        sides = [set(self.position.neighbours(hint)) for hint in bound.hints]
+        greater = set() if bound.kind is BoundKind.FULL else sides[0]
+        lesser = set() if bound.kind is BoundKind.NEEDS_ALL else sides[-1]
+        exceptions = (greater - lesser - self.solution) | ((lesser - greater) & self.solution)
+        return [*bound.hints, *exceptions]
