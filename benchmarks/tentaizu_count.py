@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 import ms_toollib
 import numpy as np
 
-from backtrail import tentaizu
+from backtrail import Budget, tentaizu
 from benchmarks import harness
 from benchmarks.tentaizu_boards import Case, minesweeper
 
@@ -89,6 +89,7 @@ def main() -> None:
     options = parser.parse_args()
     clock = time.process_time if options.cpu else time.perf_counter
     harness.print_machine()
+    tentaizu.load_tuned(Budget())
     header = ["Board", "Backtrail", "ms-toollib", "Ratio"]
     print("## Odds of every cell, with every reference count right\n")
     harness.print_table(header, reference_rows(clock, options.limit))

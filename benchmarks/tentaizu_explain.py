@@ -16,10 +16,7 @@ from ortools.sat.python import cp_model
 from scipy.stats import spearmanr
 
 from backtrail import tentaizu
-from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction import GRADES, Rule
-from backtrail.tentaizu.deduction.explanation import Explanation
-from backtrail.tentaizu.deduction.steps import Step
+from backtrail.tentaizu import GRADES, Board, Cell, Explanation, Rule, Step
 from benchmarks.harness import best_time, data_path, print_machine, print_table, read_records
 
 

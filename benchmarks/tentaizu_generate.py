@@ -21,9 +21,7 @@ from pysat.solvers import Solver
 
 from backtrail import tentaizu
 from backtrail.core.budget import Budget
-from backtrail.tentaizu import Board
-from backtrail.tentaizu.deduction import GRADES
-from backtrail.tentaizu.generator.loading import tuned_search
+from backtrail.tentaizu import GRADES, Board
 from benchmarks.harness import print_machine, print_table
 
 COUNTING_SOLVERS = ("minicard", "gluecard3", "gluecard4")
@@ -31,7 +29,7 @@ SOLVERS = (*COUNTING_SOLVERS, "minisat22", "glucose4", "maplechrono", "cadical15
 
 # Side, total, puzzles, and the solvers that `--all-solvers` shows to be the fastest.
 RACES = [(7, 10, 1000, ("minicard",)), (50, None, 5, ("cadical153", "minisat22"))]
-FIRST_PUZZLES = 100  # A process makes so many at 7×7 before it loads the tuned search.
+FIRST_PUZZLES = 35  # A process makes so many at 7×7 before it loads the tuned search.
 GRADED = [(5, 5, 30), (7, 7, 30), (8, 12, 10), (15, 15, 10), (50, 50, 1)]
 LARGE = [(100, 100, 1), (300, 300, 1)]
 
@@ -128,7 +126,7 @@ def races(all_solvers: bool) -> Iterator[list[str]]:
     side, total, _, fastest = RACES[0]
     tentaizu.generate()  # For its imports.
     yield from race("readable", side, total, FIRST_PUZZLES, fastest)
-    tuned_search.load(Budget())
+    tentaizu.load_tuned(Budget())
     for side, total, count, fastest in RACES:
         yield from race("tuned", side, total, count, SOLVERS if all_solvers else fastest)
 

@@ -24,7 +24,6 @@ from pysat.solvers import Minicard
 
 from backtrail import tentaizu
 from backtrail.core.budget import Budget
-from backtrail.tentaizu.engine.tiers import tuned_solver
 from benchmarks import harness
 from benchmarks.tentaizu_boards import Case, Cell, hard_cases, hint_cells, is_solution
 
@@ -201,7 +200,7 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     options = parser.parse_args()
     harness.print_machine()
-    tuned_solver.load(Budget())
+    tentaizu.load_tuned(Budget())
     for solver in SOLVERS.values():
         solver(Case("warm-up", [".1."], None), options.limit)
     for table in [tables[options.only]] if options.only else [published, large, command]:

@@ -7,7 +7,7 @@ from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
 from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu import Board, analyze
-from backtrail.tentaizu.engine.tiers import tuned_solver
+from backtrail.tentaizu.engine.tiers import tuned_small_boards, tuned_solver
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu.oracles import (
     CLASSIC,
@@ -24,13 +24,9 @@ from tests.tentaizu.oracles import (
 def new_process(monkeypatch, use_tier):
     """Make `analyze` believe that the tuned solver is not loaded."""
     use_tier(None)
-    monkeypatch.setattr(tuned_solver, "loaded", None)
-    monkeypatch.setattr(tuned_solver, "head_start", HEAD_START)
-
-
-@pytest.fixture(params=["readable", "tuned"])
-def tier(request, use_tier):
-    use_tier(request.param)
+    for tier in (tuned_small_boards, tuned_solver):
+        monkeypatch.setattr(tier, "loaded", None)
+        monkeypatch.setattr(tier, "head_start", HEAD_START)
 
 
 @pytest.mark.parametrize(
@@ -50,13 +46,13 @@ def tier(request, use_tier):
         ([".."], 10**9, "none", []),
     ],
 )
-def test_small_cases(tier, rows, total, status, stars):
+def test_small_cases(each_tier, rows, total, status, stars):
     result = analyze(Board(rows, total))
     assert (result.status, result.stars, result.other) == (status, stars, None)
 
 
 @pytest.mark.parametrize("board", [Board([".1.1."]), Board(["." * 7] * 7), Board(["."])])
-def test_an_ambiguous_board_comes_with_a_second_solution(tier, board):
+def test_an_ambiguous_board_comes_with_a_second_solution(each_tier, board):
     result = analyze(board)
     assert result.status == "multiple"
     assert is_solution(board, result.stars)
@@ -64,7 +60,7 @@ def test_an_ambiguous_board_comes_with_a_second_solution(tier, board):
     assert result.differences == sorted(set(result.stars) ^ set(result.other)) != []
 
 
-def test_against_brute_force(tier):
+def test_against_brute_force(each_tier):
     for seed in range(400):
         board = random_board(seed, 12)
         solutions, result = brute_force(board), analyze(board)
@@ -75,8 +71,9 @@ def test_against_brute_force(tier):
 
 
 @pytest.mark.parametrize("name", ["boards", "large"])
-def test_reference_boards(name):
-    tuned_solver.load(Budget())
+@pytest.mark.slow
+def test_reference_boards(name, use_tier):
+    use_tier("tuned")
     for record in shared_records(f"tentaizu/{name}.jsonl"):
         board = Board(record["rows"], record["total"])
         result = analyze(board)
@@ -91,34 +88,39 @@ def test_one_small_board_imports_neither_numba_nor_numpy():
     assert not {"numba", "numpy", "matplotlib"} & modules_loaded_by(code)
 
 
+@pytest.mark.slow
 def test_many_small_boards_move_to_the_tuned_solver_for_good(new_process):
-    for _ in range(90):
+    for _ in range(60):
         analyze(Board(["1."]))
-    assert not tuned_solver.loaded
-    for _ in range(11):
+    assert not tuned_small_boards.loaded
+    for _ in range(41):
         analyze(Board(["1."]))
-    assert tuned_solver.loaded
-    assert not tuned_solver.can_wait()
+    assert tuned_small_boards.loaded
+    assert not tuned_small_boards.can_wait()
 
 
+@pytest.mark.slow
 def test_a_slow_small_board_moves_to_the_tuned_solver(new_process):
-    tuned_solver.head_start = 1e-9
+    tuned_small_boards.head_start = 1e-9
     assert analyze(CLASSIC).stars == CLASSIC_STARS
-    assert tuned_solver.loaded
+    assert tuned_small_boards.loaded
 
 
+@pytest.mark.slow
 def test_a_large_board_goes_straight_to_the_tuned_solver(new_process):
     assert analyze(Board(["." * 300] * 300, 90_000)).status == "unique"
     assert tuned_solver.loaded
 
 
-def test_a_spent_budget_stops_the_work(tier):
+def test_a_spent_budget_stops_the_work(each_tier):
     with pytest.raises(LimitReached, match="time limit"):
         analyze(CLASSIC, budget=Budget(0))
 
 
-def test_threads_do_not_disturb_each_other():
-    boards = [planted_board(seed, 40, 40) for seed in range(16)]
+@pytest.mark.slow
+def test_threads_do_not_disturb_each_other(use_tier):
+    use_tier("tuned")
+    boards = [planted_board(seed, side, side) for seed in range(16) for side in (12, 40)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(analyze, boards)) == [analyze(board) for board in boards]
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from backtrail.render.figures import RAMP
 from backtrail.render.tentaizu.views import SAFE
-from backtrail.tentaizu.engine.counter import whole_board
+from backtrail.tentaizu.engine import counter
 from benchmarks.tentaizu_boards import planted
 from tests.support import ROOT
 
@@ -50,9 +50,10 @@ def test_no_solution_is_an_answer_and_the_next_board_is_still_counted(run):
     assert "No solutions." in run("4.\n..\n").stdout
 
 
+@pytest.mark.slow
 def test_limits_exit_with_3(run, monkeypatch):
     assert run("1..\n", "--timeout", 0).exit_code == 3
-    monkeypatch.setattr(whole_board, "MEMORY_LIMIT_MB", 1)
+    monkeypatch.setattr(counter, "MAX_MEGABYTES", 1)
     result = run("\n".join(planted(1, 21, 21, 0.4, "lattice").rows))
     assert result.exit_code == 3
     assert "too entangled" in result.stderr
@@ -60,6 +61,7 @@ def test_limits_exit_with_3(run, monkeypatch):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("text", ["0..1.\n", "0..1" + "." * 60])
+@pytest.mark.slow
 def test_the_heat_map_shades_safe_and_even_cells(run, tmp_path, text):
     assert run(text, "-o", tmp_path / "odds.png").exit_code == 0
     with Image.open(tmp_path / "odds.png") as picture:

@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from backtrail import tentaizu
 from backtrail.core.budget import Budget
 from backtrail.core.errors import LimitReached
-from backtrail.render.tentaizu import boards as drawing
+from backtrail.render.tentaizu import views as drawing
 from tests.support import modules_loaded_by
 from tests.tentaizu.oracles import cp_sat
 

@@ -73,9 +73,9 @@ def test_only_an_assumed_total_is_doubted(run):
 
 
 def test_a_slow_clash_does_not_hold_up_the_answer(run, monkeypatch):
-    monkeypatch.setattr(solve, "CLASH_SECONDS", -1)
+    monkeypatch.setattr("backtrail.tentaizu.verdict.CLASH_SECONDS", -1)
     board = "stars: 0\n0.1.\n"
-    monkeypatch.setattr(clash, "_too_greedy", lambda *_: None)
+    monkeypatch.setattr(clash, "_disjoint_excess", lambda *_: None)
     result = run(board)
     assert result.exit_code == 1
     assert "Without the total there is one solution, with one star." in result.stdout
@@ -85,7 +85,7 @@ def test_a_slow_clash_does_not_hold_up_the_answer(run, monkeypatch):
 
 
 def test_a_time_out_during_the_clash_does_not_lose_the_answer(run, monkeypatch):
-    def give_up(board, budget, patience):
+    def give_up(board, budget, seconds):
         raise LimitReached("Too slow.")
 
     monkeypatch.setattr(clash, "find_clash", give_up)

@@ -6,7 +6,7 @@ from backtrail import LimitReached
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import clash as clash_module
-from backtrail.tentaizu.deduction import find_clash
+from backtrail.tentaizu.deduction.clash import find_clash
 from backtrail.tentaizu.deduction.prover import shrink
 from tests.tentaizu.deduction.examples import keeping, marked
 from tests.tentaizu.oracles import CLASSIC, brute_force, cp_sat, planted_board, random_board
@@ -32,6 +32,7 @@ def test_small_boards_against_brute_force(seed):
         assert_is_minimal(board, clash, brute_force)
 
 
+@pytest.mark.slow
 def test_a_mistyped_hint_is_among_the_few_that_are_named():
     sizes = []
     for seed in range(10):
@@ -63,8 +64,8 @@ def test_the_clash_is_put_into_words(board, text):
 
 def test_a_clash_that_could_not_be_trimmed_says_so(monkeypatch):
     board = Board([".1.1.", "?????", ".1.1."], 1)
-    monkeypatch.setattr(clash_module, "_too_greedy", lambda *_: None)
-    clash = find_clash(board, patience=-1)
+    monkeypatch.setattr(clash_module, "_disjoint_excess", lambda *_: None)
+    clash = find_clash(board, seconds=-1)
     assert (len(clash.hints), clash.minimal) == (4, False)
     assert "given up" in clash.text
     with pytest.raises(LimitReached):

@@ -3,12 +3,11 @@ import json
 import re
 
 import pytest
-from backtrail.tentaizu.deduction.rules import cases, shares
 
 from backtrail import LimitReached, tentaizu
 from backtrail.core.budget import Budget
-from backtrail.tentaizu import Board
-from backtrail.tentaizu.deduction import GRADES, Rule, grade
+from backtrail.tentaizu import GRADES, Board, Rule, grade
+from backtrail.tentaizu.deduction import cases, prover
 from backtrail.tentaizu.deduction.wording import cell_names
 from benchmarks.tentaizu_explain import audit, follows
 from tests.support import modules_loaded_by, shared_records
@@ -62,12 +61,14 @@ def test_the_classic_board_needs_the_total_once_and_nothing_harder():
 
 
 @pytest.mark.parametrize("board", [CLASSIC_BOARD, OVERLAPPING_SUM, NEEDS_CHAINS, NEEDS_CASES])
+@pytest.mark.slow
 def test_cp_sat_confirms_every_step_and_that_it_needs_each_hint(board):
     explanation = tentaizu.explain(board)
     steps = len(explanation)
     assert audit(explanation) == {"confirmed": steps, "minimal": steps, "finished": 1}
 
 
+@pytest.mark.slow
 def test_a_long_list_of_hints_decides_all_that_it_forces_at_once(monkeypatch):
     monkeypatch.setattr(cases, "MAX_HINTS", 2)
     explanation = tentaizu.explain(NEEDS_CASES)
@@ -221,6 +222,7 @@ def test_a_two_hint_step_names_the_cells_that_its_hints_share():
         assert len(step.text.split()) < 40
 
 
+@pytest.mark.slow
 def test_remembering_trials_misses_no_shorter_chain():
     board = tentaizu.generate(24, 24, None, "expert", seed=5)
     chains = list(steps_on_their_boards(board, Rule.CHAIN))
@@ -229,6 +231,7 @@ def test_remembering_trials_misses_no_shorter_chain():
         assert len(tentaizu.hint(before, 3).step.because) == len(step.because)
 
 
+@pytest.mark.slow
 def test_a_total_at_its_limit_over_many_regions(monkeypatch):
     """A ring holds two stars or three, but no sum of its hints shows that."""
     rows = [
@@ -240,10 +243,11 @@ def test_a_total_at_its_limit_over_many_regions(monkeypatch):
     assert any(step.rule == Rule.CASES and step.uses_total for step in explanation)
     assert audit(explanation)["minimal"] == audit(explanation)["confirmed"] == len(explanation)
     assert {(0, 42), (0, 44), (0, 46), (4, 42), (4, 43), (4, 44)} == decided_by(explanation)
-    monkeypatch.setattr(shares, "MOST_ARCS", 0)  # So that `analyze` answers instead.
+    monkeypatch.setattr(prover, "MAX_ARCS", 0)  # So that `analyze` answers instead.
     assert decided_by(tentaizu.explain(board)) == decided_by(explanation)
 
 
+@pytest.mark.slow
 def test_published_boards_are_explained_to_the_end_in_sound_english():
     slips = re.compile(
         r"\b((only|just|exactly|lacks|needs) no|one (more |open )?(stars|cells))\b|-\d"

@@ -62,6 +62,7 @@ def test_a_blank_board_takes_any_ten_cells():
     assert solve(["." * 25] * 25, total=626) == []
 
 
+@pytest.mark.slow
 def test_every_solution_agrees_with_brute_force():
     for seed in range(500):
         board = oracles.random_board(seed, most_cells=14)
@@ -71,6 +72,7 @@ def test_every_solution_agrees_with_brute_force():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_each_total_agrees_with_cp_sat(seed):
     rows = oracles.planted_board(seed, 8, 9, hints=0.25).rows
     for total in range(8, 24):
@@ -80,6 +82,7 @@ def test_each_total_agrees_with_cp_sat(seed):
         assert not stars or oracles.is_solution(board, stars)
 
 
+@pytest.mark.slow
 def test_an_impossible_total_is_refuted_without_thrashing():
     pairs = [".....?" * 4, ".1.1.?" * 4, ".....?" * 4, "??????" * 4] * 6  # 24 hold a star or two.
     for total in (23, 49):
@@ -107,6 +110,7 @@ def test_the_guesses_steer_towards_the_total(extra):
     assert oracles.is_solution(board, list(found.stars))
 
 
+@pytest.mark.slow
 def test_published_boards_are_solved_from_a_deep_stack():
     def from_depth(frames, board):
         return from_depth(frames - 1, board) if frames else solve(board.rows, total=board.total)

@@ -9,9 +9,12 @@ import pytest
 from backtrail import LimitReached
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
-from backtrail.tentaizu.engine.solver import exact_total, integer_program, kernel_search, plan
+from backtrail.tentaizu.engine import small_boards
+from backtrail.tentaizu.engine.solver import exact_total, linear_programs, plan
 from benchmarks.tentaizu_boards import extreme_total, minesweeper, mistyped, planted
 from tests.tentaizu.oracles import brute_force, cp_sat, is_solution, random_board
+
+pytestmark = pytest.mark.slow
 
 
 def solutions_found(board):
@@ -26,17 +29,19 @@ def board_of(case):
     return Board(case.rows, case.total)
 
 
-@pytest.fixture(params=["quick", "staged", "paused", "swept", "programmed"])
+@pytest.fixture(params=["small", "staged", "paused", "swept", "programmed"])
 def route(request, monkeypatch):
-    if request.param != "quick":
-        monkeypatch.setattr(plan, "QUICK_CELLS", 0)
+    if request.param == "small":
+        monkeypatch.setattr(
+            plan, "two_solutions", lambda board, _: small_boards.two_solutions(board)
+        )
     if request.param == "paused":
-        monkeypatch.setattr(kernel_search, "FUEL", 1)
+        monkeypatch.setattr(plan, "WORK_A_TURN", 1)
     if request.param in ("swept", "programmed"):
         explore = plan.explore
         monkeypatch.setattr(plan, "explore", lambda s: s.board.total is None and explore(s))
     if request.param == "programmed":
-        monkeypatch.setattr(exact_total, "MOST_GROUPS", 0)
+        monkeypatch.setattr(exact_total, "MAX_GROUPS", 0)
     return request.param
 
 
@@ -80,12 +85,11 @@ def test_counts_that_step_by_two_leave_gaps():
         assert solutions_found(Board(rows, total)) == expected
 
 
-@pytest.mark.parametrize("fuel", [1, 50])
-def test_a_pause_changes_nothing(fuel, monkeypatch):
-    monkeypatch.setattr(plan, "QUICK_CELLS", 0)
+@pytest.mark.parametrize("work", [1, 50])
+def test_a_pause_changes_nothing(work, monkeypatch):
     boards = [board_of(planted(seed, 9, 9, 0.4, "lattice")) for seed in range(20)]
     expected = [plan.two_solutions(board, Budget()) for board in boards]
-    monkeypatch.setattr(kernel_search, "FUEL", fuel)
+    monkeypatch.setattr(plan, "WORK_A_TURN", work)
     assert [plan.two_solutions(board, Budget()) for board in boards] == expected
 
 
@@ -134,13 +138,13 @@ def test_a_total_far_out_of_reach():
 
 
 def test_an_integer_program_takes_over_from_a_stuck_search(monkeypatch):
-    monkeypatch.setattr(plan, "SETTLING_PATIENCE", 1)
+    monkeypatch.setattr(plan, "MAX_SOLVING_CONFLICTS", 1)
     case = planted(1, 35, 35, 0.45, "lattice")
     assert solutions_found(board_of(case)) == 2
 
 
 def test_a_program_that_runs_out_of_time_gets_more(monkeypatch):
-    monkeypatch.setattr(integer_program, "FIRST_SECONDS", 1e-4)
+    monkeypatch.setattr(linear_programs, "FIRST_SECONDS", 1e-4)
     case = planted(1, 25, 25, 0.4, "lattice")
     assert solutions_found(Board(case.rows, extreme_total(case, most=False))) == 2
 
@@ -151,10 +155,10 @@ def test_a_false_infeasibility_from_presolve_decides_nothing(stuck, monkeypatch)
         claims.append(presolve := arguments[-1])
         return SimpleNamespace(status=2, message="Infeasible") if presolve else sound(*arguments)
 
-    sound, claims = integer_program.run_highs, []
-    monkeypatch.setattr(integer_program, "run_highs", faulty)
+    sound, claims = linear_programs.run_highs, []
+    monkeypatch.setattr(linear_programs, "run_highs", faulty)
     case = planted(1, 35, 35, 0.45, "lattice") if stuck else planted(1, 25, 25, 0.4, "lattice")
-    monkeypatch.setattr(plan, "SETTLING_PATIENCE", 1 if stuck else plan.SETTLING_PATIENCE)
+    monkeypatch.setattr(plan, "MAX_SOLVING_CONFLICTS", 1 if stuck else plan.MAX_SOLVING_CONFLICTS)
     total = None if stuck else extreme_total(case, most=False)
     assert solutions_found(Board(case.rows, total)) == 2
     assert set(claims) == {True, False}
@@ -162,8 +166,8 @@ def test_a_false_infeasibility_from_presolve_decides_nothing(stuck, monkeypatch)
 
 def test_an_error_in_the_model_is_no_verdict(monkeypatch):
     error = SimpleNamespace(status=2, message="(HiGHS Status 2: Model error)")
-    monkeypatch.setattr(integer_program, "run_highs", lambda *_: error)
-    monkeypatch.setattr(plan, "SETTLING_PATIENCE", 1)
+    monkeypatch.setattr(linear_programs, "run_highs", lambda *_: error)
+    monkeypatch.setattr(plan, "MAX_SOLVING_CONFLICTS", 1)
     with pytest.raises(LimitReached, match="Model error"):
         solutions_found(board_of(planted(1, 35, 35, 0.45, "lattice")))
 

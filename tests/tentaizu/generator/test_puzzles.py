@@ -4,16 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from backtrail.tentaizu.generator.loading import choose_search, tuned_search
-from backtrail.tentaizu.generator.readable import ReadableSearch
 
-from backtrail import InputError, LimitReached
+from backtrail import InputError, LimitReached, tentaizu
 from backtrail.core.budget import Budget
 from backtrail.core.tiers import HEAD_START
-from backtrail.tentaizu import Board, analyze, deduction, explain, generate, generate_many
-from backtrail.tentaizu.generator import puzzles, readable, thinning
-from backtrail.tentaizu.generator.request import checked_request
-from backtrail.tentaizu.generator.swaps import TunedSearch
+from backtrail.tentaizu import Board, analyze, explain, generate, generate_many
+from backtrail.tentaizu.generator import dropping, puzzles, swap_search
+from backtrail.tentaizu.generator.swaps import tuned_search
 from tests.support import modules_loaded_by
 from tests.tentaizu.oracles import brute_force, cp_sat, holding
 
@@ -27,13 +24,8 @@ def each_with_a_hint_less(board):
 
 def solvable_at(board, grade):
     """Easy and medium puzzles keep the hints that spare them their total."""
-    found = deduction.grade(Board(board.rows, None) if grade in ("easy", "medium") else board)
-    return found in deduction.GRADES[: deduction.GRADES.index(grade) + 1]
-
-
-def puzzles_of(count, rows, columns, total, grade=None, *, seed):
-    request = checked_request(rows, columns, total, grade)
-    return puzzles.different_puzzles({request: count}, seed, Budget())
+    found = tentaizu.grade(Board(board.rows, None) if grade in ("easy", "medium") else board)
+    return found in tentaizu.GRADES[: tentaizu.GRADES.index(grade) + 1]
 
 
 def views(board, stars):
@@ -46,9 +38,10 @@ def views(board, stars):
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 7), (7, 1), (5, 2), (3, 3), (3, 4)])
+@pytest.mark.slow
 def test_brute_force_finds_one_solution_and_no_spare_hint(rows, columns):
     for total, seed in itertools.product([None, *range(rows * columns + 1)], range(6)):
-        (puzzle,) = puzzles_of(1, rows, columns, total, seed=seed)
+        (puzzle,) = tentaizu.new_puzzles(1, rows, columns, total, seed=seed)
         board = puzzle.board
         assert (board.height, board.width, board.total) == (rows, columns, total)
         assert brute_force(board) == [list(puzzle.stars)]
@@ -60,6 +53,7 @@ def test_brute_force_finds_one_solution_and_no_spare_hint(rows, columns):
     ("rows", "columns", "total", "count"),
     [(7, 7, ..., 8), (7, 7, None, 2), (5, 9, 30, 2), (12, 10, ..., 1)],
 )
+@pytest.mark.slow
 def test_cp_sat_finds_one_solution_and_no_spare_hint(rows, columns, total, count):
     for board in generate_many(count, rows, columns, total, seed=1):
         assert len(cp_sat(board)) == 1
@@ -67,26 +61,29 @@ def test_cp_sat_finds_one_solution_and_no_spare_hint(rows, columns, total, count
 
 
 @pytest.mark.parametrize("total", [..., None])
+@pytest.mark.slow
 def test_a_large_board_has_one_solution_and_no_spare_hint(total):
     board = generate(30, 40, total, seed=1)
     assert len(cp_sat(board)) == 1
     assert all(analyze(less).status == "multiple" for less in each_with_a_hint_less(board))
 
 
-@pytest.mark.parametrize("grade", deduction.GRADES)
+@pytest.mark.parametrize("grade", tentaizu.GRADES)
 @pytest.mark.parametrize(
     ("rows", "columns", "total"), [(7, 7, ...), (5, 5, ...), (5, 12, None), (11, 8, 25)]
 )
+@pytest.mark.slow
 def test_a_graded_puzzle_has_just_that_grade_and_needs_each_hint(rows, columns, total, grade):
     for board in generate_many(3, rows, columns, 9 if grade == "hard" else total, grade, seed=2):
-        assert deduction.grade(board) == explain(board).grade == grade
+        assert tentaizu.grade(board) == explain(board).grade == grade
         assert len(cp_sat(board)) == 1
         assert not any(solvable_at(less, grade) for less in each_with_a_hint_less(board))
 
 
-@pytest.mark.parametrize("grade", [None, *deduction.GRADES])
+@pytest.mark.parametrize("grade", [None, *tentaizu.GRADES])
 @pytest.mark.parametrize("symmetry", ["turn", "mirror"])
 @pytest.mark.parametrize(("rows", "columns", "total"), [(7, 7, 12), (5, 8, 16)])
+@pytest.mark.slow
 def test_symmetric_hints_at_the_grade_with_no_pair_to_spare(rows, columns, total, symmetry, grade):
     def image(row, column):
         return rows - 1 - row if symmetry == "turn" else row, columns - 1 - column
@@ -103,11 +100,13 @@ def test_symmetric_hints_at_the_grade_with_no_pair_to_spare(rows, columns, total
         assert not solvable_at(Board(less, total), grade or "expert")
 
 
+@pytest.mark.slow
 def test_a_large_symmetric_draft_is_mended_until_it_can_be_solved():
     board = generate(30, 30, 400, seed=1, symmetry="turn")
     assert (board.total, len(cp_sat(board))) == (400, 1)
 
 
+@pytest.mark.slow
 def test_a_hard_puzzle_needs_the_total_for_more_than_its_last_star_or_empty_cell():
     for board in generate_many(15, grade="hard", seed=1):
         rest = list(itertools.dropwhile(lambda step: not step.uses_total, explain(board)))
@@ -117,19 +116,20 @@ def test_a_hard_puzzle_needs_the_total_for_more_than_its_last_star_or_empty_cell
 
 
 def test_a_board_with_one_star_can_still_be_hard():
-    assert deduction.grade(generate(1, 5, 1, "hard", seed=1)) == "hard"
+    assert tentaizu.grade(generate(1, 5, 1, "hard", seed=1)) == "hard"
 
 
+@pytest.mark.slow
 def test_one_seed_gives_each_grade_its_own_answers():
-    apart = [list(generate_many(2, grade=grade, seed=1)) for grade in deduction.GRADES]
-    together = list(generate_many(8, grade=deduction.GRADES[::-1], seed=1))
+    apart = [list(generate_many(2, grade=grade, seed=1)) for grade in tentaizu.GRADES]
+    together = list(generate_many(8, grade=tentaizu.GRADES[::-1], seed=1))
     assert together == [board for boards in apart for board in boards]
     assert len({views(board, analyze(board).stars) for board in together}) == 8
 
 
 def test_grades_share_no_answer_even_where_answers_are_few():
     boards = list(generate_many(16, 4, 4, 2, ["easy", "medium", "easy"], seed=1))
-    assert list(map(deduction.grade, boards)) == ["easy"] * 8 + ["medium"] * 8
+    assert list(map(tentaizu.grade, boards)) == ["easy"] * 8 + ["medium"] * 8
     assert len({views(board, brute_force(board)[0]) for board in boards}) == 16
 
 
@@ -153,39 +153,43 @@ def test_a_fifth_of_the_cells_are_stars_unless_told():
 
 @pytest.mark.parametrize(("rows", "columns", "most"), [(7, 7, 40), (6, 6, 32), (2, 8, 13)])
 def test_an_easy_puzzle_may_be_as_crowded_as_hints_can_see(rows, columns, most):
-    assert deduction.grade(generate(rows, columns, most, "easy", seed=1)) == "easy"
+    assert tentaizu.grade(generate(rows, columns, most, "easy", seed=1)) == "easy"
     with pytest.raises(InputError, match=f"room for {most}, not {most + 1}"):
         generate(rows, columns, most + 1, "easy")
 
 
+@pytest.mark.slow
 def test_only_a_long_run_of_small_puzzles_loads_the_tuned_search(monkeypatch, use_tier):
     use_tier(None)
     assert "numba" not in modules_loaded_by("from backtrail import tentaizu; tentaizu.generate()")
     monkeypatch.setattr(tuned_search, "loaded", None)
     monkeypatch.setattr(tuned_search, "head_start", HEAD_START)
-    chosen = [choose_search(49, Budget()) for _ in range(110)]
-    assert chosen[:100] == [ReadableSearch] * 100
-    assert chosen[-1] is choose_search(1, Budget()) is TunedSearch
+    list(generate_many(30, seed=1))
+    assert not tuned_search.loaded
+    list(generate_many(15, seed=1))
+    assert tuned_search.loaded
 
 
 def some_puzzles():
     orders = [(30, 7, 7, ...), (3, 13, 9, None), (3, 6, 9, 30), (1, 15, 15, ...), (1, 20, 21, ...)]
     orders += [(2, 7, 7, ..., "hard"), (1, 7, 7, ..., "expert")]
-    return [puzzle for order in orders for puzzle in puzzles_of(*order, seed=4)]
+    return [puzzle for order in orders for puzzle in tentaizu.new_puzzles(*order, seed=4)]
 
 
-def test_a_seed_gives_the_same_puzzles_whichever_search_runs(monkeypatch):
-    monkeypatch.setattr(puzzles, "choose_search", lambda cells, budget: TunedSearch)
+@pytest.mark.slow
+def test_a_seed_gives_the_same_puzzles_whichever_search_runs(monkeypatch, use_tier):
+    use_tier("tuned")
     expected = some_puzzles()
     with monkeypatch.context() as patch:
-        patch.setattr(thinning, "MOST_SWAPS", 1)  # So the solver judges most hints.
+        patch.setattr(dropping, "MAX_SWAPS", 1)  # So the solver judges most hints.
         assert some_puzzles() == expected
-    monkeypatch.setattr(puzzles, "choose_search", lambda cells, budget: ReadableSearch)
+    use_tier("readable")
     assert some_puzzles() == expected
-    monkeypatch.setattr(readable, "MOST_STEPS", 5)  # So SAT finishes most searches.
+    monkeypatch.setattr(swap_search, "MAX_STEPS", 5)  # So SAT finishes most searches.
     assert some_puzzles() == expected
 
 
+@pytest.mark.slow
 def test_seeds_differ_repeat_on_threads_and_leave_the_global_generator_alone():
     state = random.getstate()
     boards = [generate(seed=seed) for seed in range(20)]
@@ -197,6 +201,7 @@ def test_seeds_differ_repeat_on_threads_and_leave_the_global_generator_alone():
 
 
 @pytest.mark.parametrize(("rows", "columns", "total"), [(3, 3, 1), (3, 3, 2)])
+@pytest.mark.slow
 def test_a_tiny_board_gives_each_of_its_answers_once_and_then_says_so(rows, columns, total):
     blank = Board(["." * columns] * rows)
     every = {views(blank, stars) for stars in itertools.combinations(holding(blank, "."), total)}
@@ -207,7 +212,7 @@ def test_a_tiny_board_gives_each_of_its_answers_once_and_then_says_so(rows, colu
 
 
 def test_a_grade_that_a_tiny_board_cannot_have_is_given_up(monkeypatch):
-    monkeypatch.setattr(puzzles, "MOST_TRIES", 50)
+    monkeypatch.setattr(puzzles, "MAX_TRIES", 50)
     with pytest.raises(InputError, match=r"no such puzzle \(2×2, 1 star, expert\): 50 tries"):
         generate(2, 2, grade="expert")
 
@@ -237,6 +242,7 @@ def test_a_bad_request_is_refused_before_any_puzzle_is_asked_for(settings, messa
 
 
 @pytest.mark.parametrize("grade", [None, "medium"])
+@pytest.mark.slow
 def test_a_large_board_reports_progress_and_can_be_cancelled_midway(grade):
     def cancel_once_under_way(progress):
         if progress.stage == "Dropping hints" and 0 < progress.done < progress.total:

@@ -11,6 +11,7 @@ from tests.tentaizu.oracles import CLASSIC_STARS, brute_force, holding, is_solut
 
 
 @pytest.mark.parametrize("board", [CLASSIC_BOARD, NEEDS_CHAINS, NEEDS_CASES])
+@pytest.mark.slow
 def test_following_hints_solves_the_board_and_only_level_3_tells(board):
     while (answer := tentaizu.hint(board, 3)).status == "step":
         step = answer.step
