@@ -48,17 +48,15 @@ def hint_bound(position: Position, hint: Cell, star: bool) -> Bound:
     return Bound(BoundKind.FULL, (hint,), expects, need)
 
 
-def pair_slack(position: Position, greater: Cell, lesser: Cell) -> int:
-    """The cells that two hints share give both the same, so their own make up the difference."""
-    own = position.around[greater] - position.around[lesser]
-    return len(own) - (position.need[greater] - position.need[lesser])
-
-
 def pair_bound(position: Position, greater: Cell, lesser: Cell) -> Bound:
-    """The bound that expects stars in one hint's own cells, and none in the other's."""
+    """The bound that expects stars in one hint's own cells, and none in the other's.
+
+    The cells that two hints share give both the same, so their own make up the difference.
+    """
     first, second = position.around[greater], position.around[lesser]
     expects = {(cell, cell in first): 1 for cell in first ^ second}
-    return Bound(BoundKind.PAIR, (greater, lesser), expects, pair_slack(position, greater, lesser))
+    slack = len(first - second) - (position.need[greater] - position.need[lesser])
+    return Bound(BoundKind.PAIR, (greater, lesser), expects, slack)
 
 
 class LocalRules:
@@ -121,12 +119,13 @@ class LocalRules:
         return None
 
     def _tight_pairs(self, hint: Cell) -> Iterator[Bound]:
-        position = self.position
-        for other in position.overlapping(hint) if position.around[hint] else ():
-            if position.around[hint] != position.around[other]:
-                for pair in ((hint, other), (other, hint)):
-                    if pair_slack(position, *pair) == 0:
-                        yield pair_bound(position, *pair)
+        position, cells = self.position, self.position.around[hint]
+        for other in position.overlapping(hint) if cells else ():
+            others, more = position.around[other], position.need[hint] - position.need[other]
+            if more == len(cells - others) and cells != others:
+                yield pair_bound(position, hint, other)
+            elif -more == len(others - cells) and cells != others:
+                yield pair_bound(position, other, hint)
 
 
 class _Queue:

@@ -1,7 +1,8 @@
 """A whole board explained: each argument as a step that a person can read, and the ending."""
 
+import gc
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import overload
 
@@ -26,6 +27,8 @@ from backtrail.tentaizu.deduction.wording import (
     sentence,
     some_cells,
 )
+
+LARGE_BOARD = 10_000  # Cells.
 
 RULES = {
     BoundKind.FULL: Rule.ONE_HINT,
@@ -135,7 +138,8 @@ def explain(board: Board, *, budget: Budget | None = None) -> Explanation:
     steps: list[Step] = []
     try:
         budget.check()
-        steps.extend(narrate(deducer))
+        with _garbage_collector_paused(board.height * board.width > LARGE_BOARD):
+            steps.extend(narrate(deducer))
         if not deducer.solutions:
             steps.clear()
             return Explanation(board, (), "none", clash=find_clash(board, budget))
@@ -145,6 +149,18 @@ def explain(board: Board, *, budget: Budget | None = None) -> Explanation:
     if other:
         return Explanation(board, tuple(steps), "multiple", stars, other[0])
     return Explanation(board, tuple(steps), "unique", stars)
+
+
+@contextmanager
+def _garbage_collector_paused(wanted: bool) -> Iterator[None]:
+    """On a large board it would spend a fifth of the time looking for cycles, and find none."""
+    if paused := wanted and gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if paused:
+            gc.enable()
 
 
 def narrate(deducer: Deducer) -> Iterator[Step]:
@@ -167,13 +183,14 @@ def narrate(deducer: Deducer) -> Iterator[Step]:
 
 
 def _bound_step(position: Position, bound: Bound) -> Step:
+    text, reason = wording.deduction(position, bound)
     return Step(
         RULES[bound.kind],
         *stars_and_empty(bound.expects),
         because=tuple(sorted(bound.hints)),
         uses_total=bound.uses_total,
-        text=sentence(wording.deduction(position, bound)),
-        reason=sentence(wording.reason(position, bound)),
+        text=text,
+        reason=reason,
         shared=wording.shared_cells(position, bound),
     )
 

@@ -145,4 +145,4 @@ def marks_of(board: Board) -> list[Fact]:
 def stars_and_empty(facts: Iterable[Fact]) -> tuple[tuple[Cell, ...], tuple[Cell, ...]]:
     """The stars and the empty cells among some facts, each row by row."""
     ordered = sorted(facts)
-    return tuple(c for c, star in ordered if star), tuple(c for c, star in ordered if not star)
+    return tuple([c for c, star in ordered if star]), tuple([c for c, star in ordered if not star])

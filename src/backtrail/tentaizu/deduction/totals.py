@@ -38,17 +38,19 @@ def coverage(position: Position, hints: Collection[Cell]) -> Counter[Cell]:
 
 def total_bound(position: Position, hints: Collection[Cell], kind: BoundKind) -> Bound:
     """What the total says about the cells that these hints share, and those that they miss."""
-    assert position.left is not None
     at_least = kind is BoundKind.AT_LEAST
     covered = coverage(position, hints)
     shared = {(cell, at_least): times - 1 for cell, times in covered.items() if times > 1}
     outside = {(cell, not at_least): 1 for cell in position.open if cell not in covered}
-    needed = sum(position.need[hint] for hint in hints)
-    if at_least:
-        slack = position.left - (needed - sum(shared.values()))
-    else:
-        slack = needed + len(outside) - position.left
-    return Bound(kind, tuple(sorted(hints)), shared | outside, slack)
+    return Bound(kind, tuple(sorted(hints)), shared | outside, _slack(position, hints, kind))
+
+
+def _slack(position: Position, hints: Collection[Cell], kind: BoundKind) -> int:
+    assert position.left is not None
+    needed, covered = sum(position.need[hint] for hint in hints), len(position.cells_around(hints))
+    if kind is BoundKind.AT_MOST:
+        return needed + len(position.open) - covered - position.left
+    return position.left - needed + sum(len(position.around[hint]) for hint in hints) - covered
 
 
 class TotalRule:
@@ -136,14 +138,15 @@ def tight_total_bounds(
     """The bounds by the total that have little slack, so that a supposition may use it up."""
     if (left := position.left) is None:
         return []
-    bounds = []
+    found = []
     for kind, to_cover in zip(KINDS, (left, len(position.open) - left), strict=True):
         if to_cover <= max_hints * MAX_NEIGHBOURS + slack:
             wanted = _wanted(position.open, solution, kind)
             usable = position.hints_touching(wanted) if hints is None else hints
             covers = _Covers(position, usable, wanted, budget).find(max_hints, slack)
-            bounds += [total_bound(position, cover, kind) for cover in covers]
-    return sorted(bounds, key=lambda bound: (bound.slack, len(bound.hints)))[:MAX_TOTAL_BOUNDS]
+            found += [(cover, kind) for cover in covers]
+    found.sort(key=lambda each: (_slack(position, *each), len(each[0])))
+    return [total_bound(position, *each) for each in found[:MAX_TOTAL_BOUNDS]]
 
 
 def _wanted(cells: Set[Cell], solution: Set[Cell], kind: BoundKind) -> frozenset[Cell]:

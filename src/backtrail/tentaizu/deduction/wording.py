@@ -81,18 +81,16 @@ def holds(cells: Collection[Cell], star: bool) -> str:
     return f"{cell_names(cells)} {is_are(len(cells))} {stars if star else 'empty'}"
 
 
-def deduction(position: Position, bound: Bound) -> str:
-    """Why a bound with no slack decides its cells, as a clause."""
-    joint = (
-        ", so "
-        if bound.kind in (BoundKind.FULL, BoundKind.NEEDS_ALL) or not bound.hints
-        else ". So "
-    )
-    return reason(position, bound) + joint + _conclusion(position, bound, bound.expects)
+def deduction(position: Position, bound: Bound) -> tuple[str, str]:
+    """Why a bound with no slack decides its cells: the whole sentence, and its reason alone."""
+    why = capitalised(reason(position, bound))
+    is_brief = bound.kind in (BoundKind.FULL, BoundKind.NEEDS_ALL) or not bound.hints
+    conclusion = _conclusion(position, bound, bound.expects)
+    return f"{why}{', so' if is_brief else '. So'} {conclusion}.", f"{why}."
 
 
 def link(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
-    """The same for a link in a chain: more briefly, and for only the facts that matter."""
+    """A link in a chain, as a clause, with only the facts that matter."""
     if bound.kind in (BoundKind.FULL, BoundKind.NEEDS_ALL):
         state = "is full" if bound.kind is BoundKind.FULL else "needs all its open cells"
         return f"{hint_names(position.board, bound.hints)} {state}, so {facts_text(facts)}"
@@ -147,6 +145,8 @@ def broken_hint(position: Position, hint: Cell) -> str:
 
 
 def _conclusion(position: Position, bound: Bound, facts: Collection[Fact]) -> str:
+    if len(bound.hints) == 1 and not bound.uses_total:
+        return facts_text(facts)
     stars, empty = stars_and_empty(facts)
     clauses = []
     if bound.kind is BoundKind.PAIR and empty:
