@@ -1,6 +1,6 @@
 """`tentaizu.probabilities` beside ms-toollib, a Minesweeper library in Rust.
 
-    python -m benchmarks.tentaizu_count [--games] [--cpu]
+    python -m benchmarks.tentaizu_count [--cpu]
 
 ms-toollib is in the `bench` dependency group. It cannot be stopped, so it works in a child
 process. Both start from the rows as strings, and their odds must agree.
@@ -24,6 +24,7 @@ Clock = Callable[[], float]
 
 HIDDEN = 10  # ms-toollib's code for a cell that is not open.
 GAMES = 20
+MAX_CELLS = 100
 
 
 def backtrail(case: Case) -> object:
@@ -52,8 +53,7 @@ def compare(case: Case, clock: Clock, limit: float) -> tuple[float, float | None
             theirs, their_odds = pool.apply_async(timed, (toollib, case, clock)).get(limit)
         except multiprocessing.TimeoutError:
             return ours, None
-    if not np.allclose(np.asarray(odds), np.asarray(their_odds), rtol=0, atol=1e-9):
-        sys.exit(f"The odds of {case.name} differ.")
+    check_odds(case, odds, their_odds)
     return ours, theirs
 
 
@@ -66,13 +66,27 @@ def reference_rows(clock: Clock, limit: float) -> Iterator[list[str]]:
             yield row(case.name, *compare(case, clock, limit), limit)
 
 
-def game_rows(clock: Clock, limit: float) -> Iterator[list[str]]:
-    for opened in (0.2, 0.5, 0.8):
-        cases = [minesweeper(seed, opened) for seed in range(GAMES)]
-        times = [compare(case, clock, limit) for case in cases]
-        ours, theirs = [ours for ours, _ in times], [theirs or limit for _, theirs in times]
-        for name, summary in (("median", statistics.median), ("worst", max)):
-            yield row(f"{cases[0].name}, {name} of {GAMES}", summary(ours), summary(theirs), limit)
+def board_by_board(clock: Clock) -> Iterator[list[str]]:
+    """Boards on which the peer is quick, so that it needs no child process."""
+    records = harness.read_records(harness.data_path("tentaizu/boards.jsonl"))
+    published = [Case.of(r) for r in records if r["total"] and "?" not in "".join(r["rows"])]
+    games = [minesweeper(seed, opened) for opened in (0.2, 0.5, 0.8) for seed in range(GAMES)]
+    small = [case for case in published if len(case.rows) * len(case.rows[0]) <= MAX_CELLS]
+    for name, cases in (("published, up to 10×10", small), ("Minesweeper, 16×30", games)):
+        ratios = []
+        for case in cases:
+            (ours, odds), (theirs, their_odds) = (
+                timed(f, case, clock) for f in (backtrail, toollib)
+            )
+            check_odds(case, odds, their_odds)
+            ratios.append(theirs / ours)
+        summaries = (min, statistics.median, max)
+        yield [f"{len(cases)} {name}", *(f"{summary(ratios):.1f}×" for summary in summaries)]
+
+
+def check_odds(case: Case, ours: object, theirs: object) -> None:
+    if not np.allclose(np.asarray(ours), np.asarray(theirs), rtol=0, atol=1e-9):
+        sys.exit(f"The odds of {case.name} differ.")
 
 
 def row(name: str, ours: float, theirs: float | None, limit: float) -> list[str]:
@@ -84,7 +98,6 @@ def row(name: str, ours: float, theirs: float | None, limit: float) -> list[str]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--limit", type=float, default=10, help="seconds that the peer gets")
-    parser.add_argument("--games", action="store_true", help="also time generated expert games")
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     options = parser.parse_args()
     clock = time.process_time if options.cpu else time.perf_counter
@@ -93,8 +106,7 @@ def main() -> None:
     header = ["Board", "Backtrail", "ms-toollib", "Ratio"]
     print("## Odds of every cell, with every reference count right\n")
     harness.print_table(header, reference_rows(clock, options.limit))
-    if options.games:
-        harness.print_table(header, game_rows(clock, options.limit))
+    harness.print_table(["Boards", "Least ratio", "Median", "Greatest"], board_by_board(clock))
 
 
 if __name__ == "__main__":

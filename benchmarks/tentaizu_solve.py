@@ -9,6 +9,7 @@ import argparse
 import importlib
 import itertools
 import math
+import operator
 import os
 import statistics
 import sys
@@ -145,6 +146,8 @@ def published(options: argparse.Namespace) -> None:
 
     print(f"## {len(cases)} published boards, every status and answer right\n")
     harness.print_table(["Solver", "Median", "Sum", "Worst"], map(row, SOLVERS))
+    least = min(map(operator.truediv, times["CP-SAT"], times["Backtrail"]))
+    print(f"On no board is CP-SAT less than {least:.0f} times slower.\n")
 
 
 def board_by_board(cases: Sequence[Case], options: argparse.Namespace) -> None:

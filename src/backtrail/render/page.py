@@ -14,7 +14,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from matplotlib.colors import to_rgb
 from matplotlib.path import Path
@@ -263,7 +263,8 @@ def _rgb(colour: str) -> str:
 def _filled(shape: Path) -> str:
     """PDF's operators that fill a shape. Its curves are cubic, where a font's are quadratic."""
     operators = []
-    for curve, code in shape.iter_bezier(simplify=False):
+    curves: Iterable[Any] = shape.iter_bezier(simplify=False)
+    for curve, code in curves:
         points = curve.control_points
         if code == Path.CURVE3:
             start, control, end = points

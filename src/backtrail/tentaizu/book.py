@@ -1,11 +1,12 @@
 """A book's puzzles: solved, rated, put in order and numbered. `render` lays them out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from backtrail.core.budget import Budget, as_budget
+from backtrail.core.budget import Allowance, Budget, as_budget, continued
 from backtrail.core.drawable import view
 from backtrail.core.errors import InputError
 from backtrail.tentaizu.analysis import analyze
@@ -38,10 +39,10 @@ class Book:
             raise InputError("A book is made from a list of boards, such as `parse` returns.")
         puzzles = list(islice(boards, MAX_PUZZLES + 1))
         self.check_size(len(puzzles))
-        entries = []
+        entries, quiet = [], continued(Allowance(budget, math.inf), on_progress=None)
         for number, puzzle in enumerate(puzzles, 1):
             budget.report("Grading", number - 1, len(puzzles))
-            entries.append(_entry(number, puzzle, _Quiet(budget)))
+            entries.append(_entry(number, puzzle, quiet))
         if graded:
             entries.sort(key=lambda entry: (entry.difficulty is None, entry.difficulty or 0))
         self.graded = graded
@@ -106,14 +107,3 @@ def _entry(number: int, puzzle: Board | NewPuzzle, budget: Budget) -> Entry:
         raise InputError(f"{cause} Mend it (`explain` shows where), or take it out.")
     rating = rate(board, frozenset(result.stars), budget) if result.status == "unique" else ()
     return Entry(number, board, tuple(result.stars), *rating)
-
-
-class _Quiet(Budget):
-    """The same limits, without the progress of each puzzle's own stages."""
-
-    def __init__(self, outer: Budget) -> None:
-        super().__init__()
-        self.outer = outer
-
-    def check(self) -> None:
-        self.outer.check()

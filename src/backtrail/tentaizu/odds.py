@@ -141,7 +141,7 @@ def _count(board: Board, budget: Budget, wants_odds: bool = True) -> counter.Cou
     if is_small := board.height * board.width <= MAX_SMALL_CELLS:
         if tuned_small_boards.can_wait():
             tuned_small_boards.spend(SECONDS_A_BOARD)
-        elif counted := tuned_small_boards.load(budget).count(board):
+        elif counted := tuned_small_boards.load(budget).count_paths(board):
             return counted
     if can_compile():
         with suppress(TooWide):

@@ -60,6 +60,7 @@ def test_search_shows_guesses_and_dead_ends(cli):
     assert record["stars"] == [list(cell) for cell in CLASSIC_STARS]
 
 
+@pytest.mark.slow
 def test_a_pdf_has_a_page_for_each_step_and_the_ending(cli, tmp_path):
     cli("tentaizu", "explain", "-", "-o", tmp_path / "steps.pdf", input="stars: 1\n1...")
     pages = [page.extract_text() for page in PdfReader(tmp_path / "steps.pdf").pages]
@@ -67,6 +68,7 @@ def test_a_pdf_has_a_page_for_each_step_and_the_ending(cli, tmp_path):
     assert "No stars are left" in pages[1]
 
 
+@pytest.mark.slow
 def test_the_search_as_a_tree(cli, tmp_path):
     arguments = ["tentaizu", "explain", "-", "-o", tmp_path / "tree.svg"]
     assert "add --search" in cli(*arguments, input=CLASSIC_TEXT).stderr
@@ -96,6 +98,7 @@ def test_a_time_out_prints_the_steps_found_so_far(cli, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_gif_holds_boards_of_different_sizes(cli, tmp_path):
     cli("tentaizu", "explain", "-", "-o", tmp_path / "steps.gif", input="1.\n\n4.\n..")
     with Image.open(tmp_path / "steps.gif") as gif:

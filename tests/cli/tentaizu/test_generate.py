@@ -48,6 +48,7 @@ def test_json_has_a_line_for_each_puzzle(cli, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.svg", b"<?xml"), ("a.png", b"\x89PNG")])
+@pytest.mark.slow
 def test_a_blank_puzzle_as_a_picture(cli, tmp_path, monkeypatch, name, start):
     drawn, draw = [], drawing.draw_board
     monkeypatch.setattr(
@@ -59,6 +60,7 @@ def test_a_blank_puzzle_as_a_picture(cli, tmp_path, monkeypatch, name, start):
     assert cli("tentaizu", "generate", "--count", 101, "-o", tmp_path / name).exit_code == 2
 
 
+@pytest.mark.slow
 def test_a_pdf_has_a_page_for_each_puzzle_and_each_grade_gets_one(cli, tmp_path):
     cli("tentaizu", "generate", "--grade", "easy", "--grade", "hard", "-o", tmp_path / "a.pdf")
     texts = [page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages]
@@ -102,6 +104,7 @@ def test_a_failed_run_writes_nothing(cli, tmp_path, arguments, status, message):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_small_puzzle_of_any_grade_waits_for_no_compile():
     code = """
 from backtrail.cli.main import backtrail

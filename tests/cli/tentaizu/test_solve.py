@@ -167,6 +167,7 @@ def test_bad_arguments(cli, arguments, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_pictures_lose_no_board(run, tmp_path):
     run(MIXED, "-o", tmp_path / "all.pdf")
     pages = [page.extract_text() for page in PdfReader(tmp_path / "all.pdf").pages]
@@ -182,6 +183,7 @@ def test_a_failed_run_leaves_the_picture(run, tmp_path, text):
     assert (tmp_path / "old.png").read_text() == "old"
 
 
+@pytest.mark.slow
 def test_one_small_board_needs_no_heavy_library():
     arguments = ["tentaizu", "solve", str(CLASSIC_FILE)]
     code = (

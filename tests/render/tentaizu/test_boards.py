@@ -23,6 +23,7 @@ def test_each_mark_lands_on_its_cell():
     assert [colour(1, 0), colour(1, 1)] == [figures.PALE_RED, "#123456"]
 
 
+@pytest.mark.slow
 def test_a_sheet_has_room_for_its_top_titles():
     def panel(*rows):
         def paint(axes):
@@ -36,6 +37,7 @@ def test_a_sheet_has_room_for_its_top_titles():
     assert len(image.crop((0, 0, image.width, 4)).getcolors()) == 1
 
 
+@pytest.mark.slow
 def test_a_large_board_takes_few_artists():
     assert len(planted_board(1, 100, 120).figure().axes[0].collections) < 15
 

@@ -52,6 +52,7 @@ def test_the_examples_are_sound():
     assert [explain(board)[0].rule for board in front_pages.TECHNIQUES] == [1, 2, 3, 4]
 
 
+@pytest.mark.slow
 def test_a_graded_book_climbs_section_by_section():
     boards = [Board([".1.1."]), *generate_many(10, grade=["easy", "hard"], seed=1)][::-1]
     data = make_book(boards, paper="a5", graded=True)

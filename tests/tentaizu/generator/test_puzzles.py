@@ -9,7 +9,7 @@ from backtrail import InputError, LimitReached, tentaizu
 from backtrail.core.budget import Budget
 from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu import Board, analyze, explain, generate, generate_many
-from backtrail.tentaizu.generator import dropping, puzzles, swap_search
+from backtrail.tentaizu.generator import dropping, puzzles, swaps
 from backtrail.tentaizu.generator.swaps import tuned_search
 from tests.support import modules_loaded_by
 from tests.tentaizu.oracles import brute_force, cp_sat, holding
@@ -185,7 +185,7 @@ def test_a_seed_gives_the_same_puzzles_whichever_search_runs(monkeypatch, use_ti
         assert some_puzzles() == expected
     use_tier("readable")
     assert some_puzzles() == expected
-    monkeypatch.setattr(swap_search, "MAX_STEPS", 5)  # So SAT finishes most searches.
+    monkeypatch.setattr(swaps, "INTERPRETED", swaps.INTERPRETED._replace(max_steps=5))  # For SAT.
     assert some_puzzles() == expected
 
 

@@ -114,7 +114,8 @@ class Explainer:
                 chain(tentaizu.step_scenes(explanation), tentaizu.closing_scenes(explanation))
             )
         lines = () if self.as_json else self._explanation_lines(explanation, self.boards, budget)
-        return _answer("\n".join(lines), explanation.to_json(), explanation.status == "none")
+        record = explanation.to_json() if self.as_json else {}
+        return _answer("\n".join(lines), record, explanation.status == "none")
 
     def search(self, board: Board, budget: Budget) -> Answer:
         replay = tentaizu.replay_search(board, budget)

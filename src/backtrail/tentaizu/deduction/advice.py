@@ -11,7 +11,7 @@ from backtrail.tentaizu.deduction.deducer import Deducer, some_solutions
 from backtrail.tentaizu.deduction.explanation import narrate
 from backtrail.tentaizu.deduction.position import Position, marks_of, stars_and_empty
 from backtrail.tentaizu.deduction.prover import forced_cells
-from backtrail.tentaizu.deduction.steps import Step, cells_json
+from backtrail.tentaizu.deduction.steps import Step, as_json
 from backtrail.tentaizu.deduction.wording import (
     amount,
     broken_hint,
@@ -45,12 +45,7 @@ class Check:
         return self.text
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "status": self.status,
-            "text": self.text,
-            "wrong": cells_json(self.wrong),
-            "hints": cells_json(self.hints),
-        }
+        return as_json(self, "status text wrong hints")
 
 
 def check(board: Board, *, budget: Budget | None = None) -> Check:
@@ -137,13 +132,7 @@ class Advice:
         return self.text
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "status": self.status,
-            "level": self.level,
-            "text": self.text,
-            "look": cells_json(self.look),
-            "step": self.step and self.step.to_json(),
-        }
+        return as_json(self, "status level text look step")
 
 
 def hint(board: Board, level: int = WHERE, *, budget: Budget | None = None) -> Advice:

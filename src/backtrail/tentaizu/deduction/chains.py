@@ -38,7 +38,7 @@ MAX_LINKS = 5  # links, the broken bound included
 MIN_CHAIN_HINTS = 3  # What two hints decide without the total, rule 2 has found.
 MAX_CHAIN_HINTS = 7
 TOTAL_SLACK = 2
-ENOUGH_CHAINS = 12  # Of equally few hints, to choose the plainest from.
+ENOUGH_CHAINS = 12  # Of equally few hints, to choose the simplest from.
 
 
 @dataclass(slots=True)

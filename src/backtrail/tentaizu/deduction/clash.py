@@ -14,7 +14,7 @@ from backtrail.tentaizu.deduction.bounds import Bound, LocalRules, hint_bound, p
 from backtrail.tentaizu.deduction.deducer import some_solutions
 from backtrail.tentaizu.deduction.position import Fact, Position, marks_of, stars_and_empty
 from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, shrink
-from backtrail.tentaizu.deduction.steps import cells_json
+from backtrail.tentaizu.deduction.steps import as_json
 from backtrail.tentaizu.deduction.totals import KINDS, total_bound
 from backtrail.tentaizu.deduction.wording import amount, hint_names, sentence, some_cells
 
@@ -44,14 +44,7 @@ class Clash:
         return self.text
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "hints": cells_json(self.hints),
-            "stars": cells_json(self.stars),
-            "empty": cells_json(self.empty),
-            "uses_total": self.uses_total,
-            "minimal": self.minimal,
-            "text": self.text,
-        }
+        return as_json(self, "hints stars empty uses_total minimal text")
 
 
 def find_clash(

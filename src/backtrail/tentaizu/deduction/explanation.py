@@ -18,7 +18,7 @@ from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
 from backtrail.tentaizu.deduction.deducer import Deducer
 from backtrail.tentaizu.deduction.position import Fact, Position, stars_and_empty
-from backtrail.tentaizu.deduction.steps import GRADES, Case, Link, Rule, Step, cells_json
+from backtrail.tentaizu.deduction.steps import GRADES, Case, Link, Rule, Step, as_json
 from backtrail.tentaizu.deduction.wording import (
     amount,
     facts_text,
@@ -99,17 +99,8 @@ class Explanation(Sequence[Step], Drawable):
         return f"Solved in {amount(len(self), 'step')}. The grade is {self.grade}."
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "status": self.status,
-            "total": self.board.total,
-            "grade": self.grade,
-            "steps": [step.to_json() for step in self],
-            "ending": self.ending,
-            "stars": cells_json(self.stars),
-            "other": None if self.other is None else cells_json(self.other),
-            "differences": cells_json(self.differences),
-            "clash": self.clash and self.clash.to_json(),
-        }
+        record = as_json(self, "status grade steps ending stars other differences clash")
+        return record | {"total": self.board.total}
 
 
 class CutShort(LimitReached):

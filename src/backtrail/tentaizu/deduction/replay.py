@@ -10,7 +10,7 @@ from backtrail.core.trees import Outcome, Tree, TreeNode
 from backtrail.core.words import cell_name, plural
 from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.position import stars_and_empty
-from backtrail.tentaizu.deduction.steps import cells_json
+from backtrail.tentaizu.deduction.steps import as_json
 from backtrail.tentaizu.deduction.wording import (
     amount,
     facts_text,
@@ -46,14 +46,7 @@ class Move:
     because: tuple[Cell, ...] = ()
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "kind": self.kind,
-            "depth": self.depth,
-            "stars": cells_json(self.stars),
-            "empty": cells_json(self.empty),
-            "because": cells_json(self.because),
-            "text": self.text,
-        }
+        return as_json(self, "kind depth stars empty because text")
 
 
 @dataclass(frozen=True)
@@ -119,7 +112,7 @@ class Replay(Drawable):
             "backtracks": self.count("backtrack"),
             "steps": [move.to_json() for move in self.moves],
             "ending": self.ending,
-            "stars": cells_json(self.stars or ()),
+            "stars": [list(star) for star in self.stars or ()],
         }
 
 

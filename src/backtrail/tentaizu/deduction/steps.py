@@ -1,8 +1,8 @@
 """The steps of an explanation, as data."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 from backtrail.tentaizu.board import Cell
 
@@ -32,8 +32,15 @@ class Rule(IntEnum):
         return GRADES[min(self, len(GRADES)) - 1]
 
 
-def cells_json(cells: Iterable[Cell]) -> list[list[int]]:
-    return [list(cell) for cell in cells]
+def as_json(result: object, names: str) -> dict[str, object]:
+    """These attributes as plain data. Each is plain, a result, or a tuple of cells or results."""
+
+    def plain(value: Any) -> object:
+        if isinstance(value, tuple):
+            return [list(item) if isinstance(item, tuple) else item.to_json() for item in value]
+        return value.to_json() if hasattr(value, "to_json") else value
+
+    return {name: plain(getattr(result, name)) for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -47,13 +54,7 @@ class Link:
     text: str
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "stars": cells_json(self.stars),
-            "empty": cells_json(self.empty),
-            "because": cells_json(self.because),
-            "uses_total": self.uses_total,
-            "text": self.text,
-        }
+        return as_json(self, "stars empty because uses_total text")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Case:
         return " ".join(link.text for link in self.links)
 
     def to_json(self) -> dict[str, object]:
-        return {"text": self.text, "links": [link.to_json() for link in self.links]}
+        return as_json(self, "text links")
 
 
 @dataclass(frozen=True)
@@ -108,15 +109,5 @@ class Step:
         return [self.text, *(f"Case {n}: {case.text}" for n, case in enumerate(self.cases, 1))]
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "rule": int(self.rule),
-            "title": self.rule.title,
-            "stars": cells_json(self.stars),
-            "empty": cells_json(self.empty),
-            "because": cells_json(self.because),
-            "uses_total": self.uses_total,
-            "text": self.text,
-            "shared": cells_json(self.shared),
-            "links": [link.to_json() for link in self.links],
-            "cases": [case.to_json() for case in self.cases],
-        }
+        rule = {"rule": int(self.rule), "title": self.rule.title}
+        return rule | as_json(self, "stars empty because uses_total text shared links cases")

@@ -53,7 +53,8 @@ def count_by_regions(board: Board, max_arcs: float, wants_odds: bool, budget: Bu
     """Raise `TooWide` if a region has more than `max_arcs`, or all pass the memory limit."""
     if (partition := partition_of(board, budget)) is None:
         return Counted(0, None)
-    entries, regions = MAX_MEGABYTES * 10**6 // ENTRY_BYTES, []
+    entries = MAX_MEGABYTES * 10**6 // ENTRY_BYTES
+    regions: list[RegionCount] = []
     # The largest region goes first, so that a hopeless board fails early.
     for region in sorted(partition.regions, key=lambda region: -len(region.groups)):
         budget.report("Sweeping the regions", len(regions), len(partition.regions))

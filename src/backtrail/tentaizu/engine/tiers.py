@@ -16,7 +16,7 @@ SECONDS_A_BOARD = 0.01  # At least, so that the head start lasts for a hundred b
 
 class SmallBoards(NamedTuple):
     two_solutions: Callable[[Board], list[list[Cell]] | None]
-    count: Callable[[Board], "Counted | None"]
+    count_paths: Callable[[Board], "Counted | None"]
 
 
 class Solver(NamedTuple):

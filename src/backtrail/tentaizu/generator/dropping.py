@@ -106,9 +106,8 @@ def drop_hints_at_grade(draft: Draft, grade: str, budget: Budget) -> None:
     justifications = Justifications(draft.board(len(solution)), solution, grade != "easy", budget)
 
     def rules_do_without(hint: int, use_total: bool = True) -> bool:
-        return justifications.try_without(
-            list(map(draft.place, draft.with_partner(hint))), use_total
-        )
+        cells = list(map(draft.place, draft.with_partner(hint)))
+        return justifications.try_without(cells, use_total)
 
     kept = []
     for hint in with_progress(draft.hints, "Dropping hints", budget):
@@ -116,7 +115,9 @@ def drop_hints_at_grade(draft: Draft, grade: str, budget: Budget) -> None:
             draft.drop(hint)
         else:
             kept.append(hint)
-    if grade == "hard":  # Rule 3 is slow to fail, so it hears only of boards with one solution.
+    if (
+        grade == "hard"
+    ):  # Rule 3 is slow to fail, so it is asked only about boards with one solution.
         drop_with_total(Swaps(draft, budget), kept, rules_do_without)
 
 

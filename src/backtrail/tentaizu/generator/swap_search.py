@@ -12,7 +12,7 @@ two functions are its kernels.
     FLIPS     the flipped cells, in order
     PINS      the pinned cells, in order
     MARKS     for each flip, how many pins came before it
-    COUNTS    the lengths of FLIPS and PINS, the steps taken, and the gain of the flips
+    COUNTS    the lengths of FLIPS and PINS, the steps taken, their limit, and the flips' gain
 
 Invariant: no swap that is still to be found flips both a pinned cell and all that it blames.
 """
@@ -26,15 +26,14 @@ Memory = Any  # Its rows.
 
 ROWS = 7
 SURPLUS, STATE, BLAME, FLIPS, PINS, MARKS, COUNTS = range(ROWS)
-FLIP_COUNT, PIN_COUNT, STEPS, GAIN = range(4)
+FLIP_COUNT, PIN_COUNT, STEPS, MAX_STEPS, GAIN = range(5)
 FREE, FLIPPED, PINNED = range(3)
 
 NO_MORE, GAVE_UP = 0, -1  # What a search gives instead of the size of a swap.
 SETTLED = 0  # In place of a hint that is in doubt no longer.
 
 MAX_FLIPS = 62  # One bit of blame each.
-MAX_STEPS = 20_000  # For one place.
-PAUSE_STEPS = 100_000  # Some hundredths of a second.
+SEARCHES_A_TURN = 5  # Of the longest kind: some hundredths of a second.
 
 
 def next_swap(symbols: Row, memory: Memory, stride: int, place: int, resume: int) -> int:
@@ -55,7 +54,7 @@ def drop_needless(symbols: Row, memory: Memory, stride: int, hints: Row, start: 
         start_afresh(symbols, memory, stride)
         size = search(symbols, memory, stride, hint)
         steps += counts[STEPS]
-        if size == GAVE_UP or steps > PAUSE_STEPS:
+        if size == GAVE_UP or steps > SEARCHES_A_TURN * counts[MAX_STEPS]:
             symbols[hint] = digit
             return index
         if size != NO_MORE:
@@ -68,7 +67,7 @@ def drop_needless(symbols: Row, memory: Memory, stride: int, hints: Row, start: 
 def search(symbols: Row, memory: Memory, stride: int, place: int) -> int:
     """Flip cells until no hint is broken. Return how many, or NO_MORE, or GAVE_UP."""
     counts = memory[COUNTS]
-    while counts[STEPS] < MAX_STEPS and counts[FLIP_COUNT] < MAX_FLIPS:
+    while counts[STEPS] < counts[MAX_STEPS] and counts[FLIP_COUNT] < MAX_FLIPS:
         counts[STEPS] += 1
         if counts[FLIP_COUNT] == 0:
             cell = first_free(symbols, memory, stride, place)

@@ -15,20 +15,15 @@ SECONDS_A_CELL = 0.0005  # So the head start lasts for forty 7×7 puzzles, or on
 
 
 class Kernels(NamedTuple):
-    """Those of `swap_search` on one tier, and the makers of their arguments."""
+    """Those of `swap_search` on one tier. A search of over `max_steps` goes to a SAT solver."""
 
     next_swap: Callable[..., int]
     drop_needless: Callable[..., int]
-    array: Callable[[Any], Any]
-    zeros: Callable[[int], Any]
+    max_steps: int
+    numpy: Any = None  # If they take arrays.
 
 
-INTERPRETED = Kernels(
-    swap_search.next_swap,
-    swap_search.drop_needless,
-    lambda values: values,
-    lambda size: [[0] * size for _ in range(ROWS)],
-)
+INTERPRETED = Kernels(swap_search.next_swap, swap_search.drop_needless, max_steps=1000)
 
 
 def _compile() -> Kernels:
@@ -38,12 +33,7 @@ def _compile() -> Kernels:
 
     for helper in swap_search.HELPERS:
         routine(helper)
-    kernels = Kernels(
-        kernel(swap_search.next_swap),
-        kernel(swap_search.drop_needless),
-        np.asarray,
-        lambda size: np.zeros((ROWS, size), np.int64),
-    )
+    kernels = Kernels(kernel(swap_search.next_swap), kernel(swap_search.drop_needless), 20_000, np)
     swaps = Swaps(Draft(1, 1, stars=[], hints=[3]), Budget(), kernels)
     swaps.drop_needless([3])
     next(swaps.at(3), None)
@@ -61,12 +51,14 @@ class Swaps:
             tuned_search.spend(draft.size * SECONDS_A_CELL)
             kernels = INTERPRETED if tuned_search.can_wait() else tuned_search.load(budget)
         self.draft, self.budget, self.kernels = draft, budget, kernels
-        memory = kernels.zeros(len(draft.cells))
-        self.arguments = kernels.array(draft.cells), memory, draft.stride
-        # A memoryview gives plain ints, and is quicker to slice than an array.
-        self.flips, self.counts = (
-            getattr(memory[row], "data", memory[row]) for row in (FLIPS, COUNTS)
-        )
+        if np := kernels.numpy:
+            symbols, memory = np.asarray(draft.cells), np.zeros((ROWS, len(draft.cells)), np.int64)
+            self.flips, self.counts = memory[FLIPS].data, memory[COUNTS].data  # They give ints.
+        else:
+            symbols, memory = draft.cells, [[0] * len(draft.cells) for _ in range(ROWS)]
+            self.flips, self.counts = memory[FLIPS], memory[COUNTS]
+        self.counts[swap_search.MAX_STEPS] = kernels.max_steps
+        self.arguments = symbols, memory, draft.stride
 
     def at(self, hint: int) -> Iterator[Swap]:
         """Swaps that flip a hint's cell or a neighbour: at least all that hold no smaller swap."""
@@ -80,16 +72,16 @@ class Swaps:
 
     def drop_needless(self, hints: list[int]) -> list[int]:
         """Drop each hint that prevents no swap. Return those that a total might yet replace."""
-        doubtful, done = self.kernels.array(hints.copy()), 0
+        np = self.kernels.numpy
+        doubtful, done = np.array(hints, np.int64) if np else hints.copy(), 0
         while done < len(hints):
-            if (
-                not self.draft.partners
-            ):  # The kernel takes no pairs, and leaves a long search to us.
+            if not self.draft.partners:  # The kernel takes no pairs, and no long search.
                 done = self.kernels.drop_needless(*self.arguments, doubtful, done)
                 if done == len(hints):
                     break
             if len(hints) >= MANY_HINTS:
                 self.budget.report("Dropping hints", done, len(hints))
+            self.budget.check()
             self.draft.drop(hints[done])
             if swap := next(self.at(hints[done]), None):
                 self.draft.restore(hints[done])

@@ -45,9 +45,8 @@ class KernelSearch:
         self.now = self.state.counters[0]
         self.last_forgetting = 0
         text = np.frombuffer(bytearray("\n".join(board.rows).encode()), np.uint8)
-        probing.load(
-            self.state, text, probing.ANY_TOTAL if board.total is None else board.total, wanted
-        )
+        total = probing.ANY_TOTAL if board.total is None else board.total
+        probing.load(self.state, text, total, wanted)
 
     @property
     def open_cells(self) -> int:

@@ -83,9 +83,8 @@ def next_decision(s: State) -> int:
     hint = oldest_broken_hint(s)
     if hint == 0:
         return 0
-    while (
-        now.next_recent > 0
-    ):  # Cells in recent conflicts come first: that is where proofs are short.
+    # Cells in recent conflicts come first: that is where proofs are short.
+    while now.next_recent > 0:
         now.next_recent -= 1
         index = s.recent[now.next_recent]
         if s.cells[index].value == OPEN and s.cells[index].rank == now.next_recent:
