@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import pytest
 from matplotlib.colors import to_hex
 
 from backtrail.render import figures

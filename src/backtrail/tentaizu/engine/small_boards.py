@@ -109,7 +109,11 @@ def count(board: Board) -> Counted | None:
     _, grid, nodes = _memory.arrays
     if (layers := count_paths(*_memory.arrays, size, stride, total)) < 0:
         return Counted(0, None) if layers == IMPOSSIBLE else None
-    spare, left = _memory.text.count(BLANK, 0, size), total - _memory.text.count(STAR, 0, size)
+    rows = grid[DIRTY, 2 * stride + 2 : size - 2 * stride - 1].reshape(-1, stride)[:, :-1]
+    spare = _memory.text.count(BLANK, 0, size)
+    if layers == spare == 0:  # The rules have decided every cell, so its row is its odds.
+        return Counted(1, rows.astype(float))
+    left = total - _memory.text.count(STAR, 0, size)
     counts = members(nodes.item(AHEAD, ROOT))
     weights = [1 << spare if total == ANY_TOTAL else math.comb(spare, left - n) for n in counts]
     table = nodes[TABLE, : (FIRST_LAYER + layers) * len(counts)].reshape(-1, len(counts))
@@ -119,7 +123,6 @@ def count(board: Board) -> Counted | None:
     if spare:
         on_spare = left * solutions - sum(stars[FIRST_LAYER:])
         odds[SPARE] = 0.5 if total == ANY_TOTAL else share(on_spare, solutions * spare)
-    rows = grid[DIRTY, 2 * stride + 2 : size - 2 * stride - 1].reshape(-1, stride)[:, :-1]
     return Counted(solutions, np.array(odds).take(rows))
 
 
