@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """
 from backtrail.core.jit import kernel
 from helper import amount
@@ -12,7 +14,7 @@ from helper import amount
 def answer():
     return amount()
 
-print(answer(), sum(answer.stats.cache_hits.values()))
+print(answer(), sum(answer.dispatcher.stats.cache_hits.values()))
 """
 HELPER = "from backtrail.core.jit import inline\n\n@inline\ndef amount():\n    return {}\n"
 
@@ -58,3 +60,17 @@ def test_a_kernel_runs_when_its_cache_cannot_be_saved(run, tmp_path):
     (tmp_path / "main.py").write_text(limit + KERNEL)
     assert run(5) == (5, 0)
     assert not list((tmp_path / "cache").rglob("*.nbc"))
+
+
+def test_a_module_of_kernels_is_plain_python_until_one_is_called(run, tmp_path):
+    program = (
+        KERNEL.split("print")[0] + "import sys; print(answer.py_func(), +('numba' in sys.modules))"
+    )
+    (tmp_path / "main.py").write_text(program)
+    assert run(6) == (6, 0)
+
+
+def test_a_cached_kernel_loads_without_numbas_compiler(run, tmp_path):
+    report = "import sys; print(+('numba.np.arraymath' in sys.modules))"
+    (tmp_path / "main.py").write_text(KERNEL + report)
+    assert [run(7), run(7)] == [(7, 0, 1), (7, 1, 0)]

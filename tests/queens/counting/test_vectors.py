@@ -16,8 +16,8 @@ PROGRAM = """
 from backtrail import queens
 from backtrail.queens.counting.kernels import bundles, layers, partners, vectors
 print(queens.count(15), queens.count(16), vectors.vector_path())
-assert not partners._match.stats.cache_hits, "another CPU's code was loaded"
-assembly = partners._match.inspect_asm(partners._match.signatures[0])
+assert not partners._match.dispatcher.stats.cache_hits, "another CPU's code was loaded"
+assembly = partners._match.dispatcher.inspect_asm(partners._match.dispatcher.signatures[0])
 print(*(name for name in ("vpermd", "vpcompressd") if name in assembly))
 
 if vectors.vector_path() == "portable":  # It cannot run on ARM from here, but it must compile.
@@ -26,7 +26,7 @@ if vectors.vector_path() == "portable":  # It cannot run on ARM from here, but i
     binding.initialize_all_asmprinters()
     arm = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()
     for kernel in (partners._match, partners._price, layers._count, bundles._slice):
-        module = binding.parse_assembly(kernel.inspect_llvm(kernel.signatures[0]))
+        module = binding.parse_assembly(kernel.dispatcher.inspect_llvm(kernel.dispatcher.signatures[0]))
         module.triple, module.data_layout = arm.triple, str(arm.target_data)
         for function in module.functions:
             if function.name.startswith("NRT_") and not function.is_declaration:
