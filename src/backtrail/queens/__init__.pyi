@@ -27,7 +27,7 @@ from .formats.placements import read_rows as read_rows
 from .formats.placements import write_rows as write_rows
 from .formats.positions import GivenPosition as GivenPosition
 from .formats.positions import parse_positions as parse_positions
-from .formats.squares import parse_squares as parse_squares
+from .formats.positions import parse_squares as parse_squares
 from .large_boards import RowArray as RowArray
 from .placement import place as place
 from .problem import Diagram as Diagram

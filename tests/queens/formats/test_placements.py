@@ -84,6 +84,10 @@ def test_a_state_of_digits_longer_than_a_chunk(read):
         "\uff12\uff14\uff11\uff13",
         "\n".join(" ".join(f"{bit:e}" for bit in row) for row in np.eye(4)[[1, 3, 0, 2]]),
         "########\n2 4 1 3",
+        "[. Q . .]\n[. . . Q]\n[Q . . .]\n[. . Q .]",
+        "- X - -\n\n- - - X\n\nX - - -\n\n- - X -",
+        "Title,,,,\n,,,,\n,,Q,,\n,,,,Q\n,Q,,,\n,,,Q,",
+        str(np.eye(4, dtype=bool)[[1, 3, 0, 2]]),
         "Q1\n.Q..\n...Q\nQ...\n..Q.",
         "r2c1\nr4c2\nr1c3\nr3c4",
         "1Q2/3Q/Q3/2Q1",
@@ -98,6 +102,32 @@ def test_a_state_of_digits_longer_than_a_chunk(read):
 )
 def test_every_way_to_write_a_small_board(text):
     assert parse_rows(text, "text")[0].tolist() == [1, 3, 0, 2]
+
+
+@pytest.mark.parametrize(
+    "marks", ["Q.", "*.", "X-", "XO", "Q*", "#_", "10", "■□", "👑⬜", "Q ", "* "]
+)
+@pytest.mark.parametrize(
+    ("between", "row"),
+    [
+        ("", "|{}|"),
+        (" ", "| {} |"),
+        (" | ", "{}"),
+        (" | ", "{} |"),
+        (" | ", "| {}"),
+        (" | ", "| {} |\n-----------------"),
+        ("|", "+-+-+-+-+-+\n|{}|"),
+        ("][", "[{}]"),
+        (",", "{},"),
+        ("\t", "{}"),
+    ],
+)
+def test_a_solution_as_programs_print_it(marks, between, row):
+    solution = [0, 2, 4, 1, 3]
+    cells = [[marks[solution[column] != r] for column in range(5)] for r in reversed(range(5))]
+    drawing = "\n".join(row.format(between.join(line)) for line in cells)
+    for text in (drawing, f"Solution 1:\n{drawing}\n\nFound in 0.01 s", f"{solution}\n{drawing}"):
+        assert parse_rows(text, "text")[0].tolist() == solution
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from backtrail import InputError
 from backtrail.cli.queens._boards import board_text
 from backtrail.io.text import read_text
-from backtrail.queens.completion.position import Position
-from backtrail.queens.formats.positions import parse_positions
+from backtrail.queens import Position, parse_positions
 from tests.support import shared, shared_records
 
 EXPECTED = Position.checked(4, [(1, 0)], [(3, 2)])
 
 
-def positions(text, diagonals=None):
-    readings = parse_positions(text, "board.txt", diagonals)
+def positions(text, diagonals=None, symbols=None):
+    readings = parse_positions(text, "board.txt", diagonals, symbols)
     return [Position.checked(r.n, r.placed, r.blocked) for r in readings]
 
 
@@ -40,6 +39,11 @@ def positions(text, diagonals=None):
         "0 0 x 0\n0 0 0 0\nQ 0 0 0\n0 0 0 0",
         "4 0 0 x 0\n3 0 0 0 0\n2 1 0 0 0\n1 0 0 0 0",
         "Week 3,,,\n,,,\n0,0,x,0\n0,0,0,0\n1,0,0,0\n0,0,0,0\n,,,",
+        "..*.\n....\nQ...\n....",
+        "o o x o\no o o o\nQ o o o\no o o o",
+        "[. . x .]\n[. . . .]\n[Q . . .]\n[. . . .]",
+        ". . x .\n\n. . . .\n\nQ . . .\n\n. . . .",
+        ",,x,,\n,,,,\nQ,,,,\n,,,,\n",
         'board = ["..x.", "....", "Q...", "...."]',
         "N = 4\nqueens: a2\nblocked: c4",
         "Board 4x4\nQueens:\na2\nBlocked:\nc4",
@@ -78,16 +82,19 @@ def test_excluded_diagonals():
     ("text", "cause"),
     [
         ("", "no drawn board"),
-        ("#\no * o\no o o\no o o", "no drawn board"),
+        (".o.\n...\n...", "`queen=o` or `blocked=o`"),
+        (".X..\n...X\nX...\n..X.", "`queen=X` or `blocked=X`"),
+        ("Q##\n###\n###", "`free=#` or `blocked=#`"),
+        (",,,\n,Q,,\n,,,\n,,,\n,,,", "5 rows of 4 squares"),
         ("AABB\nACCB\nDCCB\nDDCB", "coloured regions. That is another puzzle"),
         ("[[0, 0, 1, 1], [0, 2, 2, 1], [3, 2, 2, 1], [3, 3, 2, 1]]", "coloured regions"),
         ("Queens 12\n🟥🟥🟦🟦\n🟥🟩🟩🟦\n🟨🟩🟩🟦\n🟨🟨🟩🟦", "coloured regions"),
         ('{"n": 4, "regions": [[0]]}', "coloured regions"),
         ("N = 4\ne1", "off the board"),
-        ("....\n...\n....\n....", "line 2: this row has 3 squares"),
+        ("....\n...\n....\n....", "line 2, column 4: this row has 3 cells"),
         ("..K.\n....\n....\n....", "line 1, column 3: 'K'"),
         ("..\n..\n..\n..", "4 rows of 2 squares"),
-        ("3 ..\n1 ..", "not numbered"),
+        ("3 ..\n1 ..", "no drawn board"),
         ("letting n = 4\nletting blocks = [[1,1],\n[0,2]]", "line 3, column 1: .* out of range"),
         ("letting n = 4\nletting init = [[1,1],\n[2]]", "line 3, column 1: init must be a list"),
         ("letting n = 4\nletting block = [[1,1]]", "line 2, column 9: 'block' is unknown"),
@@ -108,8 +115,8 @@ def test_a_bad_file_is_told_the_place_and_the_cause(text, cause):
     ("unit", "times", "limit"),
     [
         (". . . . . . . .\n", 10**6, "250,000 lines"),
-        (". . . . . . . .\n", 10**5, "line 1025: .* 1024×1024"),
-        (".", 10**7, "line 1: .* 1024×1024"),
+        (". . . . . . . .\n", 10**5, "line 1025, .* 1024×1024"),
+        (".", 10**7, "line 1, .* 1024×1024"),
         ("[1,1],", 3 * 10**6, "2,500,000 squares"),
     ],
 )
@@ -125,7 +132,7 @@ def test_a_huge_file_is_refused_before_it_fills_the_memory(unit, times, limit):
 
 
 def test_every_line_that_is_not_read_is_named():
-    (reading,) = parse_positions("#\n42\n  a b\n2 Q .\n1 . .\n* o", "board.txt")
+    (reading,) = parse_positions("#\n42\n  a b\n2 Q .\n1 . .\nAny idea?", "board.txt")
     assert reading.notes == ("Skipped the text on lines 1, 2 and 6 of board.txt.",)
 
 
@@ -158,8 +165,20 @@ def test_csplib_files_give_the_reference_positions():
     assert compared == 32
 
 
-@pytest.mark.parametrize(
-    ("text", "note"), [("X..\n...\n...", "has no queen"), ("Q##\n###\n###", "none is free")]
-)
-def test_blocked_squares_that_may_be_meant_otherwise(text, note):
-    assert note in parse_positions(text, "board.txt")[0].notes[0]
+def test_a_mark_that_was_taken_for_a_blocked_square_is_told():
+    assert "X for a blocked square" in parse_positions("X..\n...\n...", "board.txt")[0].notes[0]
+
+
+@pytest.mark.parametrize("mark", "*#")
+def test_a_whole_row_may_be_reserved(mark):
+    (position,) = positions(f"{mark * 4}\n....\n....\n....")
+    assert position.blocked == {(3, column) for column in range(4)}
+
+
+def test_symbols_that_are_given():
+    assert positions("ooZo\noooo\nXooo\noooo", symbols="queen=X,blocked=Z,free=o") == [EXPECTED]
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "cp1251", "cp1252", "gb18030", "cp949", "big5"])
+def test_a_middle_dot_in_any_code_page(encoding):
+    assert positions("··x·\n····\nQ···\n····".encode(encoding)) == [EXPECTED]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from backtrail import InputError
 from backtrail.io.text import read_text
-from backtrail.tentaizu import Board, parse
-from backtrail.tentaizu.formats import FORMATS, read, to_address, to_text
+from backtrail.tentaizu import FORMATS, Board, parse, to_address, to_text
+from backtrail.tentaizu import read_boards as read
 from tests.support import shared, shared_records
 from tests.tentaizu.oracles import CLASSIC
 
@@ -31,6 +31,7 @@ NUMBERS = [[int(c) if c != "." else -1 for c in row] for row in CLASSIC]
         ("See <http://pzv.jp/p.html?mines/2/1/g1/>", "address", [".1"], None),
         ("https://puzz.link/p?mines%2F7%2F7%2F&from=mail", "address", ["." * 7] * 7, None),
         ("https://puzz.link/p?mines_play/2/1/1g", "address", ["1."], None),
+        ("pzv.jp/p.html?type=player&mines/2/1/1g", "address", ["1."], None),
         ("Try https://puzz.link/p?mines/2/1/1g.", "address", ["1."], None),
         ("Try (https://puzz.link/p?mines/2/1/1./).", "address", ["1?"], None),
         ("Try https://puzz.link/p?mines/2/1/1./.", "address", ["1?"], None),
@@ -64,6 +65,10 @@ def test_a_format_is_found_from_the_content(text, format, rows, total):
         ">>> puzzle\n" + repr(NUMBERS).replace("], ", "],\n "),
         "In [1]: puzzle = " + repr(NUMBERS).replace("], ", "],\n   ...: "),
         "\n".join(repr(list(row)) for row in CLASSIC),
+        "int[][] board = new int[][] " + repr(NUMBERS).replace("[", "{").replace("]", "}") + ";",
+        f"[] = solve(puzzle)\ninput = {CLASSIC}\nsolution = [(0, 1), (0, 4)]",
+        repr([row.replace(".", " ") for row in CLASSIC]),
+        repr([" ".join(row) for row in CLASSIC]),
         "# Homework\npuzzle: list[list[str]] = [  # the board\n"
         + "".join(f"    {list(row)},  # a row\n" for row in CLASSIC)
         + "]\nprint(solve(puzzle))\n",
@@ -97,17 +102,17 @@ def test_a_bad_board_does_not_lose_the_others(text):
         ("2x3x1\nHH\n1H", "this header gives 3×2"),
         ("2x1x1\nHH\nHH", "this header gives 1×2"),
         ("3\n3\n1..\n...", "this header gives 3×3"),
-        ("2 2 1\n- 9\n- -", "line 2, column 3: in cell 2 of the row, '9' is no hint"),
+        ("2 2 1\n- 9\n- -", "line 2, column 3: '9' is no hint"),
         ("400x2x10\nHH", "over the limit"),
         ("https://puzz.link/p?nurikabe/5/5/g", "'nurikabe' puzzle"),
         ("https://puzz.link/p?mines/2/2/k", "column 31: the address goes on past its 4 cells"),
         ("https://puzz.link/p?mines/2/2/a", "'a' has no place"),
         ("https://puzz.link/p?mines/2", "gives no size"),
         ("https://puzz.link/p?mines/999999/2/", "over the limit"),
-        ("[[1, 2],\n [3, 9]]", "line 2, column 6: in row 2, 9 is no hint"),
-        ("[[1, 2], [3, 4],\n [3]]", "line 2, column 3: in row 3, this row has 1 cell"),
-        ('["1.",\n ".o"]', "line 2, column 4: in row 2, 'o' is no cell"),
-        ("[[1, True]]", "True is no cell"),
+        ("[[1, 2],\n [3, 9]]", "line 2, column 6: '9' is no hint"),
+        ("[[1, 2], [3, 4],\n [3]]", "line 2, column 5: this row has 1 cell"),
+        ('["1.",\n ".o"]', "line 2, column 4: 'o' is no cell"),
+        ("[[1, True]]", "'True' is no cell"),
         ("[[1, 2],\n [3, 4]", "line 1, column 1: this \\[ is never closed"),
         ("[" * 5000, "too deep"),
         ('{"cells": 3}', 'no "rows"'),

@@ -1,8 +1,11 @@
+from contextlib import suppress
+from itertools import product
+
 import pytest
 
 from backtrail import InputError
 from backtrail.tentaizu import Board, parse
-from backtrail.tentaizu.formats import read
+from backtrail.tentaizu import read_boards as read
 from tests.tentaizu.oracles import CLASSIC
 
 CLEAN = "\n".join(CLASSIC) + "\n"
@@ -92,6 +95,28 @@ AS_SAVED = {
     "sep line": "sep=;\n" + table(";", ""),
     "footer": CLEAN + "Source: a newspaper\n",
     "comment among rows": CLEAN.replace("...2...\n", "# middle\n...2...\n"),
+    "discord": table(" ", "⬜", "||{}||"),
+    "discord's names": table("", ":blue_square:", "||{}||").replace("1", ":one:"),
+    "rules around question marks": f"-------\n{table('', '?')}-------\n",
+    "rules around dashes": f"-------\n{table('', '-')}-------\n",
+    "comments of digits": f"# 1 2 3\n# 4 5 6\n\n{CLEAN}\n#0101\n#1000",
+    "a title and an empty row": "Week 3,,,,,,\n,,,,,,\n" + table(",", ""),
+    "a separator after each row": table(";", "", row="{};"),
+    "a margin": ",,,,,,,\n" + table(",", "", row=",{}"),
+    "empty rows below": table("\t", "") + "\t\t\t\t\t\t\n" * 3,
+    "a count in a sheet": "1,,,,,,\n" + table(",", ""),
+    "a size in a sheet": "7,7,,,,,\n" + table(",", ""),
+    "bars and dashes": table(" | ", " ", row="| {} |\n" + "-" * 29),
+    "bars between cells alone": table(" | ", " "),
+    "a frame around spaces": table(" ", " ", row="| {} |"),
+    "rows in brackets": table(" ", row="[{}]"),
+    "cells in brackets": table("", " ", "[{}]"),
+    "a word in the corner": "r/c 0 1 2 3 4 5 6\n" + labelled("{n} {row}", " "),
+    "X for a blank": table(" ", "X"),
+    "quoted in a mail": table("", row="> {}"),
+    "its side": "7\n" + CLEAN,
+    "a year": "2024\n" + CLEAN,
+    "double spaced": CLEAN.replace("\n", "\n\n"),
     "commented address": "# https://puzz.link/p?mines/2/2/3\n" + CLEAN,
 }
 AS_SAVED |= {
@@ -150,13 +175,11 @@ def test_a_mistyped_outer_row_is_no_title(row, delimiter):
 
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_a_line_of_delimiters_is_a_row_where_blanks_are_empty_cells(delimiter):
-    rows = ["...", "1..", "...", "..."]
+    rows = ["1..", "...", "...", "..1"]
     assert parse(table(delimiter, "", rows=rows)) == [Board(rows)]
     assert parse("Easy\n----\n\n#\n" + table(delimiter, "", rows=rows)) == [Board(rows)]
-    assert parse(table(delimiter, "", rows=["..."] * 2)) == [Board(["..."] * 2)]
-    (reading,) = read(table(delimiter, "") + delimiter * 6)
-    assert reading.board.height == 8
-    assert len(reading.remarks) == 1
+    square = ["...", ".1.", "..."]
+    assert parse(table(delimiter, "", rows=square)) == [Board(square)]
 
 
 @pytest.mark.parametrize("blank", ".-#?")
@@ -173,7 +196,6 @@ def test_a_line_of_delimiters_is_a_row_where_blanks_are_empty_cells(delimiter):
 def test_a_line_of_delimiters_is_padding_where_blanks_are_written(sheet, boards, delimiter, blank):
     readings = list(read(sheet.format(pad=delimiter * 6 + "\n", grid=table(delimiter, blank))))
     assert [reading.board for reading in readings] == [BOARD] * boards
-    assert "Lines that hold only delimiters are left out." in readings[0].remarks
 
 
 @pytest.mark.parametrize(
@@ -184,7 +206,7 @@ def test_a_line_of_delimiters_is_padding_where_blanks_are_written(sheet, boards,
         ("1..\n....\n...", "line 2, column 4: this row has 4 cells"),
         ("\n\n1..\n.9.", "line 4, column 2: '9' is no hint"),
         ("1,,\n,,12", "line 2, column 3: '12' is no hint"),
-        ("1 . .\n. . o", "line 2, column 5: in cell 3 of the row, 'o' is no cell"),
+        ("1 . .\n. . o", "line 2, column 5: 'o' is no cell"),
         ("1ooo3\n.....\n.....", "line 1, column 2: 'o' is no cell"),
         ("1..\nsome words\n...", "line 2, column 1: words stand among the rows"),
         (table("", " "), "line 1, column 2: these spaces may be blank cells"),
@@ -196,6 +218,8 @@ def test_a_line_of_delimiters_is_padding_where_blanks_are_written(sheet, boards,
         ("." * 301, "line 1, column 301: the board is over the limit of 300×300"),
         ("..\n" * 301, "line 301, column 1: the board is over the limit"),
         ("..\n" * 5000, "line 301, column 1: the board is over the limit"),
+        (CLEAN.replace("\n", "  # the top\n", 1), "line 1, column 8"),
+        ('board = """' + CLEAN, "line 1, column 1"),
         ("", "there is no board"),
         ("Dear diary", "'Dear diary' is no row"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary data"),
@@ -217,6 +241,8 @@ def test_a_fault_is_placed_and_named(text, message):
         f"Monday\n{CLEAN} \nTuesday\n\n{CLEAN}",
         f"stars: 10\n{CLEAN}stars: 10\n{CLEAN}",
         f"{table(',', '')}\n{table(' ')}",
+        f"{table(',', '')},,,,,,\n{table(',', '')}",
+        f"Monday\n{CLEAN}Tuesday\n{CLEAN}",
     ],
 )
 def test_several_boards(text):
@@ -243,28 +269,93 @@ def test_one_row_boards_stay_apart():
 
 
 @pytest.mark.parametrize(
-    "bad", ["1.\n.9", "1.\n...", "abc\ndef\nghi", "stars: x\n1.", "..\n" * 2000], ids=len
+    "bad", ["1.\n.9", "1.\n...", "abb\naab\nbbc", "stars: x\n1.", "..\n" * 2000], ids=len
 )
 def test_a_bad_board_does_not_lose_the_others(bad):
     assert [r.board for r in read(f"{CLEAN}\n{bad}\n\n{CLEAN}")] == [BOARD, None, BOARD]
 
 
 @pytest.mark.parametrize(
+    ("text", "both", "size", "rows"),
+    [
+        (",,\n1,,\n,,1\n,,", "4×3 or.* 2×3", (4, 3), ["...", "1..", "..1", "..."]),
+        (",,\n1,,\n,,1\n,,", "4×3 or.* 2×3", (2, 3), ["1..", "..1"]),
+        ("1....\n.....\n\n..2..\n\n.....\n....1", "5×5, or 3", (5, 5), None),
+        ("1,.,.,.\n.,.,.,.\n,,,\n.,.,.,1", "3×4, or 2", (3, 4), ["1...", "....", "...1"]),
+    ],
+)
+def test_two_sizes_are_both_shown_and_the_option_picks_one(text, both, size, rows):
+    with pytest.raises(InputError, match=both) as caught:
+        parse(text)
+    assert caught.value.option == "size"
+    expected = [Board(rows or text.split())]
+    assert parse(text, size=size) == parse("{}x{}\n".format(*size) + text) == expected
+
+
+def test_a_size_that_the_grid_cannot_have():
+    with pytest.raises(InputError, match=r"size is given as 6×7 .* the grid is 7×7"):
+        parse(CLEAN, size=(6, 7))
+
+
+@pytest.mark.parametrize(
     ("text", "remark"),
     [
-        (CLEAN.replace("...2...\n", "\n...2...\n"), "the rows make one 7×7"),
-        ("1..\n\n...\n...", "remove the blank line"),
-        (table(",", "", row="{},"), "If the board is 7×7"),
-        (table(",", row="{},"), "Columns with nothing in them"),
-        (CLEAN.replace("\n", "\n\n"), "read as one board"),
-        ("1\n...\n.1.", "Line 1 is taken as the number of boards"),
-        (table(",", "") + ",,,,,,\n" + table(",", ""), "Line 8 is a row of blanks. To part two"),
+        (CLEAN.replace("...2...\n", "\n...2...\n"), "these make one board"),
+        (table(",", "", row="{},"), "taken to be 7×7"),
+        (AS_SAVED["numbered"], "labels"),
     ],
-    ids=range(7),
+    ids=range(3),
 )
-def test_a_doubtful_reading_says_so(text, remark):
-    *_, reading = read(text)
+def test_how_the_cells_were_found_is_told(text, remark):
+    (reading,) = read(text)
     assert [remark in said for said in reading.remarks] == [True]
+
+
+def test_a_spreadsheet_does_not_save_an_empty_last_row():
+    rows = ["...1.3.", "12....2", ".2.1...", "...31..", "...2..3", "..1....", "......."]
+    assert parse(table(",", "", rows=rows[:-1])) == [Board(rows)]
+    assert parse("Week 3,,,,,,\n,,,,,,\n" + table(",", "", rows=rows[:-1])) == [Board(rows)]
+
+
+def test_a_row_with_one_hint_is_no_header():
+    rows = ["1..", "...", "2.."]
+    assert parse(table("|", " ", row="|{}|\n+-+-+-+", rows=rows)) == [Board(rows)]
+
+
+def test_rules_of_dashes_are_no_rows_of_blanks():
+    board = "??1??\n?????\n1???1"
+    assert (
+        parse(f"-----\n{board}\n-----") == parse(board) == [Board(board.replace("?", ".").split())]
+    )
+
+
+PAGES = [
+    "utf-8",
+    "utf-16",
+    "cp932",
+    "gb18030",
+    "cp949",
+    "big5",
+    *map("cp{}".format, range(1250, 1259)),
+]
+SIGNS = [str.maketrans(".", blank) for blank in "·•・–—□"] + [
+    str.maketrans(".*", "·★"),
+    str.maketrans("012.*", "\uff10\uff11\uff12\uff0e\uff0a"),
+    str.maketrans("012.*", "\uff10\uff11\uff12・★"),
+]
+
+
+@pytest.mark.parametrize("encoding", PAGES)
+def test_the_signs_of_a_tiny_board_read_the_same_in_every_code_page(encoding):
+    tried = 0
+    for rows, signs, delimiter in product(
+        (["1."], ["..", "1.", ".."], ["....", "*2*."]), SIGNS, ("", " ")
+    ):
+        with suppress(UnicodeEncodeError):
+            data = table(delimiter, rows=rows).translate(signs).encode(encoding)
+            assert parse(data) == [Board(rows)], data
+            tried += 1
+    assert tried >= 12
 
 
 def test_a_spreadsheet_error_is_no_comment():
@@ -281,10 +372,3 @@ def test_letters_and_signs_between_boards_are_no_boards(gap):
 def test_the_projects_own_file_has_no_ruler():
     board = Board(["1234", "...."], 3)
     assert parse(str(board)) == [board]
-
-
-@pytest.mark.parametrize(
-    "text", ["1....\n.....\n\n..2..\n\n.....\n....1", "1,.,.,.\n.,.,.,.\n,,,\n.,.,.,1"]
-)
-def test_boards_that_may_be_parts_of_one_say_so(text):
-    assert "If this and the board above are one" in list(read(text))[1].remarks[-1]

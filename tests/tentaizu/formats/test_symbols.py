@@ -1,9 +1,8 @@
 import pytest
 
-from backtrail import Budget, InputError
+from backtrail import InputError
 from backtrail.tentaizu import Board, parse
-from backtrail.tentaizu.formats import read
-from backtrail.tentaizu.formats.other_symbols import better_symbols
+from backtrail.tentaizu import read_boards as read
 
 GAME = ["....", ".*21", "..10", "..10", "..21", "...."]  # Rows start with a hidden cell.
 BOARD = Board(GAME)
@@ -61,7 +60,7 @@ def test_how_the_symbols_were_read_is_told():
 
 
 def test_a_question_mark_is_a_hole_beside_a_blank_marked_or_not():
-    assert parse("1?.\n\n1?x") == [Board(["1?."]), Board(["1?x"])]
+    assert parse("1?.\n\nstars: any\n1?x") == [Board(["1?."]), Board(["1?x"])]
     assert parse("0?", symbols="hole=?") == parse(str(Board(["0?"]))) == [Board(["0?"])]
 
 
@@ -95,19 +94,27 @@ def test_bad_symbols(symbols, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "impossible", "better"),
+    ("text", "game", "usual"),
     [
-        (".2x\n.2x", False, "hidden=x,zero=."),  # It has a solution either way.
-        ("-1??\n-1??", False, "hidden=?,zero=-"),
-        ("01?\n01x", True, "hidden=?"),
-        ("01XX", True, "hidden=X"),
-        (".3x\n.3x", True, None),  # Neither reading has one.
-        ("1.x\n...", False, None),  # A player's mark, beside blanks.
-        ("1*\nxx", False, None),
+        (".2x\n.2x", "hidden=x,zero=.", "empty=x,hidden=."),
+        ("-1??\n-1??", "hidden=?,zero=-", "hole=?,hidden=-"),
+        (".1-\n.1-", "hidden=-,zero=.", "hidden=-,hidden=."),
+        ("2*\nxx", "hidden=x", "empty=x"),
     ],
 )
-def test_other_symbols_are_named_only_with_cause(text, impossible, better):
-    assert better_symbols(next(read(text)), Budget(), impossible=impossible) == better
+def test_two_meanings_are_both_shown_and_the_option_picks_one(text, game, usual):
+    (reading,) = read(text)
+    assert (reading.option, f"`{game}` or `{usual}`" in reading.error) == ("symbols", True)
+    assert parse(text, symbols=usual) == [Board(text.split())] != parse(text, symbols=game)
+
+
+@pytest.mark.parametrize("text", [".3x\n.3x", "1.x\n...", "1*\nxx", "stars: 2\n.2x\n.2x"])
+def test_marks_are_marks_where_no_game_could_look_so_and_in_our_own_file(text):
+    assert parse(text)[0].rows == tuple(text.removeprefix("stars: 2").split())
+
+
+def test_a_board_with_no_blank_and_no_star_has_x_for_a_hidden_cell():
+    assert parse("01XX") == [Board(["01.."])]
 
 
 @pytest.mark.parametrize(
@@ -130,16 +137,10 @@ def test_only_a_saved_answer_has_holes_and_no_blank(text, rows):
 
 
 def test_a_row_that_is_parted_from_its_board_is_no_comment():
-    top, rest = read("##10\n\n#F20\n##20\n####")
-    assert top.board.rows + rest.board.rows == ("..10", ".*20", "..20", "....")
-    assert "If this and the board above are one" in rest.remarks[-1]
+    assert parse("##10\n\n#F20\n##20\n####", size=(4, 4)) == [
+        Board(["..10", ".*20", "..20", "...."])
+    ]
 
 
 def test_a_players_question_mark_is_still_hidden():
     assert parse("01#\n01?") == [Board(["01.", "01."])]
-
-
-def test_dots_beside_dashes_may_be_zeros():
-    (reading,) = read(".1-\n.1-")
-    assert reading.board == Board([".1.", ".1."])
-    assert "`hidden=-,zero=.`" in reading.remarks[0]

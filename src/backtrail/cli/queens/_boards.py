@@ -24,6 +24,11 @@ _BOARD = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 
+symbols_option = click.option(
+    "--symbols",
+    metavar="NAME=CELL,…",
+    help="How FILE draws its squares, such as queen=X,free=o,blocked=*.",
+)
 solution_option = output_option("the rows or a picture", *ROW_FORMATS, *STILL_FORMATS)
 
 

@@ -10,7 +10,13 @@ import click
 from backtrail import queens
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import note, say, say_json
-from backtrail.cli.queens._boards import MAX_PRINTED, board_text, is_written_out, move_table_text
+from backtrail.cli.queens._boards import (
+    MAX_PRINTED,
+    board_text,
+    is_written_out,
+    move_table_text,
+    symbols_option,
+)
 from backtrail.core.budget import Budget, wait_for
 from backtrail.core.words import cell_name, listed, plural
 from backtrail.io.writing import STILL_FORMATS
@@ -23,11 +29,17 @@ FILE_NAME = re.compile(r"^-$|[/\\]|\.[^\W\d]")
 @click.command("attacks")
 @click.argument("words", metavar="STATE|FILE", nargs=-1, required=True)
 @click.option("--moves", is_flag=True, help="Show the attacking pairs after each single move.")
+@symbols_option
 @json_option
 @output_option("the board", *STILL_FORMATS)
 @timeout_option
 def command(
-    words: tuple[str, ...], moves: bool, as_json: bool, output: Path | None, timeout: float | None
+    words: tuple[str, ...],
+    moves: bool,
+    symbols: str | None,
+    as_json: bool,
+    output: Path | None,
+    timeout: float | None,
 ) -> None:
     """Count and name the pairs of queens that attack each other.
 
@@ -42,7 +54,7 @@ def command(
       backtrail queens place 1000000 | backtrail queens attacks -
     """
     budget = Budget(timeout)
-    rows, notes = wait_for(lambda: _read(" ".join(words)), budget)  # A pipe may keep it waiting.
+    rows, notes = wait_for(lambda: _read(" ".join(words), symbols), budget)  # A pipe may be slow.
     for remark in notes:
         note(remark)
     report = wait_for(lambda: attack_report(rows, moves=moves), budget)
@@ -54,7 +66,7 @@ def command(
         queens.Diagram(rows, _summary(report), moves=moves).save(output)
 
 
-def _read(argument: str) -> tuple[Any, list[str]]:
+def _read(argument: str, symbols: str | None) -> tuple[Any, list[str]]:
     """The rows that the argument gives, or those of the file that it names, and any notes."""
     is_numbers = re.fullmatch(r"[0-9\s,;\[\]()]+", argument)
     is_text = is_numbers or is_written_out(argument)
@@ -62,7 +74,9 @@ def _read(argument: str) -> tuple[Any, list[str]]:
     if argument.isdigit() or not (is_text or is_file):
         return parse_state(argument), []
 
-    return queens.read_rows(argument) if is_file else queens.parse_rows(argument, "the argument")
+    if is_file:
+        return queens.read_rows(argument, symbols)
+    return queens.parse_rows(argument, "the argument", symbols)
 
 
 def _summary(report: AttackReport) -> str:

@@ -15,12 +15,13 @@ from backtrail.cli.queens._boards import (
     is_written_out,
     solution_option,
     solution_text,
+    symbols_option,
     write_solution,
 )
 from backtrail.core.budget import Budget, wait_for
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import plural
-from backtrail.io.text import read_text, source_name
+from backtrail.io.text import MAX_TEXT_BYTES, read_bytes, source_name
 from backtrail.queens import (
     GivenPosition,
     Position,
@@ -62,6 +63,7 @@ def _squares(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...])
     metavar="D",
     help="Exclude only the first D diagonals of a CSPLib file.",
 )
+@symbols_option
 @click.option("--all", "every", is_flag=True, help="List every solution, one state a line.")
 @timeout_option
 @json_option
@@ -71,6 +73,7 @@ def command(
     placed: list[Square],
     blocked: list[Square],
     diagonals: int | None,
+    symbols: str | None,
     every: bool,
     timeout: float | None,
     as_json: bool,
@@ -89,7 +92,7 @@ def command(
       backtrail queens complete examples/nauck.txt -o solution.svg
     """
     to_read = Budget(None if timeout is None else max(timeout, MIN_SECONDS_TO_READ))
-    readings = wait_for(lambda: _read(source, diagonals), to_read)
+    readings = wait_for(lambda: _read(source, diagonals, symbols), to_read)
     for remark in readings[0].notes:
         note(remark)
     if output and (every or len(readings) > 1):
@@ -120,14 +123,16 @@ def command(
     finish(status)
 
 
-def _read(source: str, diagonals: int | None) -> list[GivenPosition]:
+def _read(source: str, diagonals: int | None, symbols: str | None) -> list[GivenPosition]:
     if re.fullmatch(r"[0-9]{1,30}", source):
         if diagonals is not None:
             raise InputError("--diagonals needs a CSPLib file that lists some.")
         return [GivenPosition(int(source))]
     if is_written_out(source):
-        return parse_positions(source, "the argument", diagonals)
-    return parse_positions(read_text(source), source_name(source), diagonals)
+        return parse_positions(source, "the argument", diagonals, symbols)
+    return parse_positions(
+        read_bytes(source, MAX_TEXT_BYTES), source_name(source), diagonals, symbols
+    )
 
 
 @dataclass(frozen=True)

@@ -11,30 +11,31 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from backtrail.cli.options import Size
 from backtrail.cli.output import Status, complain, finish, say, say_json, with_flag
 from backtrail.cli.progress import working
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import listed, plural, quoted
-from backtrail.io.text import read_text, source_name
-from backtrail.tentaizu import formats
-from backtrail.tentaizu.board import (
+from backtrail.io.text import MAX_TEXT_BYTES, read_bytes, source_name
+from backtrail.tentaizu import (
     EMPTY,
+    FORMATS,
     MAX_TOTAL,
     STAR,
     Board,
+    Reading,
     Total,
-    as_board,
+    has_address,
     has_assumed_total,
+    read_boards,
 )
-from backtrail.tentaizu.formats import Reading
-from backtrail.tentaizu.formats.symbols import SymbolTable
 
 if TYPE_CHECKING:
     from backtrail.render.tentaizu.boards import Painter
 
 MOST_ON_A_SHEET = 100
-MOST_SKIPPED_SHOWN = 3
+MAX_SKIPPED_SHOWN = 3
 SECONDS_TO_LIST_THE_REST = 1.0
 
 
@@ -67,25 +68,17 @@ stars_option = click.option(
 )
 format_option = click.option(
     "--format",
-    type=click.Choice(formats.FORMATS, case_sensitive=False),
+    type=click.Choice(FORMATS, case_sensitive=False),
     metavar="FORMAT",
-    help=f"Read FILE as {listed(formats.FORMATS, 'or')}, whatever it looks like.",
+    help=f"Read FILE as {listed(FORMATS, 'or')}, whatever it looks like.",
 )
-
-
-def _checked_symbols(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
-    try:
-        SymbolTable.of(text)
-    except InputError as error:
-        raise click.BadParameter(str(error)) from None
-    return text
-
-
 symbols_option = click.option(
     "--symbols",
     metavar="NAME=CELL,…",
-    callback=_checked_symbols,
     help="How FILE writes its cells, such as hidden=X,zero=.,flag=F. Also: empty, hole.",
+)
+size_option = click.option(
+    "--size", type=Size(), help="The rows and columns of FILE's boards, where that is in doubt."
 )
 
 
@@ -97,10 +90,11 @@ class Source:
     total: Total = ...
     format: str | None = None
     symbols: str | None = None
+    size: tuple[int, int] | None = None
 
     @property
     def is_address(self) -> bool:
-        looks_like_one = formats.has_address(self.file) or re.match("https?://", self.file)
+        looks_like_one = has_address(self.file) or re.match("https?://", self.file)
         return bool(looks_like_one) and not os.path.exists(self.file)  # noqa: PTH110 (may be long)
 
     @property
@@ -108,18 +102,23 @@ class Source:
         return "the address" if self.is_address else source_name(self.file)
 
     def readings(self) -> Iterator[Reading]:
-        if self.is_address and not formats.has_address(self.file):
+        if self.is_address and not has_address(self.file):
             raise InputError(
                 f"{quoted(self.file, 60)} is no puzzle address such as "
                 "https://puzz.link/p?mines/5/5/…. Nothing is downloaded: save the board as a file."
             )
-        text = self.file if self.is_address else read_text(self.file)
-        for reading in formats.read(text, format=self.format, symbols=self.symbols):
+        text = self.file if self.is_address else read_bytes(self.file, MAX_TEXT_BYTES)
+        for reading in read_boards(
+            text,
+            format=self.format,
+            symbols=self.symbols,
+            size=self.size,
+            total=self.total,
+            name=self.name,
+        ):
             if reading.option:
                 error = InputError(reading.error, option=reading.option)
                 reading = replace(reading, error=with_flag(error))
-            if reading.board and self.total is not ...:
-                reading = replace(reading, board=as_board(reading.board, self.total))
             yield reading
 
 
@@ -130,11 +129,11 @@ def board_options(function: Callable[..., None]) -> Callable[..., None]:
     @stars_option
     @format_option
     @symbols_option
+    @size_option
     @functools.wraps(function)
-    def command(
-        file: str, stars: int | str | None, format: str | None, symbols: str | None, **others: Any
-    ) -> None:
-        function(source=Source(file, total_from(stars), format, symbols), **others)
+    def command(file: str, stars: int | str | None, **others: Any) -> None:
+        settings = {name: others.pop(name) for name in ("format", "symbols", "size")}
+        function(source=Source(file, total_from(stars), **settings), **others)
 
     return command
 
@@ -228,7 +227,6 @@ class Batch:
             with working(f"{where}{stage}", limit) as budget:
                 budget.check()
                 answer = work(board, budget)
-                advice = _advice(reading, board, answer.impossible, budget)
         except InputError as error:
             self._fail(Status.BAD_INPUT, "error", f"{where}{with_flag(error)}", facts)
             return None
@@ -238,6 +236,9 @@ class Batch:
             return None
 
         self.status = max(self.status, answer.status)
+        advice = []
+        if answer.impossible and has_assumed_total(board):
+            advice.append(f"The total of {board.total} was assumed. Try --stars any.")
         if self.as_json:
             extra = {key: value for key, value in facts.items() if key not in answer.record}
             say_json({**answer.record, **extra, "notes": notes + advice})
@@ -255,26 +256,12 @@ class Batch:
 
 def reading_notes(reading: Reading) -> list[str]:
     """The lines that were skipped, and the reader's remarks."""
-    shown, rest = reading.skipped[:MOST_SKIPPED_SHOWN], reading.skipped[MOST_SKIPPED_SHOWN:]
+    shown, rest = reading.skipped[:MAX_SKIPPED_SHOWN], reading.skipped[MAX_SKIPPED_SHOWN:]
     notes = [f"Skipped line {number}: {quoted(text.strip(), 60)}" for number, text in shown]
     if rest:
         numbers = listed(str(line.number) for line in rest)
         notes.append(f"Skipped {plural(len(rest), 'more line')}: {numbers}.")
     return [*notes, *reading.remarks]
-
-
-def _advice(reading: Reading, board: Board, impossible: bool, budget: Budget) -> list[str]:
-    """The flags to try, where the board may not be the one that was meant."""
-    advice = []
-    if impossible and has_assumed_total(board):
-        advice.append(f"The total of {board.total} was assumed. Try --stars any.")
-    if reading.other_symbols:
-        from backtrail.tentaizu.formats.other_symbols import better_symbols
-
-        if symbols := better_symbols(reading, budget, impossible=impossible):
-            typed = symbols if re.fullmatch(r"[\w=,.-]+", symbols) else f'"{symbols}"'
-            advice.append(f"This can be read as a Minesweeper position. Try --symbols {typed}")
-    return advice
 
 
 def _heading(reading: Reading, board: Board) -> str:

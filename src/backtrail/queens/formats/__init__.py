@@ -1,9 +1,6 @@
 """Files of queens. Start with `placements` or `positions`, which find the format from the content.
 
 placements   boards with a queen in every column, to read and to write
-positions    boards that are yet to be completed
-numbers      each column's row, streamed
-drawn        boards drawn as text; `unfolding` turns lists and FEN into such rows
-squares      squares by name, such as b4
-csplib       the parameter files of CSPLib
+positions    boards that are yet to be completed: named squares, CSPLib's files and JSON
+drawings     boards drawn as text, as lists of rows or in FEN, which both of them read
 """

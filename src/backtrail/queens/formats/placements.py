@@ -1,12 +1,15 @@
 """Write and read placements, a chunk at a time, so that 10⁸ queens need little extra memory.
 
-Text is one-based: one number a line, or a state. A `.npy` array and JSON `rows` are zero-based.
-Zero-based text, named squares and a drawn board with a queen in every column are read too.
+Text gives each column's row, all on one line or one a line. The rows count from 1, unless one of
+them is 0, and a lone run of digits is a state. A `.npy` array and JSON `rows` count from 0. Named
+squares and a drawing are read too, if they have a queen in every column.
 """
 
 import codecs
 import io
 import itertools
+import re
+from array import array
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
@@ -14,24 +17,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.core.errors import InputError
-from backtrail.core.words import plural
-from backtrail.io import PathLike
+from backtrail.core.words import plural, quoted
+from backtrail.io import PathLike, grids
 from backtrail.io import text as files
+from backtrail.io.grids import Symbols
 from backtrail.io.writing import atomic_write, output_format
-from backtrail.queens.board import row_array
-from backtrail.queens.formats.drawn import ReadBoard, parse_drawn, plain
-from backtrail.queens.formats.numbers import NumberReader, named_rows
-from backtrail.queens.formats.positions import json_records
-from backtrail.queens.formats.squares import parse_named
+from backtrail.queens.board import Rows, row_array
+from backtrail.queens.formats.drawings import SYMBOLS, Drawing, parse_drawings, skipped_lines
+from backtrail.queens.formats.positions import json_records, parse_named
 from backtrail.queens.large_boards import RowArray
-from backtrail.queens.limits import MAX_PLACED, check_size
+from backtrail.queens.limits import MAX_DRAWN, MAX_PLACED, check_size
 
 FORMATS = ("txt", "csv", "npy")
 CHUNK_BYTES = 2**20
 CHUNK_ROWS = 2**15
-SHORT_TEXT = 10_000
+SEPARATORS = " \t\n,;>[]()\"'`\xa0\u200b\ufeff\x1a"
 
 _NPY_MAGIC = b"\x93NUMPY"
+_TO_SPACES = bytes.maketrans(b"\t,;>[]()\"'`\x1a", b" " * 12)
+_WORDS = re.compile(r"\s*#|.*[^\W\d_]{3}|[\W_]*[^\W\d_]+[\W_]*$|\W*[Nn]\s*[=:]\s*[0-9]+\W*$")
+_FAILED_CELL = re.compile(r"\W*(?:nan\b|inf\b|#[A-Z/0]+[!?]|#N/A)", re.IGNORECASE)
+# What stands before the rows on their own line, as in `state: 2413` or `board = [1, 3, 0, 2]`.
+_LABEL = re.compile(
+    r"(?i)^.*\bstate\s*[:=](?=\s*[0-9])|^[^\[]*[:=(] *(?=\[ *(?:[0-9]++[, ]++){3}[0-9])"
+)
+# Spreadsheets and `np.savetxt` write 7.0 and 7.0e+00. But 7.000 might mean seven thousand.
+_WHOLE_NUMBER = re.compile(r"[0-9]+(?:\.0{1,2}|\.0{4,})?|[0-9](?:\.[0-9]+)?[eE]\+?[0-9]{1,2}")
+_TOKEN = re.compile(f"[^{re.escape(SEPARATORS)}]+")
+_SECOND_LIST = re.compile(r"[\])][\s,;]*+[\[(](?=\s*+[0-9]++[\s,;]++[0-9])")
+_EMPTY_CELL = re.compile(r"[0-9][\"' ]*(?:[,;\t][\"' ]*){2,}(?=[0-9])")
 
 
 def write_rows(rows: RowArray, path: PathLike) -> None:
@@ -65,51 +79,50 @@ def number_chunks(rows: RowArray, separator: bytes, *, first: int) -> Iterator[b
         yield text if start else text[1:]
 
 
-def read_rows(source: PathLike) -> tuple[RowArray, list[str]]:
+def read_rows(source: PathLike, symbols: Symbols = None) -> tuple[RowArray, list[str]]:
     """The zero-based rows in a file, or in standard input for `-`, and notes on the reading."""
     name = files.source_name(source)
     with files.open_source(source) as stream:
         head = stream.read(CHUNK_BYTES)
         if head.startswith(_NPY_MAGIC):
-            return named_rows(_read_npy(head, stream, name), name), []
+            return _named_rows(_read_npy(head, stream, name), name), []
         chunks = itertools.chain([head], iter(lambda: stream.read(CHUNK_BYTES), b""))
         if len(head) < CHUNK_BYTES:
-            return parse_rows(files.decode(head, name), name)
+            return parse_rows(grids.decode(head, name, SYMBOLS), name, symbols)
         texts = codecs.iterdecode(chunks, files.encoding_of(head), errors="replace")
         start = next(texts)
         if start.lstrip().startswith("{"):
             return _from_json(start + _rest_of(texts, name), name), []
-        return _from_numbers(itertools.chain([start], texts), name)
+        return _NumberReader(name).read(itertools.chain([start], texts))
 
 
-def parse_rows(text: str, name: str) -> tuple[RowArray, list[str]]:
+def parse_rows(text: str, name: str, symbols: Symbols = None) -> tuple[RowArray, list[str]]:
     """The zero-based rows in a text, and notes on the reading."""
-    text = plain(text)
-    if text.lstrip().startswith("{"):
+    text = grids.plain(text)
+    if re.match(r'\s*\{\s*"', text):
         return _from_json(text, name), []
-    if board := parse_named(text, name, is_full=True):
-        return _from_board(board, name), board.notes
-    boards = parse_drawn(text, name) if _could_be_drawn(text) else []
-    if len(boards) > 1:
-        raise InputError(f"{name} holds {len(boards):,} boards. Give one at a time.")
-    if boards:
-        return _from_board(boards[0], name), boards[0].notes
-    return _from_numbers([text], name)
+    if named := parse_named(text, name, is_full=True):
+        return _from_drawing(named, name), named.notes
+    drawings = [] if _is_numbers(text) else parse_drawings(text, name, symbols, is_full=True)
+    if len(drawings) > 1:
+        raise InputError(f"{name} holds {len(drawings):,} boards. Give one at a time.")
+    if drawings:
+        return _from_drawing(drawings[0], name), drawings[0].notes
+    return _NumberReader(name).read([text])
 
 
-def _could_be_drawn(text: str) -> bool:
-    """A long list of numbers is not worth looking at line by line."""
-    if len(text) < SHORT_TEXT:
-        return True
-    return text.count("\n") < SHORT_TEXT and 10 * sum(map(text.count, "23456789")) < len(text)
+def _is_numbers(text: str) -> bool:
+    """Are its lines numbers, such as 10, 11 and 12, and not the noughts and ones of a drawing?"""
+    start = text[:100_000]
+    lone = re.findall(r"(?m)^[^\w.\n]*+([0-9]++)(?:\.0*+)?[^\w.\n]*+$", start)
+    are_rows = sum(bool(number.strip("01")) for number in lone) > 1
+    is_list = (
+        10 * sum(map(start.count, "23456789")) > len(start) > 1000 or len(lone) > MAX_DRAWN * 2
+    )
+    return is_list or (are_rows and 2 * len(lone) > len(re.findall(r"(?m)^.*\w", start)))
 
 
-def _from_numbers(texts: Iterable[str], name: str) -> tuple[RowArray, list[str]]:
-    reader = NumberReader(name)
-    return reader.read(texts), reader.notes
-
-
-def _from_board(board: ReadBoard, name: str) -> RowArray:
+def _from_drawing(board: Drawing, name: str) -> RowArray:
     columns = [column for _, column in board.queens]
     queens_in = np.bincount(columns, minlength=min(board.n, len(columns) + 1))
     if np.any(queens_in != 1):
@@ -126,7 +139,7 @@ def _from_json(text: str, name: str) -> RowArray:
     rows = record.get("rows") or record.get("state")
     if others or not rows:
         raise InputError(f'{name}: give one JSON object, with zero-based "rows" or a "state".')
-    return named_rows(rows, name)
+    return _named_rows(rows, name)
 
 
 def _rest_of(texts: Iterator[str], name: str) -> str:
@@ -154,8 +167,8 @@ def _read_npy(head: bytes, stream: BinaryIO, name: str) -> NDArray[Any]:
             f"{name} holds an array of {dtype} with shape {shape}. "
             "Save the zero-based rows as a one-dimensional array of integers."
         )
-    array = np.empty(check_size(shape[0], MAX_PLACED, "a placement"), dtype=dtype)
-    space, filled = array.view(np.uint8), 0
+    rows = np.empty(check_size(shape[0], MAX_PLACED, "a placement"), dtype=dtype)
+    space, filled = rows.view(np.uint8), 0
     data = start.read() or stream.read(CHUNK_BYTES)
     while data := data[: len(space) - filled]:
         space[filled : filled + len(data)] = np.frombuffer(data, dtype=np.uint8)
@@ -163,5 +176,126 @@ def _read_npy(head: bytes, stream: BinaryIO, name: str) -> NDArray[Any]:
         data = stream.read(CHUNK_BYTES)
     if filled < len(space):
         found = plural(filled // dtype.itemsize, "row")
-        raise InputError(f"{name} is cut short: it has {found} of {len(array):,}. Write it again.")
-    return array
+        raise InputError(f"{name} is cut short: it has {found} of {len(rows):,}. Write it again.")
+    return rows
+
+
+class _NumberReader:
+    """Reads the rows in one text, which comes in pieces. Lines of words above them are skipped."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.skipped: list[int] = []
+        self.notes: list[str] = []
+        self._line = self._column = 1
+        self._filled_lines = 0
+        self._line_is_filled = False
+
+    def read(self, texts: Iterable[str]) -> tuple[RowArray, list[str]]:
+        numbers, first = array("i"), ""
+        for block in _blocks(texts):
+            if not numbers:
+                block = self._without_title(block)
+                first = "".join(_TOKEN.findall(block[: block.find("\n") + 1 or None])[:1])
+            numbers.frombytes(self._parse(block).tobytes())
+            check_size(len(numbers) or 1, MAX_PLACED, "a placement")
+            self._line, self._column = self._place(block, len(block))
+        self.notes = skipped_lines(self.skipped, self.name)
+        if len(numbers) == 1 and first.isdigit():
+            return _named_rows(first, self.name), self.notes
+        return self._checked(np.frombuffer(numbers, dtype=np.int32)), self.notes
+
+    def _without_title(self, block: str) -> str:
+        while block:
+            line, _, rest = block.partition("\n")
+            if label := _LABEL.match(line[:200]):
+                self._column += label.end()
+                return block[label.end() :]
+            if _WORDS.match(line[:200]) and not _FAILED_CELL.match(line):
+                self.skipped.append(self._line)
+            elif _TOKEN.search(line):
+                break
+            block, self._line = rest, self._line + 1
+        return block
+
+    def _parse(self, block: str) -> RowArray:
+        text = block.encode().translate(_TO_SPACES)
+        is_plain = not text.translate(None, b"0123456789 \n")
+        if not is_plain:
+            for token in _TOKEN.finditer(block):
+                if not _WHOLE_NUMBER.fullmatch(token[0]) or float(token[0]) % 1:
+                    problem = f"{quoted(token[0])} is not a row. Give whole numbers."
+                    raise self._error(block, token.start(), problem)
+            text = block.encode("ascii", "replace").translate(_TO_SPACES).replace(b"?", b" ")
+        if any(mark in block for mark in ",;\t") and (gap := _EMPTY_CELL.search(block)):
+            raise self._error(block, gap.end(), "an empty cell comes before this. Fill it in.")
+        if ("(" in block or "[" in block) and (second := _SECOND_LIST.search(block)):
+            problem = "a second list starts here. Give each column's row, or squares such as b4."
+            raise self._error(block, second.end() - 1, problem)
+        self._count_filled_lines(text)
+        if not text.strip():
+            return np.zeros(0, dtype=np.int32)
+        numbers = np.fromstring(text, dtype=np.int64 if is_plain else np.float64, sep=" ")
+        return numbers.clip(0, MAX_PLACED + 1).astype(np.int32)
+
+    def _count_filled_lines(self, text: bytes) -> None:
+        is_mark = np.frombuffer(text.translate(None, b" "), dtype=np.uint8) != ord("\n")
+        is_mark = np.concatenate([[self._line_is_filled], is_mark])
+        self._filled_lines += int(np.count_nonzero(is_mark[1:] > is_mark[:-1]))
+        self._line_is_filled = is_mark[-1]
+
+    def _checked(self, numbers: RowArray) -> RowArray:
+        n = len(numbers)
+        aside = f" (Line {self.skipped[-1]} was taken for a title.)" if self.skipped else ""
+        if n == 0:
+            raise InputError(f"{self.name} holds no rows. Give one for each column.{aside}")
+        if self._filled_lines not in (1, n):
+            raise InputError(
+                f"{self.name} has {n:,} numbers on {self._filled_lines:,} lines. Give only the "
+                "rows of one board: all on one line, or one a line."
+            )
+        first = min(1, int(numbers.min()))
+        last = first + n - 1
+        if numbers.max() > last:
+            column = int(np.argmax(numbers > last))
+            found = f"{numbers[column]}" if numbers[column] <= MAX_PLACED else "too large"
+            cause = f"there are {n:,} columns" + ("" if first else " and one has row 0")
+            raise InputError(
+                f"{self.name}: the row for column {column + 1:,} is {found}, but {cause}, "
+                f"so rows run from {first} to {last:,}.{aside}"
+            )
+        if first == 0:
+            self.notes.append(f"Read the rows of {self.name} as counted from 0, since one is 0.")
+        numbers -= first
+        return numbers
+
+    def _place(self, block: str, index: int) -> tuple[int, int]:
+        """The line and the column of a character in the current block."""
+        line_start = block.rfind("\n", 0, index)
+        column = index - line_start if line_start >= 0 else self._column + index
+        return self._line + block.count("\n", 0, index), column
+
+    def _error(self, block: str, index: int, problem: str) -> InputError:
+        line, column = self._place(block, index)
+        return InputError(f"{self.name}, line {line}, column {column}: {problem}")
+
+
+def _named_rows(rows: Rows, name: str) -> RowArray:
+    """`row_array`, with the file's name in any error."""
+    try:
+        return row_array(rows)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _blocks(texts: Iterable[str]) -> Iterator[str]:
+    """The same text with `\\n` ending its lines, and with no number cut in two."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    held: list[str] = []
+    for text in map(newlines.decode, texts):
+        cut = max(text.rstrip(SEPARATORS).rfind(separator) for separator in " \t\n,;") + 1
+        if cut and held:
+            yield "".join(held) + text[:cut]
+            held, text = [], text[cut:]
+        held.append(text)
+    yield "".join(held)

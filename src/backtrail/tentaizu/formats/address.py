@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
-from backtrail.tentaizu.board import BLANK, DIGITS, HOLE, MAX_SIDE, TOO_LARGE, Board, why_no_cell
-from backtrail.tentaizu.formats.reading import Line, Reading, fault
+from backtrail.io.grids import Line, error_at, too_large
+from backtrail.tentaizu.board import BLANK, DIGITS, HOLE, MAX_SIDE, Board, why_no_cell
 
 RUNS = "ghijklmnopqrstuvwxyz"
 KINDS = ("mines", "mines_edit", "mines_play")
 
-ADDRESS_START = r"/p(?:\.html)?\?|(?<![\w/?])(?=mines(?:_edit|_play)?/[0-9])"
-_ADDRESS = re.compile(rf"""(?:{ADDRESS_START})([^\s"'<>)\],;|&#]*)""")
+START = r"/p(?:\.html)?\?(?:\w++=\w*+&(?:amp;)?)*+|(?<![\w/?])(?=mines(?:_edit|_play)?/[0-9])"
+_ADDRESS = re.compile(rf"""(?:{START})([^\s"'<>)\],;|&#]*)""")
 _PARTS = re.compile(r"[^/]*/(?:v:[^/]*/)?([0-9]{1,9})/([0-9]{1,9})(?:/|$)(.*)")
 
 
@@ -36,28 +36,28 @@ def to_address(board: Board) -> str:
     return f"https://puzz.link/p?mines/{board.width}/{board.height}/{body}{ending}"
 
 
-def read_addresses(line: Line) -> Iterator[Reading]:
-    """The board at each address on the line."""
+def read_addresses(line: Line) -> Iterator[tuple[Board, tuple[str, ...]] | InputError]:
+    """For each address on the line, its board and any remarks, or else what is wrong with it."""
     text = re.sub("%2[fF]", "/", line.text)
     for address in _ADDRESS.finditer(text):
         try:
             yield _decode(address[1].rstrip("!?:*`"), line, address.start(1) + 1)
         except InputError as error:
-            yield Reading.failed(line.number, "address", error)
+            yield error
 
 
-def _decode(query: str, line: Line, column: int) -> Reading:
+def _decode(query: str, line: Line, column: int) -> tuple[Board, tuple[str, ...]]:
     kind = query.partition("/")[0]
     if kind not in KINDS:
         cause = f"this address is of a {quoted(kind)} puzzle, and only 'mines' is Tentaizu"
-        raise fault(line.number, column, cause)
+        raise error_at(line.number, column, cause)
     parts = _PARTS.fullmatch(re.sub(r"/\.*$", "", query))
     if parts is None or 0 in (int(parts[1]), int(parts[2])):
         cause = "the address gives no size: it should end in mines/COLUMNS/ROWS/BODY"
-        raise fault(line.number, column, cause)
+        raise error_at(line.number, column, cause)
     width, height = int(parts[1]), int(parts[2])
     if max(width, height) > MAX_SIDE:
-        raise fault(line.number, column + parts.start(1), TOO_LARGE)
+        raise too_large(line.number, column + parts.start(1), MAX_SIDE)
 
     cells = ""
     for place, code in enumerate(parts[3], column + parts.start(3)):
@@ -68,15 +68,15 @@ def _decode(query: str, line: Line, column: int) -> Reading:
         elif code in DIGITS + ".":
             cells += code.replace(".", HOLE)
         elif code == "9":
-            raise fault(line.number, place, why_no_cell(code))
+            raise error_at(line.number, place, why_no_cell(code))
         else:
             cause = f"{quoted(code)} has no place in a 'mines' address: copy the address again"
-            raise fault(line.number, place, cause)
+            raise error_at(line.number, place, cause)
         if len(cells) > width * height:
             cause = f"the address goes on past its {plural(width * height, 'cell')}: check its size"
-            raise fault(line.number, place, cause)
+            raise error_at(line.number, place, cause)
     is_doubtful = query.endswith(".") and cells.endswith(HOLE) and len(cells) < width * height
     doubt = "The last . of the address is read as a hole. If it is a full stop, remove it."
     cells = cells.ljust(width * height, BLANK)
     board = Board([cells[start : start + width] for start in range(0, len(cells), width)], None)
-    return Reading(line.number, "address", board, remarks=(doubt,) if is_doubtful else ())
+    return board, (doubt,) * is_doubtful

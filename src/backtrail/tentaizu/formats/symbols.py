@@ -1,33 +1,24 @@
 """What each written cell means: one table, and the changes that a format or a user makes to it."""
 
-import re
-from collections.abc import Callable, Mapping, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, quoted
-from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, SPELLINGS, STAR, SURE_HOLE, Board
-from backtrail.tentaizu.formats.reading import Reading
-
-Symbols = str | Mapping[str, str] | None  # "hidden=X,zero=." or {"hidden": "X", "zero": "."}
+from backtrail.io.grids import DOTS, Grid, Symbols, chosen_symbols, error_at
+from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, SPELLINGS, STAR, SURE_HOLE, Board, Total
 
 NAMES = {"hidden": BLANK, "zero": "0", "flag": STAR, "empty": EMPTY, "hole": HOLE}
-LONGEST_SYMBOL = 8
 
 # Minesweeper's cells. A hidden one is a blank, and a flag or a mine is a star.
 COVERS = frozenset("#Hh■□▢▪▫◻◼◽◾⬛⬜🔲🔳🟦🟩🟫█▓▒░")
-FLAGS = frozenset("FfMm🚩⚑⚐💣⭐🌟")
-MINESWEEPER = COVERS | FLAGS
+FLAGS = frozenset("FfMm🚩⚑⚐💣💥⭐🌟")
 
-USUAL = SPELLINGS | dict.fromkeys(COVERS, BLANK) | dict.fromkeys(FLAGS, STAR)
+USUAL = SPELLINGS | dict.fromkeys(COVERS | DOTS, BLANK) | dict.fromkeys(FLAGS, STAR)
 USUAL |= dict.fromkeys("❓❔", HOLE) | dict.fromkeys("×❌✖", EMPTY)
-# Data tools write a column of numbers with gaps as decimals, and name the gaps.
-USUAL |= {f"{number}.0": str(number) for number in range(9)}
-USUAL |= dict.fromkeys(["-1.0", "nan", "NaN", "NA", "None", "null", "NULL"], BLANK)
+USUAL |= dict.fromkeys(["nan", "NaN", "NA", "None", "none", "null", "NULL"], BLANK)
 
-EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"  # They only dress the character before them, as in 1️⃣.
-_PLAIN_BLANKS = frozenset(".-_")  # Minesweeper tools use one of them for 0, and one for hidden.
 _IN_WORDS = {BLANK: "a hidden cell", STAR: "a star", EMPTY: "an empty cell", HOLE: "a hole"}
 
 
@@ -44,90 +35,86 @@ class SymbolTable:
 
     @classmethod
     def of(cls, symbols: Symbols) -> "SymbolTable":
-        """The table for a user's choice, checked."""
-        chosen: dict[str, str] = {}
-        for name, text in _pairs(symbols):
-            if name not in NAMES:
-                raise InputError(f"{quoted(str(name))} names no symbol. Use {listed(NAMES, 'or')}.")
-            cell = re.sub(f"[{EMOJI_MARKS}]", "", str(text)).strip()
-            if len(cell) > LONGEST_SYMBOL or re.search(r"""[\s,;|"']""", cell):
-                raise InputError(
-                    f"{quoted(cell)} cannot be a cell. A symbol has up to {LONGEST_SYMBOL} "
-                    "characters, and no space, quote or delimiter."
-                )
-            if chosen.setdefault(cell, NAMES[name]) != NAMES[name]:
-                raise InputError(f"{quoted(cell)} is given two meanings. Choose one.")
-        return cls(chosen)
+        return cls({cell: NAMES[name] for cell, name in chosen_symbols(symbols, NAMES).items()})
 
     @cached_property
     def spellings(self) -> dict[str, str]:
         return {**USUAL, **self.own, **self.chosen}
 
-    def read(
-        self, written: Set[str], spell: Callable[[Mapping[str, str]], Board], start: Reading
-    ) -> Reading:
-        """`start`, with the board that `spell` makes once each `written` cell has a meaning."""
-        blanks, empties, holes = (self._meaning(symbol, written) for symbol in (BLANK, EMPTY, HOLE))
-        holes = [cell for cell in holes if cell not in self.chosen and cell != SURE_HOLE]
-        covers = (COVERS - self.own.keys()).intersection(blanks)
-        told = (written & MINESWEEPER) - self.own.keys() | (written & self.chosen.keys())
-        meanings = [f"{_shown(cell)} as {self._in_words(cell)}" for cell in sorted(told)]
-        remarks = [f"Read {listed(meanings)}."] if meanings else []
-        board, other = spell(self.spellings), None
-        if len(kinds := [cell for cell in blanks if cell in _PLAIN_BLANKS]) > 1:
-            remarks.append(f"{_two_blanks(kinds[:1], kinds[1:], 'are read as')}.")
-        if holes and (covers or not (blanks or empties)):
-            if told or not _is_solved(board):
-                board = spell(self.spellings | dict.fromkeys(holes, BLANK))
-                cause = "This is a Minesweeper position" if covers else "The board has no blank"
-                remarks.append(f"{cause}, so {_shown(holes[0])} is read as hidden.")
-            else:
-                remarks.append(f"The board is solved as it is, so {_shown(holes[0])} is a hole.")
-        elif (holes or empties) and not self.chosen and COVERS.isdisjoint(blanks):
-            other = _choice(holes or empties, blanks)
-        return replace(start, board=board, remarks=tuple(remarks), other_symbols=other)
-
-    def check_blanks(self, written: Set[str]) -> None:
-        """Beside a symbol for hidden cells, a dot may be a 0, as may a square of another hue."""
-        blanks = self._meaning(BLANK, written)
+    def read(self, grid: Grid, total: Total, *, is_ours: bool = False) -> tuple[Board, list[str]]:
+        """The board, and remarks on its symbols. What `is_ours` is no Minesweeper tool's."""
+        written = {cell: self.spellings[cell] for cell in sorted(grid.symbols)}
+        blanks, holes, empties = (
+            [cell for cell in written if written[cell] == meaning and cell != SURE_HOLE]
+            for meaning in (BLANK, HOLE, EMPTY)
+        )
         covers = [cell for cell in blanks if cell in self.chosen]
         covers = covers or [cell for cell in blanks if cell in COVERS and cell not in self.own][:1]
         others = [cell for cell in blanks if cell.upper() not in map(str.upper, covers)]
         if covers and others:
-            raise InputError(f"both {_two_blanks(covers, others, 'would be')}", option="symbols")
+            raise _two_readings(grid, written, covers[0], others[0])
 
-    def _meaning(self, symbol: str, written: Set[str]) -> list[str]:
-        return sorted(cell for cell in written if self.spellings.get(cell) == symbol)
+        told = [c for c in written if c in self.chosen or c in (COVERS | FLAGS) - self.own.keys()]
+        meanings = [f"{_shown(c)} as {_IN_WORDS.get(written[c], written[c])}" for c in told]
+        remarks = [f"Read {listed(meanings)}."] if told else []
+        board = _spelled(grid, written, total)
 
-    def _in_words(self, cell: str) -> str:
-        return _IN_WORDS.get(self.spellings[cell], self.spellings[cell])
+        # A board needs somewhere for its stars. So with no blank, `?` or `x` is a hidden cell.
+        has_marks = is_ours or (STAR in written.values() and not told)
+        marks = [cell for cell in (*empties, *holes) if cell not in self.chosen]
+        hidden = [c for c in marks if (c in empties and not has_marks) or not empties] * (
+            not blanks
+        )
+        if hidden or (covers and (hidden := [cell for cell in marks if cell in holes])):
+            if not told and not board.total_assumed and _is_solved(board):
+                return board, [f"The board is solved as it is, so {_shown(hidden[0])} is no blank."]
+            cause = "This is a Minesweeper position" if covers else "The board has no blank"
+            remarks.append(f"{cause}, so {_shown(hidden[0])} is read as hidden.")
+            return _spelled(grid, written | dict.fromkeys(hidden, BLANK), total), remarks
+
+        if not (is_ours or self.chosen or self.own or covers):
+            pairs = [(cell, zero) for cell in marks + blanks for zero in blanks or [None]]
+            for cell, zero in (pair for pair in pairs if pair[0] != pair[1]):
+                game = written | {cell: BLANK} | ({} if zero is None else {zero: "0"})
+                if _is_game(_spelled(grid, game, total)) and (blanks or not _is_solved(board)):
+                    raise _two_readings(grid, written, cell, zero)
+        return board, remarks
 
 
-def _pairs(symbols: Symbols) -> list[tuple[str, str]]:
-    if symbols is None or isinstance(symbols, Mapping):
-        return list((symbols or {}).items())
-    parts = [part.partition("=") for part in symbols.split(",")] if isinstance(symbols, str) else []
-    if not parts or not all(equals for _, equals, _ in parts):
-        raise InputError("Give the symbols as names and cells, such as `hidden=X,zero=.,flag=F`.")
-    return [(name.strip().lower(), text) for name, _, text in parts]
+def _spelled(grid: Grid, meanings: Mapping[str, str], total: Total) -> Board:
+    return Board(["".join(map(meanings.__getitem__, row.cells)) for row in grid.rows], total)
 
 
 def _is_solved(board: Board) -> bool:
-    """Do its stars meet every hint and a stated total? A saved answer's do, and it has no blank."""
+    """Do its stars meet every hint and the total, as a saved answer's do?"""
     stars = set(board.cells(STAR))
     met = (len(stars & {*board.neighbours(cell)}) == hint for cell, hint in board.hints.items())
-    return not board.total_assumed and board.total in (None, len(stars)) and all(met)
+    return board.total in (None, len(stars)) and all(met)
 
 
-def _two_blanks(hidden: list[str], zeros: list[str], verb: str) -> str:
-    return (
-        f"{_shown(hidden[0])} and {_shown(zeros[0])} {verb} blanks, but one may be a 0: "
-        f"say which, with symbols such as `{_choice(hidden, zeros)}`"
-    )
+def _is_game(board: Board) -> bool:
+    """Could Minesweeper show this? Each hint has room for its mines, and a 0 opens all round it."""
+    for cell, hint in board.hints.items():
+        around = [board[other] for other in board.neighbours(cell)]
+        flags, hidden = around.count(STAR), around.count(BLANK)
+        if not flags <= hint <= flags + hidden or (hidden and not hint):
+            return False
+    return True
 
 
-def _choice(hidden: list[str], zeros: list[str]) -> str:
-    return ",".join([*(f"hidden={cell}" for cell in hidden), *(f"zero={cell}" for cell in zeros)])
+def _two_readings(
+    grid: Grid, written: Mapping[str, str], hidden: str, zero: str | None
+) -> InputError:
+    name = next(name for name in NAMES if NAMES[name] == written[hidden])
+    game, usual = f"hidden={hidden}", f"{name}={hidden}"
+    as_game = f"{_shown(hidden)} may be a hidden cell"
+    as_usual = f"it may be {_IN_WORDS[written[hidden]]}"
+    if zero is not None:
+        game, usual = f"{game},zero={zero}", f"{usual},hidden={zero}"
+        as_game += f" and {_shown(zero)} a 0"
+        as_usual = "both may be blanks" if name == "hidden" else f"{as_usual} among blanks"
+    cause = f"{as_game}, or {as_usual}: say which, with the symbols `{game}` or `{usual}`"
+    return error_at(*grid.place(hidden), cause, "symbols")
 
 
 def _shown(cell: str) -> str:

@@ -1,0 +1,561 @@
+"""The one tokenizer of boards drawn as text. It finds the cells, and a puzzle says what they mean.
+
+line        is cut into cells at its delimiter, or else at its spaces, or else into characters
+block       a run of lines that holds at most one board
+row         a line of a block that has the usual shape there, or that looks like a mistyped one
+aside       a comment or a rule. It is a row only if it has the rows' shape and their symbols
+label       a number or a letter beside a row; a `ruler` is a line of them, which names the columns
+
+Start with `blocks` and `find_grid`. A doubtful line is taken for a row, so that it leads to an
+error that names it, and never to a board with a row left out.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from backtrail.core.errors import InputError
+from backtrail.core.words import listed, plural, quoted
+from backtrail.io import text as files
+
+DELIMITERS = ";,|\t"
+QUOTES = "\"'[]"
+PADDING = " " + QUOTES + DELIMITERS
+DOTS = frozenset(".-_·•・–—−")  # What people write for a cell with nothing in it.
+
+MIN_COUNTED = 4  # So many numbers that count along a whole edge are labels, and never hints.
+MAX_SYMBOL_LENGTH = 8
+MAX_CELL_WIDTH = 30  # Characters, with the padding.
+SAMPLE_BYTES = 2**16
+
+Symbols = str | Mapping[str, str] | None  # "hidden=X,zero=." or {"hidden": "X", "zero": "."}
+Size = tuple[int, int]
+
+_WORD = re.compile(r"([^\W\d_])(?!\1)([^\W\d_])(?!\1|\2)[^\W\d_]")  # Three different letters.
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}")
+_COMMENT = re.compile(r'[ \t"]*+(?:#|%|//)')
+_RULE = re.compile(r"[\s|+:]*+(?:([-=_~`—–])(?:[\s|+:]*+\1){2,}|(?:\*\s*+){4,})[\s|+:]*+|\+[-=+]+")
+_FRAME = re.compile(r"[\s,;\"]*+|[-=:\s]*+[+|][-=+|:\s]*+")
+_LABEL = re.compile(r'[ |"]*+(?P<name>[0-9]{1,4}|[A-Za-z])"?(?:(?P<mark> *+[|:)])| *+[,;\t]|\.? )')
+_SPACED_CELL = re.compile(r"""" "|' '|\S+""")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?=[.,eE])(?:[.,]0*)?(?:[eE]\+0+)?")  # As in 1.0 or 1e+00.
+_SPOILER = re.compile(r"\|\|[ `]*+[^|\s`]++[ `]*+\|\|")
+_FILLED_LINE = re.compile(r"^ *+[^ \n].*", re.MULTILINE)
+_EMPTY_LINE = re.compile(r"\n *+\n|\Z")
+
+# What word processors, web pages and East Asian keyboards put in place of plain characters.
+_PLAIN = {
+    "[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f\u20e3]": "",
+    "[\u00a0\u2000-\u200a\u202f\u3000]": " ",
+    "[\u0085\u2028\u2029]": "\n",
+    "[\u201c-\u201e]": '"',
+    "[\u2018\u2019]": "'",
+    "\u2026": "...",
+    "[│┃║]": "|",
+    "[─━═]": "-",
+    "[\u2500-\u257f]": "+",  # The rest of a frame: its corners and joints.
+}
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_NUMBER_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight")
+_EMOJI = {name: str(number) for number, name in enumerate(_NUMBER_NAMES)}
+_EMOJI |= {"bomb": "💣", "boom": "💥", "star": "⭐", "triangular_flag_on_post": "🚩", "crown": "👑"}
+_EMOJI |= {"white_large_square": "⬜", "black_large_square": "⬛", "blue_square": "🟦"}
+
+
+class Line(NamedTuple):
+    """A line of the text, numbered from 1."""
+
+    number: int
+    text: str
+
+
+class Row(NamedTuple):
+    """The cells of a `line`, which is preceded on the page by `indent` characters."""
+
+    line: Line
+    cells: Sequence[str]
+    indent: int = 0
+
+    def place(self, index: int) -> tuple[int, int]:
+        """The line and the column of a cell, both counted from 1."""
+        number, text = self.line
+        start = end = 0
+        for cell in self.cells[: index + 1]:
+            start = max(text.find(cell, end), end)
+            end = start + len(cell)
+        start = start if index < len(self.cells) else len(text)
+        breaks = text.count("\n", 0, start)
+        return number + breaks, start - text.rfind("\n", 0, start) + (0 if breaks else self.indent)
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """What a puzzle tells the tokenizer.
+
+    symbols   every cell that it knows
+    blanks    those that can fill a cell which holds nothing
+    sure      those that no title or rule is made of
+    header    matches a line that may give a size or a count, though it may also be a row
+    alone     finds a line that is no part of any grid
+    """
+
+    symbols: Set[str]
+    blanks: Set[str]
+    sure: Set[str]
+    max_side: int
+    header: re.Pattern[str]
+    alone: re.Pattern[str]
+
+    @property
+    def max_lines(self) -> int:
+        """Of one block, with its rules and comments."""
+        return 3 * self.max_side + 100
+
+    def delimiter(self, text: str) -> str:
+        """What stands between this line's cells: a delimiter, a space or nothing."""
+        core = text.strip(PADDING)
+        if (core.isdecimal() and len(core) < 4) or cell(core) in self.symbols:  # Any other cells are empty.
+            return next((mark for mark in DELIMITERS if mark in text), "")
+        found = next((mark for mark in DELIMITERS + " " if mark in core), "")
+        return " " if found == "\t" and re.search(r"[^\s\"'] +[^\s\"']", core) else found
+
+    def cells(self, text: str, delimiter: str | None = None) -> Sequence[str]:
+        text = text[: MAX_CELL_WIDTH * self.max_side]
+        return _split(text, self.delimiter(text) if delimiter is None else delimiter)
+
+    def shape(self, text: str) -> tuple[str, int]:
+        return self.delimiter(text), len(self.cells(text))
+
+    def is_drawn(self, text: str) -> bool:
+        """Are most of the cells that it fills known?"""
+        return self.knows_most(self.cells(text))
+
+    def knows_most(self, cells: Sequence[str]) -> bool:
+        unknown = sum(each not in self.symbols for each in cells)
+        return not unknown or 2 * unknown < len(cells) - cells.count("")
+
+    def is_header(self, text: str) -> bool:
+        return self.header.fullmatch(text.rstrip(PADDING).lstrip(" " + QUOTES)) is not None
+
+    def is_plainly_row(self, text: str) -> bool:
+        return self.is_drawn(text) and not is_aside(text) and not self.is_header(text)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A board's rows, the other lines around them, and any labels. A frame or labels enclose it."""
+
+    rows: Sequence[Row]
+    skipped: Sequence[Line] = ()
+    labels: Sequence[str] = ()
+    is_enclosed: bool = False
+
+    @property
+    def size(self) -> Size:
+        """The height, and the commonest width."""
+        widths = Counter(len(row.cells) for row in self.rows)
+        return len(self.rows), max(widths, key=widths.__getitem__, default=0)
+
+    @property
+    def symbols(self) -> set[str]:
+        return set().union(*(row.cells for row in self.rows))
+
+    @property
+    def has_title(self) -> bool:
+        return any(line.number == self.rows[0].line.number - 1 for line in self.skipped)
+
+    def place(self, symbol: str) -> tuple[int, int]:
+        """The line and the column at which a symbol first stands."""
+        return next(row.place(row.cells.index(symbol)) for row in self.rows if symbol in row.cells)
+
+    def check(self, alphabet: Alphabet, why_unknown: Callable[[str], str]) -> None:
+        """Refuse the first row that is too long, has an unknown cell, or is not like the rest."""
+        side, (height, width) = alphabet.max_side, self.size
+        if height > side:
+            raise too_large(self.rows[side].line.number, 1, side)
+        for row in self.rows:
+            if len(row.cells) > side:
+                raise too_large(*row.place(side), side)
+            if unknown := next((each for each in row.cells if each not in alphabet.symbols), None):
+                place = row.place(row.cells.index(unknown))
+                if row.indent == 0 and _WORD.search(row.line.text) and not alphabet.knows_most(row.cells):
+                    cause = "words stand among the rows: remove them, or leave an empty line there"
+                    raise error_at(*place, cause)
+                option = None if unknown.isdigit() else "symbols"
+                raise error_at(*place, why_unknown(unknown), option)
+            if len(row.cells) != width or not width:
+                other = next(other.line.number for other in self.rows if len(other.cells) == width)
+                cause = (
+                    f"this row has {plural(len(row.cells), 'cell')}, but line {other} has {width}"
+                )
+                place = row.place(min(width, len(row.cells)))
+                raise error_at(*place, f"{cause}: make every row the same length")
+
+    def core(self) -> tuple[range, range]:
+        """The rows and columns that are surely the board's.
+
+        Empty cells at the edges may be a sheet's margin. A row above a square may be the number of
+        boards or a title's underline, and rows of dashes around a square may be rules.
+        """
+        (height, width), first = self.size, self.rows[0]
+        top, bottom = (bool(_RULE.fullmatch(self.rows[end].line.text)) for end in (0, -1))
+        is_heading = (top and self.has_title) or (first.cells[0] and not any(first.cells[1:]))
+        is_ruled = {1: is_heading, 2: top and bottom}.get(height - width) and width > 4
+        span = range(1, 1 + width) if is_ruled else range(height)
+        rows = [row for row in span if any(self.rows[row].cells)]
+        filled = map(any, zip(*(self.rows[row].cells for row in rows), strict=True))
+        columns = [column for column, is_filled in enumerate(filled) if is_filled]
+        if self.is_enclosed or not rows:
+            return range(height), range(width)
+        return range(rows[0], rows[-1] + 1), range(columns[0], columns[-1] + 1)
+
+    def corners(self, size: Size, overhang: bool = False) -> list[tuple[int, int]]:
+        """The top left cell of each window of this size that holds the `core`.
+
+        With `overhang` it may reach past the last row and column, which a sheet omits if empty.
+        """
+        overhang &= "" in self.symbols and not self.is_enclosed
+        tops, lefts = (
+            [
+                s
+                for s in range(max(0, core.stop - side), core.start + 1)
+                if overhang or s + side <= end
+            ]
+            for core, side, end in zip(self.core(), size, self.size, strict=True)
+        )
+        return [(top, left) for top in tops for left in lefts]
+
+    def window(self, top: int, left: int, size: Size) -> "Grid":
+        height, width = size
+        rows = [*self.rows[top:], *[Row(self.rows[-1].line, ())] * height][:height]
+        rows = [row._replace(cells=[*row.cells[left:], *[""] * width][:width]) for row in rows]
+        return replace(self, rows=rows)
+
+
+def error_at(line: int, column: int, cause: str, option: str | None = None) -> InputError:
+    return InputError(f"line {line}, column {column}: {cause}.", option=option)
+
+
+def too_large(line: int, column: int, max_side: int) -> InputError:
+    return error_at(line, column, f"the board is over the limit of {max_side}×{max_side}")
+
+
+def is_aside(text: str) -> bool:
+    return bool(_COMMENT.match(text) or _RULE.fullmatch(text))
+
+
+def cell(field: str) -> str:
+    """A cell without its quotes, or the decimals that a program gives a whole number."""
+    field = field.strip(" \t" + QUOTES)
+    number = len(field) > 1 and _WHOLE_NUMBER.fullmatch(field)
+    return number[1] if number else field
+
+
+@lru_cache(maxsize=512)  # A line is looked at several times, and then never again.
+def _split(text: str, delimiter: str) -> Sequence[str]:
+    if not delimiter:
+        return tuple(text.strip(PADDING))
+    if delimiter == " ":
+        return tuple(map(cell, _SPACED_CELL.findall(text.strip(DELIMITERS + " []"))))
+    return tuple(map(cell, text.split(delimiter)))
+
+
+def chosen_symbols(symbols: Symbols, names: Collection[str]) -> dict[str, str]:
+    """Each cell to which the user has given a meaning, with that meaning's name.
+
+    >>> chosen_symbols("queen=*, free=o", ["queen", "free"])
+    {'*': 'queen', 'o': 'free'}
+    """
+    if symbols is None or isinstance(symbols, Mapping):
+        pairs = list((symbols or {}).items())
+    else:
+        parts = [part.partition("=") for part in str(symbols).split(",")]
+        if not all(equals for _, equals, _ in parts):
+            example = ",".join(map("=".join, zip(names, "X.", strict=False)))
+            raise InputError(f"Give the symbols as names and cells, such as `{example}`.")
+        pairs = [(name.strip().lower(), text) for name, _, text in parts]
+    chosen: dict[str, str] = {}
+    for name, text in pairs:
+        symbol = plain(str(text)).strip()
+        if name not in names:
+            raise InputError(f"{quoted(str(name))} names no symbol. Use {listed(names, 'or')}.")
+        if len(symbol) > MAX_SYMBOL_LENGTH or set(symbol) & set(PADDING + "\n"):
+            raise InputError(
+                f"{quoted(symbol)} cannot be a cell. A symbol has up to {MAX_SYMBOL_LENGTH} "
+                "characters, and no space, quote, bracket or delimiter."
+            )
+        if chosen.setdefault(symbol, name) != name:
+            raise InputError(f"{quoted(symbol)} is given two meanings. Choose one.")
+    return chosen
+
+
+def decode(data: bytes, name: str, symbols: Set[str]) -> str:
+    """The text of a file of boards.
+
+    A board has no language to tell its encoding by. But if it has signs, such as · or ★, the right
+    encoding is the one in which the most lines have no others. One-byte pages agree on them.
+    """
+
+    def lines_of_signs(encoding: str) -> int:
+        lines = data[:SAMPLE_BYTES].decode(encoding, "replace").splitlines()
+        signs = (re.findall(r"[^\0-~]", plain(line)) for line in lines if not line.isascii())
+        return sum(set(found) <= symbols for found in signs)
+
+    encodings = (*files.UNICODE, "cp1252", *files.EAST_ASIAN)
+    if not data.isascii() and lines_of_signs(best := max(encodings, key=lines_of_signs)):
+        data = data.decode(best, "replace").encode("utf-8-sig")
+    return files.decode(data, name)
+
+
+def plain(text: str) -> str:
+    """The text in plain characters, without Python's prompts or Discord's markup.
+
+    >>> plain(">>> ||:one:||||:bomb:||")
+    '1💣'
+    """
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").removesuffix("\x1a")
+    if not text.isascii():
+        for fancy, simple in _PLAIN.items():
+            text = re.sub(fancy, simple, text)
+        text = re.sub("[\uff01-\uff5e]+", lambda run: run[0].translate(_FULL_WIDTH), text)
+    if ">" in text or "]:" in text:
+        prompt = r"(?m)^ *+(?:>++|(?:In |Out)\[[0-9]+\]:|\.\.\.:?(?= +\S)|(?<=[\])]\n)\.\.\. *$)"
+        text = re.sub(prompt, lambda match: " " * len(match[0]), text)
+    if ":" in text:
+        text = re.sub(f":({'|'.join(_EMOJI)}):", lambda match: _EMOJI[match[1]], text)
+    if "||" in text and "|" not in _SPOILER.sub("", text):
+        text = re.sub(r"(?m)^.*\|\|.*", lambda line: re.sub(r"[|` ]", "", line[0]), text)
+    if "]" in text:  # Each cell in its own brackets, as in [ ][Q][ ].
+        text = re.sub(r"(?:\[.\] ?){3,}", lambda run: re.sub(r"\] ?\[?|\[", "|", run[0]), text)
+    return text
+
+
+def blocks(text: str, alphabet: Alphabet) -> Iterator[list[Line]]:
+    """The lines that are not empty, in blocks. One that is far too long is cut short."""
+    block: list[Line] = []
+    number, start, end = 1, 0, 0
+    while match := _FILLED_LINE.search(text, end):
+        number += text.count("\n", start, match.start())
+        line, (start, end) = Line(number, match[0].rstrip(" ")), match.span()
+        if block and _ends_before(block, line, alphabet):
+            yield from _parted_at_padding(block, alphabet)
+            block = []
+        block.append(line)
+        if len(block) > alphabet.max_lines:
+            end = next(_EMPTY_LINE.finditer(text, end)).start()
+    yield from _parted_at_padding(block, alphabet)
+
+
+def _ends_before(block: list[Line], line: Line, alphabet: Alphabet) -> bool:
+    """An empty line ends a block, unless it follows a header. So do words, after a whole square."""
+    last = block[-1]
+    if alphabet.alone.match(line.text) or alphabet.alone.match(last.text):
+        return True
+    if line.number > last.number + 1:
+        headers = sum(alphabet.is_header(text) for _, text in block)
+        is_header = alphabet.is_header(last.text) and headers < 3
+        return not is_header or any(alphabet.is_plainly_row(text) for _, text in block)
+    if _WORD.search(line.text) and not is_aside(line.text) and not alphabet.is_drawn(line.text):
+        follows_row = alphabet.is_drawn(last.text) or _RULE.fullmatch(last.text)
+        rows = find_grid(block, alphabet).rows if follows_row else []
+        return bool(rows) and len(rows) >= len(rows[0].cells)
+    return False
+
+
+def _parted_at_padding(block: list[Line], alphabet: Alphabet) -> Iterator[list[Line]]:
+    """Where the blanks are written, a line of nothing but delimiters is an empty line."""
+    runs = groupby(block, key=lambda line: bool(line.text.strip(PADDING)))
+    parts = [list(run) for is_filled, run in runs if is_filled]
+    if sum(map(len, parts)) < len(block):
+        rows = [alphabet.cells(text) for _, text in block if alphabet.is_plainly_row(text)]
+        if not _writes_blanks(rows, alphabet):
+            parts = [block]
+    yield from parts
+
+
+def _writes_blanks(rows: Sequence[Sequence[str]], alphabet: Alphabet) -> bool:
+    """Is a symbol used for blanks, and are the only empty cells whole rows and columns of them?"""
+    patterns = {tuple(place for place, each in enumerate(row) if each) for row in rows if any(row)}
+    return len(patterns) == 1 and any(each in alphabet.blanks for row in rows for each in row)
+
+
+def find_grid(block: Sequence[Line], alphabet: Alphabet, keep_asides: bool = False) -> Grid:
+    """The rows among a block's lines, if any. `keep_asides` takes all that could be rows."""
+    if len(block) > alphabet.max_lines and any(alphabet.is_drawn(text) for _, text in block):
+        raise too_large(block[alphabet.max_side].number, 1, alphabet.max_side)
+    lines, labels = _without_labels(_with_bars(block, alphabet), alphabet)
+    if not (texts := _sample_rows([text for _, text in lines], alphabet, keep_asides)):
+        return Grid([], block)
+    delimiter = Counter(map(alphabet.delimiter, texts)).most_common(1)[0][0]
+    sample = [alphabet.cells(text, delimiter) for text in texts]
+    is_framed = delimiter == "|" and all(re.fullmatch(r"\s*\|.*\|", text) for text in texts)
+    inside = slice(1, -1) if is_framed else slice(None)
+    rows = [Row(line, alphabet.cells(line.text, delimiter)[inside]) for line in lines]
+    if _writes_blanks(sample, alphabet):
+        rows = [Row(row.line, list(filter(None, row.cells))) for row in rows]
+    usual = Grid([row for row in rows if row.line.text in texts])
+    width, used = usual.size[1], usual.symbols
+    has_blanks = not used.isdisjoint({"", *alphabet.blanks})
+    usable = used | alphabet.sure if has_blanks and not keep_asides else alphabet.symbols
+    rows = [r for r in rows if not is_aside(r.line.text) or _is_row(r, width, usable, alphabet)]
+    rows = _without_titles(rows, width, used, alphabet)
+    taken = {row.line.number for row in rows}
+    skipped = [
+        line for line in lines if line.number not in taken and not _FRAME.fullmatch(line.text)
+    ]
+    has_top_rule = is_framed and any("-" in n.text for n in lines if rows and n < rows[0].line)
+    return Grid(rows, skipped, labels, bool(labels) or has_top_rule)
+
+
+def _sample_rows(texts: list[str], alphabet: Alphabet, keep_asides: bool) -> list[str]:
+    """The lines that are likeliest to be rows, and so show how rows are written."""
+
+    def is_no_comment(cells: Sequence[str]) -> bool:
+        is_inside = "#" in cells[1:] and len(set(cells)) > 1
+        is_wanted = keep_asides or is_inside or (len(cells) > 1 and cells[0] in alphabet.sure)
+        return is_wanted and set(cells) <= alphabet.symbols
+
+    filled = [text for text in texts if text.strip(PADDING) and not _DATE.fullmatch(text)]
+    signs = [t for t in filled if not _WORD.search(t) and max(map(len, alphabet.cells(t))) == 1]
+    return (
+        [text for text in filled if alphabet.is_plainly_row(text)]
+        or [text for text in filled if is_aside(text) and is_no_comment(alphabet.cells(text))]
+        or [text for text in filled if alphabet.is_drawn(text) and not is_aside(text)]
+        or [t for t in signs if not is_aside(t) and list(map(len, signs)).count(len(t)) > 1]
+    )
+
+
+def _is_row(aside: Row, width: int, usable: Set[str], alphabet: Alphabet) -> bool:
+    """`#..1` or `#N/A,,1` is a row with a slip in it. `####` is one if other rows have `#`."""
+    if len(aside.cells) != width or not set(aside.cells[1:]) <= alphabet.symbols:
+        return False
+    first = aside.cells[0]
+    return " " not in first and (len({*aside.cells} - {""}) > 1 or first in usable)
+
+
+def _without_titles(rows: list[Row], width: int, used: Set[str], alphabet: Alphabet) -> list[Row]:
+    """From the first line that looks like a row to the last, with any empty rows beside them."""
+
+    def looks_like_row(row: Row) -> bool:
+        text, cells, fits = row.line.text, row.cells, len(row.cells) == width
+        if not any(cells) or (ruler := _ruler_length(text, alphabet)) == width >= MIN_COUNTED:
+            return False
+        if _DATE.fullmatch(text.strip(PADDING)):
+            return fits and set(cells) <= alphabet.symbols
+        runs = [
+            list(run) for is_cell, run in groupby(cells, alphabet.symbols.__contains__) if is_cell
+        ]
+        holds_row = any(
+            len(run) >= max(width, 4) and alphabet.blanks & used & {*run} for run in runs
+        )
+        if holds_row or (fits and alphabet.knows_most(cells)):
+            return True
+        if _WORD.search(text) or (ruler and not any(map(str.isdigit, text))):
+            return False
+        if fits and " " not in "".join(cells):
+            return any(len(each) == 1 or each.isdigit() for each in cells)
+        own = alphabet.cells(text)
+        return alphabet.is_drawn(text) and (2 * len(own) > width or bool(alphabet.sure & {*own}))
+
+    def is_header(row: Row, below: Row) -> bool:
+        """One that can also be the top row is left for the puzzle to judge."""
+        is_row = len(row.cells) == width and set(row.cells) <= alphabet.symbols
+        is_apart = below.line.number > row.line.number + 1
+        return alphabet.is_header(row.line.text) and (is_apart or not is_row)
+
+    likely = [index for index, row in enumerate(rows) if looks_like_row(row)]
+    while len(likely) > 1 and is_header(rows[likely[0]], rows[likely[0] + 1]):
+        del likely[0]
+    if not likely:
+        return []
+    first, last = likely[0], likely[-1]
+    is_empty = [len(row.cells) == width and not any(row.cells) for row in rows]
+    while first > 0 and is_empty[first - 1]:
+        first -= 1
+    while last + 1 < len(rows) and is_empty[last + 1]:
+        last += 1
+    return rows[first : last + 1]
+
+
+def _with_bars(block: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
+    """A square frame with spaces for its blanks, as a table with a bar between its cells."""
+    framed = {line: found[1] for line in block if (found := re.match(r" *\|([^|]+)\|$", line.text))}
+    if table := cells_by_place(list(framed.values()), alphabet):
+        barred = dict(zip(framed, (f"|{'|'.join(cells)}|" for cells in table), strict=True))
+        return [Line(line.number, barred.get(line, line.text)) for line in block]
+    return block
+
+
+def cells_by_place(texts: Sequence[str], alphabet: Alphabet) -> list[str]:
+    """Rows in which a space is a blank, without the spaces between cells. They must be square."""
+    marks = "".join(texts).replace(" ", "")
+    if len(set(map(len, texts))) == 1 and alphabet.blanks.isdisjoint(marks):
+        for start, step in ((0, 1), (0, 2), (1, 2), (1, 3)):
+            rows = [text[start::step] for text in texts]
+            if len(rows[0]) == len(rows) and "".join(rows).replace(" ", "") == marks:
+                return rows
+    return []
+
+
+def _without_labels(lines: Sequence[Line], alphabet: Alphabet) -> tuple[Sequence[Line], list[str]]:
+    """The lines less their labels, rulers and rules, and the labels, if every row has one."""
+    labels = {line: label for line in lines if (label := _LABEL.match(line.text))}
+    labels = {n: label for n, label in labels.items() if alphabet.is_drawn(n.text[label.end() :])}
+    for end in (*[*labels][:1], *[*labels][-1:]):
+        if _ruler_length(end.text, alphabet):
+            labels.pop(end, None)
+    names = [label["name"] for label in labels.values()]
+    if names and alphabet.is_header((top := next(iter(labels))).text) and not _counts(names):
+        del labels[top], names[0]
+    if not names or not (_counts(names) or _counts(names[::-1])):
+        return lines, []
+
+    rulers = {n: k for n in lines if n not in labels and (k := _ruler_length(n.text, alphabet))}
+    others = [line for line in lines if line not in labels and line not in rulers]
+    texts = _after_labels(list(labels.values()))
+    delimiter, width = alphabet.shape(texts[0])
+    width -= 2 * (delimiter == "|" and texts[0].strip().startswith("|") and texts[0].endswith("|"))
+    # In a small table, a ruler and its labels could be hints beside an empty corner.
+    is_ruled = width in rulers.values() and (width >= MIN_COUNTED or delimiter in ("", " "))
+    is_marked = all(label["mark"] for label in labels.values()) and delimiter != "|"
+    are_no_cells = len(names) >= MIN_COUNTED or not set(names) <= alphabet.symbols
+    rows_without = [t for _, t in others if alphabet.is_plainly_row(t) and t.strip(PADDING)]
+    if rows_without or not (is_ruled or is_marked or (are_no_cells and len(names) > 1)):
+        return lines, []
+    bare = [Line(line.number, text) for line, text in zip(labels, texts, strict=True)]
+    return sorted([*bare, *(line for line in others if not _RULE.fullmatch(line.text))]), names
+
+
+def _after_labels(labels: list[re.Match[str]]) -> list[str]:
+    """The rows, with every cell in its place. A bar after a label may be one side of a frame."""
+    texts = [label.string for label in labels]
+    if all(re.split("[ |]", label.string)[-1] == label["name"] for label in labels):
+        texts = [label.string.removesuffix(label["name"]).rstrip(" ") for label in labels]
+    is_framed = all(label[0].endswith("|") for label in labels) and all(
+        t[-1:] == "|" for t in texts
+    )
+    ends = [label.end() - is_framed for label in labels]
+    return [" " * end + text[end:] for end, text in zip(ends, texts, strict=True)]
+
+
+def _ruler_length(text: str, alphabet: Alphabet) -> int:
+    """How many columns the line names, if it could be a ruler, or else 0."""
+    names = alphabet.cells(text.strip(PADDING))
+    if len(names) > MIN_COUNTED and not names[0].isdigit() and _counts(names[1:]):  # A corner.
+        return len(names) - 1
+    return len(names) if (len(names) > 1 or text.startswith(" ")) and _counts(names) else 0
+
+
+def _counts(names: Sequence[str]) -> bool:
+    """Do they count from 0, from 1 or from a? A narrow ruler gives only the last digit."""
+    if not names or names[0].lower() not in ("0", "00", "1", "01", "a"):
+        return False
+    counts = [[str(start + n) for n in range(len(names))] for start in (0, 1)]
+    counts += [[name[-1] for name in count] for count in counts]
+    counts.append(list(ascii_lowercase[: len(names)]))
+    return [name.lower().removeprefix("0") or name for name in names] in counts
