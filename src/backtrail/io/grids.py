@@ -12,28 +12,20 @@ error that names it, and never to a board with a row left out.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from backtrail.core.errors import InputError
-from backtrail.core.words import listed, plural, quoted
-from backtrail.io import text as files
-
-DELIMITERS = ";,|\t"
-QUOTES = "\"'[]"
-PADDING = " " + QUOTES + DELIMITERS
-DOTS = frozenset(".-_·•・–—−")  # What people write for a cell with nothing in it.
+from backtrail.core.words import plural
+from backtrail.io.signs import DELIMITERS, PADDING, QUOTES
 
 MIN_COUNTED = 4  # So many numbers that count along a whole edge are labels, and never hints.
-MAX_SYMBOL_LENGTH = 8
 MAX_CELL_WIDTH = 30  # Characters, with the padding.
-SAMPLE_BYTES = 2**16
 
-Symbols = str | Mapping[str, str] | None  # "hidden=X,zero=." or {"hidden": "X", "zero": "."}
 Size = tuple[int, int]
 
 _WORD = re.compile(r"([^\W\d_])(?!\1)([^\W\d_])(?!\1|\2)[^\W\d_]")  # Three different letters.
@@ -44,27 +36,8 @@ _FRAME = re.compile(r"[\s,;\"]*+|[-=:\s]*+[+|][-=+|:\s]*+")
 _LABEL = re.compile(r'[ |"]*+(?P<name>[0-9]{1,4}|[A-Za-z])"?(?:(?P<mark> *+[|:)])| *+[,;\t]|\.? )')
 _SPACED_CELL = re.compile(r"""" "|' '|\S+""")
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?=[.,eE])(?:[.,]0*)?(?:[eE]\+0+)?")  # As in 1.0 or 1e+00.
-_SPOILER = re.compile(r"\|\|[ `]*+[^|\s`]++[ `]*+\|\|")
 _FILLED_LINE = re.compile(r"^ *+[^ \n].*", re.MULTILINE)
 _EMPTY_LINE = re.compile(r"\n *+\n|\Z")
-
-# What word processors, web pages and East Asian keyboards put in place of plain characters.
-_PLAIN = {
-    "[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f\u20e3]": "",
-    "[\u00a0\u2000-\u200a\u202f\u3000]": " ",
-    "[\u0085\u2028\u2029]": "\n",
-    "[\u201c-\u201e]": '"',
-    "[\u2018\u2019]": "'",
-    "\u2026": "...",
-    "[│┃║]": "|",
-    "[─━═]": "-",
-    "[\u2500-\u257f]": "+",  # The rest of a frame: its corners and joints.
-}
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_NUMBER_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight")
-_EMOJI = {name: str(number) for number, name in enumerate(_NUMBER_NAMES)}
-_EMOJI |= {"bomb": "💣", "boom": "💥", "star": "⭐", "triangular_flag_on_post": "🚩", "crown": "👑"}
-_EMOJI |= {"white_large_square": "⬜", "black_large_square": "⬛", "blue_square": "🟦"}
 
 
 class Line(NamedTuple):
@@ -116,16 +89,20 @@ class Alphabet:
         """Of one block, with its rules and comments."""
         return 3 * self.max_side + 100
 
+    @property
+    def max_length(self) -> int:
+        return MAX_CELL_WIDTH * self.max_side
+
     def delimiter(self, text: str) -> str:
         """What stands between this line's cells: a delimiter, a space or nothing."""
         core = text.strip(PADDING)
-        if (core.isdecimal() and len(core) < 4) or cell(core) in self.symbols:  # Any other cells are empty.
+        is_one_cell = cell(core) in self.symbols or (core.isdecimal() and len(core) < 4)
+        if is_one_cell:  # Any others are empty.
             return next((mark for mark in DELIMITERS if mark in text), "")
         found = next((mark for mark in DELIMITERS + " " if mark in core), "")
         return " " if found == "\t" and re.search(r"[^\s\"'] +[^\s\"']", core) else found
 
     def cells(self, text: str, delimiter: str | None = None) -> Sequence[str]:
-        text = text[: MAX_CELL_WIDTH * self.max_side]
         return _split(text, self.delimiter(text) if delimiter is None else delimiter)
 
     def shape(self, text: str) -> tuple[str, int]:
@@ -155,13 +132,13 @@ class Grid:
     labels: Sequence[str] = ()
     is_enclosed: bool = False
 
-    @property
+    @cached_property
     def size(self) -> Size:
         """The height, and the commonest width."""
         widths = Counter(len(row.cells) for row in self.rows)
         return len(self.rows), max(widths, key=widths.__getitem__, default=0)
 
-    @property
+    @cached_property
     def symbols(self) -> set[str]:
         return set().union(*(row.cells for row in self.rows))
 
@@ -183,18 +160,16 @@ class Grid:
                 raise too_large(*row.place(side), side)
             if unknown := next((each for each in row.cells if each not in alphabet.symbols), None):
                 place = row.place(row.cells.index(unknown))
-                if row.indent == 0 and _WORD.search(row.line.text) and not alphabet.knows_most(row.cells):
+                is_words = _WORD.search(row.line.text) and not alphabet.knows_most(row.cells)
+                if is_words and not row.indent:
                     cause = "words stand among the rows: remove them, or leave an empty line there"
                     raise error_at(*place, cause)
                 option = None if unknown.isdigit() else "symbols"
                 raise error_at(*place, why_unknown(unknown), option)
             if len(row.cells) != width or not width:
                 other = next(other.line.number for other in self.rows if len(other.cells) == width)
-                cause = (
-                    f"this row has {plural(len(row.cells), 'cell')}, but line {other} has {width}"
-                )
-                place = row.place(min(width, len(row.cells)))
-                raise error_at(*place, f"{cause}: make every row the same length")
+                cause = why_ragged(len(row.cells), width, f"line {other}")
+                raise error_at(*row.place(min(width, len(row.cells))), cause)
 
     def core(self) -> tuple[range, range]:
         """The rows and columns that are surely the board's.
@@ -220,15 +195,11 @@ class Grid:
         With `overhang` it may reach past the last row and column, which a sheet omits if empty.
         """
         overhang &= "" in self.symbols and not self.is_enclosed
-        tops, lefts = (
-            [
-                s
-                for s in range(max(0, core.stop - side), core.start + 1)
-                if overhang or s + side <= end
-            ]
-            for core, side, end in zip(self.core(), size, self.size, strict=True)
-        )
-        return [(top, left) for top in tops for left in lefts]
+        starts = []
+        for core, side, length in zip(self.core(), size, self.size, strict=True):
+            last = core.start if overhang else min(core.start, length - side)
+            starts.append(range(max(0, core.stop - side), last + 1))
+        return [(top, left) for top in starts[0] for left in starts[1]]
 
     def window(self, top: int, left: int, size: Size) -> "Grid":
         height, width = size
@@ -243,6 +214,11 @@ def error_at(line: int, column: int, cause: str, option: str | None = None) -> I
 
 def too_large(line: int, column: int, max_side: int) -> InputError:
     return error_at(line, column, f"the board is over the limit of {max_side}×{max_side}")
+
+
+def why_ragged(length: int, width: int, other: str) -> str:
+    cause = f"this row has {plural(length, 'cell')}, but {other} has {width}"
+    return f"{cause}: make every row the same length"
 
 
 def is_aside(text: str) -> bool:
@@ -265,83 +241,16 @@ def _split(text: str, delimiter: str) -> Sequence[str]:
     return tuple(map(cell, text.split(delimiter)))
 
 
-def chosen_symbols(symbols: Symbols, names: Collection[str]) -> dict[str, str]:
-    """Each cell to which the user has given a meaning, with that meaning's name.
-
-    >>> chosen_symbols("queen=*, free=o", ["queen", "free"])
-    {'*': 'queen', 'o': 'free'}
-    """
-    if symbols is None or isinstance(symbols, Mapping):
-        pairs = list((symbols or {}).items())
-    else:
-        parts = [part.partition("=") for part in str(symbols).split(",")]
-        if not all(equals for _, equals, _ in parts):
-            example = ",".join(map("=".join, zip(names, "X.", strict=False)))
-            raise InputError(f"Give the symbols as names and cells, such as `{example}`.")
-        pairs = [(name.strip().lower(), text) for name, _, text in parts]
-    chosen: dict[str, str] = {}
-    for name, text in pairs:
-        symbol = plain(str(text)).strip()
-        if name not in names:
-            raise InputError(f"{quoted(str(name))} names no symbol. Use {listed(names, 'or')}.")
-        if len(symbol) > MAX_SYMBOL_LENGTH or set(symbol) & set(PADDING + "\n"):
-            raise InputError(
-                f"{quoted(symbol)} cannot be a cell. A symbol has up to {MAX_SYMBOL_LENGTH} "
-                "characters, and no space, quote, bracket or delimiter."
-            )
-        if chosen.setdefault(symbol, name) != name:
-            raise InputError(f"{quoted(symbol)} is given two meanings. Choose one.")
-    return chosen
-
-
-def decode(data: bytes, name: str, symbols: Set[str]) -> str:
-    """The text of a file of boards.
-
-    A board has no language to tell its encoding by. But if it has signs, such as · or ★, the right
-    encoding is the one in which the most lines have no others. One-byte pages agree on them.
-    """
-
-    def lines_of_signs(encoding: str) -> int:
-        lines = data[:SAMPLE_BYTES].decode(encoding, "replace").splitlines()
-        signs = (re.findall(r"[^\0-~]", plain(line)) for line in lines if not line.isascii())
-        return sum(set(found) <= symbols for found in signs)
-
-    encodings = (*files.UNICODE, "cp1252", *files.EAST_ASIAN)
-    if not data.isascii() and lines_of_signs(best := max(encodings, key=lines_of_signs)):
-        data = data.decode(best, "replace").encode("utf-8-sig")
-    return files.decode(data, name)
-
-
-def plain(text: str) -> str:
-    """The text in plain characters, without Python's prompts or Discord's markup.
-
-    >>> plain(">>> ||:one:||||:bomb:||")
-    '1💣'
-    """
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").removesuffix("\x1a")
-    if not text.isascii():
-        for fancy, simple in _PLAIN.items():
-            text = re.sub(fancy, simple, text)
-        text = re.sub("[\uff01-\uff5e]+", lambda run: run[0].translate(_FULL_WIDTH), text)
-    if ">" in text or "]:" in text:
-        prompt = r"(?m)^ *+(?:>++|(?:In |Out)\[[0-9]+\]:|\.\.\.:?(?= +\S)|(?<=[\])]\n)\.\.\. *$)"
-        text = re.sub(prompt, lambda match: " " * len(match[0]), text)
-    if ":" in text:
-        text = re.sub(f":({'|'.join(_EMOJI)}):", lambda match: _EMOJI[match[1]], text)
-    if "||" in text and "|" not in _SPOILER.sub("", text):
-        text = re.sub(r"(?m)^.*\|\|.*", lambda line: re.sub(r"[|` ]", "", line[0]), text)
-    if "]" in text:  # Each cell in its own brackets, as in [ ][Q][ ].
-        text = re.sub(r"(?:\[.\] ?){3,}", lambda run: re.sub(r"\] ?\[?|\[", "|", run[0]), text)
-    return text
-
-
 def blocks(text: str, alphabet: Alphabet) -> Iterator[list[Line]]:
-    """The lines that are not empty, in blocks. One that is far too long is cut short."""
+    """The lines that are not empty, in blocks. A block or a line past its limit is cut short."""
     block: list[Line] = []
     number, start, end = 1, 0, 0
     while match := _FILLED_LINE.search(text, end):
         number += text.count("\n", start, match.start())
-        line, (start, end) = Line(number, match[0].rstrip(" ")), match.span()
+        start, end = match.span()
+        line = Line(number, text[start : min(end, start + alphabet.max_length + 1)].rstrip(" "))
+        if end - start > alphabet.max_length and alphabet.alone.match(line.text):
+            line = Line(number, match[0])
         if block and _ends_before(block, line, alphabet):
             yield from _parted_at_padding(block, alphabet)
             block = []
@@ -388,6 +297,9 @@ def find_grid(block: Sequence[Line], alphabet: Alphabet, keep_asides: bool = Fal
     """The rows among a block's lines, if any. `keep_asides` takes all that could be rows."""
     if len(block) > alphabet.max_lines and any(alphabet.is_drawn(text) for _, text in block):
         raise too_large(block[alphabet.max_side].number, 1, alphabet.max_side)
+    for number, text in block:
+        if len(text) > alphabet.max_length and alphabet.is_drawn(text):
+            raise too_large(number, alphabet.max_side + 1, alphabet.max_side)
     lines, labels = _without_labels(_with_bars(block, alphabet), alphabet)
     if not (texts := _sample_rows([text for _, text in lines], alphabet, keep_asides)):
         return Grid([], block)
@@ -399,16 +311,14 @@ def find_grid(block: Sequence[Line], alphabet: Alphabet, keep_asides: bool = Fal
     if _writes_blanks(sample, alphabet):
         rows = [Row(row.line, list(filter(None, row.cells))) for row in rows]
     usual = Grid([row for row in rows if row.line.text in texts])
-    width, used = usual.size[1], usual.symbols
-    has_blanks = not used.isdisjoint({"", *alphabet.blanks})
-    usable = used | alphabet.sure if has_blanks and not keep_asides else alphabet.symbols
+    has_blanks = not usual.symbols.isdisjoint({"", *alphabet.blanks})
+    usable = usual.symbols | alphabet.sure if has_blanks and not keep_asides else alphabet.symbols
+    width = usual.size[1]
     rows = [r for r in rows if not is_aside(r.line.text) or _is_row(r, width, usable, alphabet)]
-    rows = _without_titles(rows, width, used, alphabet)
-    taken = {row.line.number for row in rows}
-    skipped = [
-        line for line in lines if line.number not in taken and not _FRAME.fullmatch(line.text)
-    ]
-    has_top_rule = is_framed and any("-" in n.text for n in lines if rows and n < rows[0].line)
+    rows = _without_titles(rows, width, usual.symbols & alphabet.blanks, alphabet)
+    others = sorted(set(lines) - {row.line for row in rows})
+    has_top_rule = is_framed and any("-" in n.text for n in others if rows and n < rows[0].line)
+    skipped = [line for line in others if not _FRAME.fullmatch(line.text)]
     return Grid(rows, skipped, labels, bool(labels) or has_top_rule)
 
 
@@ -421,13 +331,17 @@ def _sample_rows(texts: list[str], alphabet: Alphabet, keep_asides: bool) -> lis
         return is_wanted and set(cells) <= alphabet.symbols
 
     filled = [text for text in texts if text.strip(PADDING) and not _DATE.fullmatch(text)]
-    signs = [t for t in filled if not _WORD.search(t) and max(map(len, alphabet.cells(t))) == 1]
-    return (
-        [text for text in filled if alphabet.is_plainly_row(text)]
+    plain = [text for text in filled if not is_aside(text)]
+    if rows := (
+        [text for text in plain if alphabet.is_plainly_row(text)]
         or [text for text in filled if is_aside(text) and is_no_comment(alphabet.cells(text))]
-        or [text for text in filled if alphabet.is_drawn(text) and not is_aside(text)]
-        or [t for t in signs if not is_aside(t) and list(map(len, signs)).count(len(t)) > 1]
-    )
+        or [text for text in plain if alphabet.is_drawn(text)]
+    ):
+        return rows
+    # A rectangle of unknown symbols is a board too, for an error to name.
+    signs = [t for t in plain if not _WORD.search(t) and {*map(len, alphabet.cells(t))} <= {0, 1}]
+    lengths = Counter(map(len, signs))
+    return [text for text in signs if lengths[len(text)] > 1]
 
 
 def _is_row(aside: Row, width: int, usable: Set[str], alphabet: Alphabet) -> bool:
@@ -438,7 +352,7 @@ def _is_row(aside: Row, width: int, usable: Set[str], alphabet: Alphabet) -> boo
     return " " not in first and (len({*aside.cells} - {""}) > 1 or first in usable)
 
 
-def _without_titles(rows: list[Row], width: int, used: Set[str], alphabet: Alphabet) -> list[Row]:
+def _without_titles(rows: list[Row], width: int, blanks: Set[str], alphabet: Alphabet) -> list[Row]:
     """From the first line that looks like a row to the last, with any empty rows beside them."""
 
     def looks_like_row(row: Row) -> bool:
@@ -447,12 +361,8 @@ def _without_titles(rows: list[Row], width: int, used: Set[str], alphabet: Alpha
             return False
         if _DATE.fullmatch(text.strip(PADDING)):
             return fits and set(cells) <= alphabet.symbols
-        runs = [
-            list(run) for is_cell, run in groupby(cells, alphabet.symbols.__contains__) if is_cell
-        ]
-        holds_row = any(
-            len(run) >= max(width, 4) and alphabet.blanks & used & {*run} for run in runs
-        )
+        runs = (list(run) for _, run in groupby(cells, alphabet.symbols.__contains__))
+        holds_row = any(len(run) >= max(width, 4) and blanks & {*run} for run in runs)
         if holds_row or (fits and alphabet.knows_most(cells)):
             return True
         if _WORD.search(text) or (ruler and not any(map(str.isdigit, text))):
@@ -468,12 +378,13 @@ def _without_titles(rows: list[Row], width: int, used: Set[str], alphabet: Alpha
         is_apart = below.line.number > row.line.number + 1
         return alphabet.is_header(row.line.text) and (is_apart or not is_row)
 
-    likely = [index for index, row in enumerate(rows) if looks_like_row(row)]
-    while len(likely) > 1 and is_header(rows[likely[0]], rows[likely[0] + 1]):
-        del likely[0]
-    if not likely:
+    first, last = 0, len(rows) - 1
+    while first <= last and not looks_like_row(rows[last]):
+        last -= 1
+    while first < last and (not looks_like_row(rows[first]) or is_header(*rows[first : first + 2])):
+        first += 1
+    if first > last:
         return []
-    first, last = likely[0], likely[-1]
     is_empty = [len(row.cells) == width and not any(row.cells) for row in rows]
     while first > 0 and is_empty[first - 1]:
         first -= 1
@@ -536,9 +447,7 @@ def _after_labels(labels: list[re.Match[str]]) -> list[str]:
     texts = [label.string for label in labels]
     if all(re.split("[ |]", label.string)[-1] == label["name"] for label in labels):
         texts = [label.string.removesuffix(label["name"]).rstrip(" ") for label in labels]
-    is_framed = all(label[0].endswith("|") for label in labels) and all(
-        t[-1:] == "|" for t in texts
-    )
+    is_framed = {text[-1] for text in (*texts, *(label[0] for label in labels))} == {"|"}
     ends = [label.end() - is_framed for label in labels]
     return [" " * end + text[end:] for end, text in zip(ends, texts, strict=True)]
 

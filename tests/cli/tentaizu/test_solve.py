@@ -192,9 +192,9 @@ def test_one_small_board_needs_no_heavy_library():
     assert not modules_loaded_by(code) & {"numpy", "numba", "rich", "matplotlib", "pysat"}
 
 
-def test_the_symbols_that_would_give_a_solution_are_named(run):
+def test_a_board_that_may_be_a_game_is_refused_with_both_readings(run):
     game = ".11xx\n.1xxx\n.12xx"
-    assert run(game).stdout.endswith("Try --symbols hidden=x,zero=.\n")
+    assert "`hidden=x,zero=.` or `empty=x,hidden=.` (--symbols)" in run(game).stderr
     (record,) = records(run(game, "--symbols", "hidden=x,zero=.", "--json"))
     assert [1, 2] in record["stars"]
     assert "--symbols" not in run("4x\n..").stdout
@@ -203,8 +203,9 @@ def test_the_symbols_that_would_give_a_solution_are_named(run):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (".1#", [], "`hidden=#,zero=.` (--symbols)."),
+        (".1#", [], "`hidden=#,zero=.` or `hidden=#,hidden=.` (--symbols)."),
         ("1..\n[[1, 2]]", [], "(--format)."),
+        (",,\n1,,\n,,1\n,,", [], "(--size)."),
         ("1.", ["--symbols", "mine=M"], "'mine' names no symbol"),
     ],
 )

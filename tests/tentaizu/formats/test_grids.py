@@ -300,7 +300,7 @@ def test_a_size_that_the_grid_cannot_have():
 @pytest.mark.parametrize(
     ("text", "remark"),
     [
-        (CLEAN.replace("...2...\n", "\n...2...\n"), "these make one board"),
+        (CLEAN.replace("...2...\n", "\n...2...\n"), "the rows make one board"),
         (table(",", "", row="{},"), "taken to be 7×7"),
         (AS_SAVED["numbered"], "labels"),
     ],

@@ -13,16 +13,17 @@ from itertools import groupby, pairwise
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import first_few, plural, quoted
-from backtrail.io import grids
-from backtrail.io.grids import Alphabet, Grid, Line, Row, Symbols, error_at, find_grid
+from backtrail.io import grids, signs
+from backtrail.io.grids import Alphabet, Grid, Line, Row, error_at, find_grid
 from backtrail.io.literals import Literal, has_literal, literals
+from backtrail.io.signs import Symbols
 from backtrail.queens.attacks import attack_links
 from backtrail.queens.board import Square
 from backtrail.queens.limits import MAX_DRAWN, check_squares_read
 
 NAMES = ("queen", "free", "blocked")
 USUAL = dict.fromkeys([*"Qq♛♕👑1", "True"], "queen")
-USUAL |= dict.fromkeys([*grids.DOTS, *"0□⬜", "", "False", "None"], "free")
+USUAL |= dict.fromkeys([*signs.DOTS, *"0□⬜", "", "False", "None"], "free")
 CROSSES = frozenset("xX#×❌")
 DARK_SQUARES = frozenset("■⬛")
 MARKS = CROSSES | DARK_SQUARES | frozenset("*oO@○●★")  # Each may be a queen, free or blocked.
@@ -35,7 +36,7 @@ REGIONS = (
 )
 
 _HEADER = re.compile(r"[0-9]+(?: *[x×] *[0-9]+)?")
-_NO_ROW = re.compile(r".*[\[(][^\[(]*[2-9]|.*[0-9]/[0-9Qq]")  # A list of rows' numbers, or FEN.
+_NO_ROW = re.compile(r".*[\[(][^\[(2-9]*+[2-9]|.*[0-9]/[0-9Qq]")  # A list of rows' numbers, or FEN.
 _RANK = "(?:[1-9][0-9]{0,2}+|[pnbrqkPNBRQK])++"
 _FEN = re.compile(rf"(?<![A-Za-z0-9]){_RANK}(?:/{_RANK}){{3,}}+")
 
@@ -56,7 +57,7 @@ def parse_drawings(text: str, name: str, symbols: Symbols, *, is_full: bool) -> 
     >>> parse_drawings(". Q\\nx .", "text", None, is_full=False)
     [Drawing(n=2, queens=[(1, 1)], blocked=[(0, 0)], notes=[])]
     """
-    chosen = grids.chosen_symbols(symbols, NAMES)
+    chosen = signs.chosen_symbols(symbols, NAMES)
     blanks = {cell for cell, meaning in (USUAL | chosen).items() if cell and meaning == "free"}
     alphabet = Alphabet(SYMBOLS | {*chosen}, blanks, {".", *chosen}, MAX_DRAWN, _HEADER, _NO_ROW)
     _refuse_regions(text, name)
@@ -143,10 +144,9 @@ def _squares(found: Iterator[Grid], alphabet: Alphabet, skipped: list[Line]) -> 
     for grid in found:
         skipped += grid.skipped
         if (
-            (all(cell.isdigit() or not cell for cell in grid.symbols)
-            and grid.symbols - alphabet.symbols)
-            or not grid.rows
-        ):
+            all(cell.isdigit() or not cell for cell in grid.symbols)
+            and grid.symbols - alphabet.symbols
+        ) or not grid.rows:
             skipped += [row.line for row in grid.rows]  # They are numbers, such as a state.
             continue
         grid.check(alphabet, lambda cell: f"{quoted(cell)} is not a square: {LEGEND}")

@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
-from backtrail.io import PathLike, grids
+from backtrail.io import PathLike, signs
 from backtrail.io import text as files
-from backtrail.io.grids import Symbols
+from backtrail.io.signs import Symbols
 from backtrail.io.writing import atomic_write, output_format
 from backtrail.queens.board import Rows, row_array
 from backtrail.queens.formats.drawings import SYMBOLS, Drawing, parse_drawings, skipped_lines
@@ -88,7 +88,7 @@ def read_rows(source: PathLike, symbols: Symbols = None) -> tuple[RowArray, list
             return _named_rows(_read_npy(head, stream, name), name), []
         chunks = itertools.chain([head], iter(lambda: stream.read(CHUNK_BYTES), b""))
         if len(head) < CHUNK_BYTES:
-            return parse_rows(grids.decode(head, name, SYMBOLS), name, symbols)
+            return parse_rows(signs.decode(head, name, SYMBOLS), name, symbols)
         texts = codecs.iterdecode(chunks, files.encoding_of(head), errors="replace")
         start = next(texts)
         if start.lstrip().startswith("{"):
@@ -98,7 +98,7 @@ def read_rows(source: PathLike, symbols: Symbols = None) -> tuple[RowArray, list
 
 def parse_rows(text: str, name: str, symbols: Symbols = None) -> tuple[RowArray, list[str]]:
     """The zero-based rows in a text, and notes on the reading."""
-    text = grids.plain(text)
+    text = signs.plain(text)
     if re.match(r'\s*\{\s*"', text):
         return _from_json(text, name), []
     if named := parse_named(text, name, is_full=True):
@@ -114,7 +114,7 @@ def parse_rows(text: str, name: str, symbols: Symbols = None) -> tuple[RowArray,
 def _is_numbers(text: str) -> bool:
     """Are its lines numbers, such as 10, 11 and 12, and not the noughts and ones of a drawing?"""
     start = text[:100_000]
-    lone = re.findall(r"(?m)^[^\w.\n]*+([0-9]++)(?:\.0*+)?[^\w.\n]*+$", start)
+    lone = re.findall(r"(?m)^[^\w.\n]*+([0-9]++)(?:\.[0-9]*+e\+[0-9]++|\.0*+)?[^\w.\n]*+$", start)
     are_rows = sum(bool(number.strip("01")) for number in lone) > 1
     is_list = (
         10 * sum(map(start.count, "23456789")) > len(start) > 1000 or len(lone) > MAX_DRAWN * 2

@@ -17,7 +17,7 @@ from typing import Any
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
-from backtrail.io import grids
+from backtrail.io import signs
 from backtrail.queens.board import Square
 from backtrail.queens.formats.drawings import (
     LEGEND,
@@ -70,12 +70,12 @@ class GivenPosition:
 
 
 def parse_positions(
-    text: str | bytes, name: str, diagonals: int | None = None, symbols: grids.Symbols = None
+    text: str | bytes, name: str, diagonals: int | None = None, symbols: signs.Symbols = None
 ) -> list[GivenPosition]:
     """The positions in the text of the file `name`. `diagonals` is for CSPLib's problem 079."""
-    text = grids.decode(text, name, SYMBOLS) if isinstance(text, bytes) else text
+    text = signs.decode(text, name, SYMBOLS) if isinstance(text, bytes) else text
     check_squares_read(max(text.count("["), text.count(",") // 2), name)
-    text = grids.plain(text)
+    text = signs.plain(text)
     if _is_csplib(text):
         return [GivenPosition(*_parse_csplib(text, name, diagonals))]
     if diagonals is not None:

@@ -3,7 +3,8 @@
 The rule is to find the cells, and then what their symbols mean. Where either step can go two ways
 and the text does not settle it, the board is refused, with both ways and the option that picks one.
 
-reading   goes through a text, and finds each board's total, header and rows; start here
+reading   goes through a text, and gives a reading of each board; start here
+headers   reads what stands above a grid
 margins   says which cells of a sheet are the board
 symbols   says what each cell means
 address   reads and writes puzz.link addresses

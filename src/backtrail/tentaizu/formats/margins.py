@@ -5,15 +5,16 @@ spreadsheet leaves out those at its end. A stated size settles which cells are m
 a reading is taken if it alone is a proper puzzle: square, and with exactly one solution.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from backtrail.core.budget import Allowance, Budget
 from backtrail.core.errors import LimitReached
 from backtrail.core.words import plural
 from backtrail.io.grids import Grid, Size, error_at
+from backtrail.io.signs import DOTS
 from backtrail.tentaizu.analysis import analyze
-from backtrail.tentaizu.board import CLASSIC_SIZE, Board
+from backtrail.tentaizu.board import BLANK, CLASSIC_SIZE, Total
+from backtrail.tentaizu.formats.symbols import SymbolTable
 
 MIN_SIDE = 5  # A smaller square might have one solution by chance.
 MAX_WINDOWS = 60
@@ -22,20 +23,22 @@ SECONDS_TO_CHOOSE = 2.0
 Boards = list[Grid]  # One way to read a grid.
 
 
-def boards_in(grid: Grid, size: Size | None, as_board: Callable[[Grid], Board]) -> Boards:
+def boards_in(grid: Grid, size: Size | None, table: SymbolTable, total: Total) -> Boards:
     """The board in a grid, or its boards. There is none if it cannot have the stated `size`."""
+    is_whole = not grid.rows or size == grid.size or table.spellings[""] != BLANK
+    if is_whole or not (size or "" in grid.symbols or grid.symbols & DOTS - {BLANK}):
+        return [grid] if size in (None, grid.size) else []
     budget = Allowance(Budget(), SECONDS_TO_CHOOSE)
 
     def unique(ways: list[Boards]) -> list[Boards]:
-        return [
-            way
-            for way in ways
-            if all(analyze(as_board(part), budget=budget).status == "unique" for part in way)
-        ]
+        return [way for way in ways if all(map(is_unique, way))]
+
+    def is_unique(part: Grid) -> bool:
+        return analyze(table.read(part, total)[0], budget=budget).status == "unique"
 
     line, (height, width) = grid.rows[0].line.number, grid.size
     if size:
-        ways = [[grid]] if size == grid.size else _windows(grid, size, True) + _stack(grid, size)
+        ways = _windows(grid, size, True) + _stack(grid, size)
         with suppress(LimitReached):
             if len(ways) < 2 or len(ways := unique(ways)) == 1:
                 return ways[0] if ways else []

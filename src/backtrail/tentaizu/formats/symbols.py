@@ -6,7 +6,8 @@ from functools import cached_property
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, quoted
-from backtrail.io.grids import DOTS, Grid, Symbols, chosen_symbols, error_at
+from backtrail.io.grids import Grid, error_at
+from backtrail.io.signs import DOTS, Symbols, chosen_symbols
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, SPELLINGS, STAR, SURE_HOLE, Board, Total
 
 NAMES = {"hidden": BLANK, "zero": "0", "flag": STAR, "empty": EMPTY, "hole": HOLE}
