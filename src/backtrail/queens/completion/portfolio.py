@@ -120,7 +120,7 @@ class ResumableSearch:
         self.method, self.budget = method, budget
         state = method.new_state(board)
         self.queens = state[0][: board.missing]
-        self.arrays = (board.lines, board.starts, board.squares, *state)
+        self.arrays: tuple[Numbers, ...] = (board.lines, board.starts, board.squares, *state)
         self.views = [memoryview(array) for array in self.arrays]
 
     def advance(self, steps: int) -> Any:

@@ -187,7 +187,7 @@ def _drawing(grid: Grid, chosen: Mapping[str, str], is_full: bool) -> Drawing:
     for row, drawn in enumerate(grid.rows if is_numbered_upwards else grid.rows[::-1]):
         for column, cell in enumerate(drawn.cells):
             squares.setdefault(cell, []).append((row, column))
-    meanings = {cell: (USUAL | chosen)[cell] for cell in squares if cell in chosen or cell in USUAL}
+    meanings = {cell: name for cell, name in {**USUAL, **chosen}.items() if cell in squares}
     marks = {cell: squares[cell] for cell in squares if cell not in meanings}
     if is_full:
         meanings |= _queen_among(marks, n, grid) if "queen" not in meanings.values() else {}

@@ -74,8 +74,8 @@ class SymbolTable:
             return _spelled(grid, written | dict.fromkeys(hidden, BLANK), total), remarks
 
         if not (is_ours or self.chosen or self.own or covers):
-            pairs = [(cell, zero) for cell in marks + blanks for zero in blanks or [None]]
-            for cell, zero in (pair for pair in pairs if pair[0] != pair[1]):
+            zeros: list[str | None] = [*blanks] or [None]
+            for cell, zero in ((c, zero) for c in marks + blanks for zero in zeros if c != zero):
                 game = written | {cell: BLANK} | ({} if zero is None else {zero: "0"})
                 if _is_game(_spelled(grid, game, total)) and (blanks or not _is_solved(board)):
                     raise _two_readings(grid, written, cell, zero)
