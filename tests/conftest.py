@@ -33,14 +33,13 @@ if not os.environ.get("BACKTRAIL_FULL_TESTS"):
     sys.meta_path.append(SkipIfMissing())
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def use_tier(monkeypatch):
-    """The tuned tier, unless told. `use_tier(None)` lets it move, as in a real process."""
+    """Hold a test to one tier. Otherwise the tier moves, as in a user's process."""
 
     def choose(tier):
         monkeypatch.setattr(TunedTier, "chosen", tier)
 
-    choose("tuned")
     return choose
 
 

@@ -38,3 +38,9 @@ def svg(result: object) -> str | None:
 def pdf(result: object, *arguments: Any, **options: Any) -> bytes:
     """A document of several pages, such as a book."""
     raise TypeError(f"A {type(result).__name__} is no document.")
+
+
+@singledispatch
+def mosaic(result: object, *arguments: Any, **options: Any) -> Any:
+    """The pieces of a jigsaw laid together, from which its pixels and outlines are taken."""
+    raise TypeError(f"A {type(result).__name__} has no pieces.")
