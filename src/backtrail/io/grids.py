@@ -160,8 +160,8 @@ class Grid:
                 raise too_large(*row.place(side), side)
             if unknown := next((each for each in row.cells if each not in alphabet.symbols), None):
                 place = row.place(row.cells.index(unknown))
-                is_words = _WORD.search(row.line.text) and not alphabet.knows_most(row.cells)
-                if is_words and not row.indent:
+                is_words = len(unknown) == 1 and not alphabet.knows_most(row.cells)
+                if is_words and _WORD.search(row.line.text):
                     cause = "words stand among the rows: remove them, or leave an empty line there"
                     raise error_at(*place, cause)
                 option = None if unknown.isdigit() else "symbols"
@@ -363,7 +363,8 @@ def _without_titles(rows: list[Row], width: int, blanks: Set[str], alphabet: Alp
             return fits and set(cells) <= alphabet.symbols
         runs = (list(run) for _, run in groupby(cells, alphabet.symbols.__contains__))
         holds_row = any(len(run) >= max(width, 4) and blanks & {*run} for run in runs)
-        if holds_row or (fits and alphabet.knows_most(cells)):
+        has_a_cell = "" in cells and any(each in alphabet.symbols for each in filter(None, cells))
+        if holds_row or (fits and (has_a_cell or alphabet.knows_most(cells))):
             return True
         if _WORD.search(text) or (ruler and not any(map(str.isdigit, text))):
             return False

@@ -38,7 +38,6 @@ from .searches.algorithms import COMPARED_BY_DEFAULT as COMPARED_BY_DEFAULT
 from .searches.algorithms import DEFAULT_ALGORITHM as DEFAULT_ALGORITHM
 from .searches.algorithms import OPTIONS as OPTIONS
 from .searches.algorithms import Algorithm as Algorithm
-from .searches.algorithms import Options as Options
 from .searches.algorithms import find_algorithm as find_algorithm
 from .searches.algorithms import own_algorithm as own_algorithm
 from .searches.comparison import CONFIDENCE as CONFIDENCE

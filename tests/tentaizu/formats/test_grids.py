@@ -358,9 +358,10 @@ def test_the_signs_of_a_tiny_board_read_the_same_in_every_code_page(encoding):
     assert tried >= 12
 
 
-def test_a_spreadsheet_error_is_no_comment():
-    with pytest.raises(InputError, match="line 1, column 1: '#N/A' is no cell"):
-        parse("#N/A" + table(",", "")[1:])
+@pytest.mark.parametrize("cell", ["#N/A", "#DIV/0!", "inf", "about 1"])
+def test_a_bad_cell_makes_the_top_row_no_comment_or_title(cell):
+    with pytest.raises(InputError, match=f"line 1, column 1: '{cell}' is no cell"):
+        parse(cell + table(",", "")[1:])
 
 
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])

@@ -1,7 +1,7 @@
 """`backtrail queens compare`."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -17,7 +17,6 @@ from backtrail.queens import (
     COMPARED_BY_DEFAULT,
     CONFIDENCE,
     Comparison,
-    Options,
     Summary,
     compare,
 )
@@ -65,7 +64,7 @@ def command(
     as_csv: bool,
     output: Path | None,
     timeout: float | None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> None:
     """Compare searches on the same random starts.
 

@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -21,7 +21,6 @@ from backtrail.queens import (
     DEFAULT_ALGORITHM,
     Algorithm,
     Ending,
-    Options,
     SearchResult,
     SearchStep,
     parse_state,
@@ -63,7 +62,7 @@ def command(
     as_json: bool,
     output: Path | None,
     timeout: float | None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> None:
     """Run one of the textbook's searches, or your own.
 

@@ -6,7 +6,6 @@ such a mark is a queen only where nothing else makes sense.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
@@ -248,12 +247,12 @@ def _two_readings(grid: Grid, mark: str, one: str, other: str) -> InputError:
 def _refuse_regions(text: str, name: str) -> None:
     """N rows of N cells in N colours, which lie together in patches."""
     lines = re.split(r"\n|(?<=\]),", text[:10_000])
-    words = (re.findall(r"""[^\s,;|\[\]"']+""", line) for line in lines)
+    words = ([*map(grids.cell, re.findall(r"""[^\s,;|\[\]"']+""", line))] for line in lines)
     for n, run in groupby(
         (list(row[0]) if len(row) == 1 else row for row in words if row), key=len
     ):
         rows = list(run)[-n:]
-        colours = Counter(colour for row in rows for colour in row).keys()
+        colours = {colour for row in rows for colour in row}
         if 3 < n == len(rows) == len(colours) and not colours <= SYMBOLS and "." not in colours:
             pairs = (pair for row in (*rows, *zip(*rows, strict=True)) for pair in pairwise(row))
             if 2 * sum(one == other for one, other in pairs) >= n * (n - 1):

@@ -114,7 +114,7 @@ def parse_rows(text: str, name: str, symbols: Symbols = None) -> tuple[RowArray,
 def _is_numbers(text: str) -> bool:
     """Are its lines numbers, such as 10, 11 and 12, and not the noughts and ones of a drawing?"""
     start = text[:100_000]
-    lone = re.findall(r"(?m)^[^\w.\n]*+([0-9]++)(?:\.[0-9]*+e\+[0-9]++|\.0*+)?[^\w.\n]*+$", start)
+    lone = re.findall(r"(?m)^[^\w.\n]*+([0-9]++)(?:[.0-9]*+[eE]\+[0-9]++|\.0*+)?[^\w.\n]*+$", start)
     are_rows = sum(bool(number.strip("01")) for number in lone) > 1
     is_list = (
         10 * sum(map(start.count, "23456789")) > len(start) > 1000 or len(lone) > MAX_DRAWN * 2

@@ -1,7 +1,7 @@
 """The table of algorithms and their options, which the library, the commands and the page share.
 
 To add an algorithm, write its generator and give it a line in `ALGORITHMS`. Its options are its
-parameters after the first three, with their defaults. A new one goes in `OPTIONS` and `Options`.
+parameters after the first three, with their defaults. A new one needs a line in `OPTIONS`.
 """
 
 import inspect
@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, partial
 from numbers import Real
-from typing import TypedDict
 
 from backtrail.core.checks import whole_number
 from backtrail.core.errors import InputError
@@ -26,20 +25,6 @@ MAX_BACKTRACKED = 500  # One frame a column, well inside Python's default of 1,0
 MAX_POPULATED = 1000
 MAX_EXPANDED = 100  # A board then has 9,900 successors.
 DEFAULT_ALGORITHM = "hill-climbing"
-
-
-class Options(TypedDict, total=False):
-    """The settings of a search, as `OPTIONS` describes them. None means the default."""
-
-    sideways: int | None
-    restarts: int | None
-    temperature: float | None
-    cooling: float | None
-    width: int | None
-    population: int | None
-    mutation: float | None
-    graph_search: bool | None
-    max_steps: int | None
 
 
 @dataclass(frozen=True)

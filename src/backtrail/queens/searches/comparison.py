@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import MISSING, asdict, dataclass, fields
 from random import Random
 from statistics import NormalDist, fmean
-from typing import Any, Unpack
+from typing import Any
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import seed_or_random, whole_number
@@ -22,7 +22,6 @@ from backtrail.queens.searches.algorithms import (
     COMPARED_BY_DEFAULT,
     Algorithm,
     AnyAlgorithm,
-    Options,
     check_options,
     find_algorithm,
 )
@@ -112,7 +111,7 @@ def compare(
     heuristic: object = None,
     on_summary: Callable[[Comparison], object] | None = None,
     budget: Budget | None = None,
-    **options: Unpack[Options],
+    **options: float | None,
 ) -> Comparison:
     """Run each algorithm from the same random starts.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Integral
 from random import Random
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, NamedTuple, Self
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import seed_or_random
@@ -20,7 +20,6 @@ from backtrail.queens.searches.algorithms import (
     Algorithm,
     AnyAlgorithm,
     Approach,
-    Options,
     check_options,
     find_algorithm,
 )
@@ -61,7 +60,7 @@ def search(
     heuristic: object = None,
     on_step: Listener | None = None,
     budget: Budget | None = None,
-    **options: Unpack[Options],
+    **options: float | None,
 ) -> "SearchResult":
     """Run one of the textbook's searches, or your own.
 
