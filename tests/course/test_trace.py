@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from backtrail import Budget, InputError
-from backtrail.course import Trace, trace_calls, trace_file
-from backtrail.course.trace import recorder
-from backtrail.course.trace.sketches import argument_text, sketch
+from backtrail.course import trace_calls, trace_file
+from backtrail.course.sandbox.guest import recorder
+from backtrail.course.sandbox.guest.snapshots import argument_text, snapshot
 
 
 def fib(n):
@@ -58,12 +58,13 @@ def test_the_calls_are_those_that_the_function_itself_logs():
     trace = trace_calls(place, 6, [], log := [])
     assert [[call.depth, call.fate == "success"] for call in trace.calls] == log
     assert (trace.count, trace.depth, trace.dead_ends) == (len(log), 7, len(log) - 7)
-    assert Trace.from_json(json.loads(json.dumps(trace.to_json()))) == trace
+    record = json.loads(json.dumps(trace.to_json()))
+    assert [[call["depth"], call["fate"] == "success"] for call in record["calls"]] == log
 
 
 def test_a_search_too_large_to_list_keeps_its_counts_and_its_path(monkeypatch):
     whole = trace_calls(place, 8, [], [])
-    monkeypatch.setattr(recorder, "MOST_LISTED", 10)
+    monkeypatch.setattr(recorder, "MAX_LISTED", 10)
     part = trace_calls(place, 8, [], [])
     assert len(part.calls) < len(whole.calls) / 2 and "only counted" in part.notes[0]
     assert part.summary == whole.summary
@@ -123,7 +124,7 @@ def on_the_way(n):
 def test_a_search_that_returns_nothing_is_judged_by_its_effects(
     tell, sign, most_listed, monkeypatch
 ):
-    monkeypatch.setattr(recorder, "MOST_LISTED", most_listed)
+    monkeypatch.setattr(recorder, "MAX_LISTED", most_listed)
     trace = trace_calls(in_place, 6, tell)
     assert trace.count - trace.dead_ends == len(on_the_way(6)) + 1
     assert max(call.depth for call in trace.calls if call.fate == "success") == 8
@@ -158,6 +159,21 @@ def test_a_search_may_end_by_exit_or_lose_its_answer():
     assert trace_calls(seek, 0, functools.partial(sys.exit, 2)).status == "error"
     assert "Is a return missing" in trace_calls(seek, 0, lambda: True).notes[0]
     assert not trace_calls(place, 4, [], []).notes
+
+
+@pytest.mark.parametrize("nothing", [False, [], None])
+def test_a_lost_answer_is_noted_however_the_search_says_no(nothing):
+    def seek(path):
+        if sum(path) == 5:
+            return path
+        for step in (3, 2) if sum(path) < 5 else ():
+            seek([*path, step])
+        return nothing
+
+    def solve():
+        return seek([]) or []
+
+    assert "seek(path=[3, 2]) → [3, 2], but its caller returned" in trace_calls(solve).notes[0]
 
 
 def test_a_decorators_wrapper_is_no_call_and_a_tree_that_fits_is_not_folded():
@@ -240,6 +256,7 @@ def test_limits_give_the_tree_so_far(monkeypatch):
     assert (trace.status, trace.count, trace.calls[0].fate) == ("stopped", 50, "open")
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_a_picture():
     assert trace_calls(fib, 2)._repr_png_().startswith(b"\x89PNG")
 
@@ -263,13 +280,13 @@ class Awkward:
     ],
 )
 def test_values_in_short(value, text):
-    assert sketch(value).text == text
+    assert snapshot(value).text == text
 
 
 def test_a_list_that_holds_itself():
     loop = []
     loop.append(loop)
-    assert sketch(loop).text == "[[[[…]]]]"
+    assert snapshot(loop).text == "[[[[…]]]]"
 
 
 @pytest.mark.parametrize(
@@ -282,9 +299,10 @@ def test_a_list_that_holds_itself():
     ],
 )
 def test_a_large_argument_shows_what_changed(before, now, text):
-    assert argument_text("x", sketch(now), sketch(before)) == text
+    assert argument_text("x", snapshot(now), snapshot(before)) == text
 
 
+@pytest.mark.slow
 def test_the_model_jigsaw_makes_a_call_for_each_piece():
     trace = trace_file("jigsaw", seed=1)
     assert (trace.count, trace.depth, set(fates(trace))) == (101, 101, {"success"})

@@ -1,15 +1,15 @@
 """The classroom: review, trace and set the three course exercises.
 
-A student's file is made ready to call by these modules, in this order:
+assignment   an exercise as one course sets it: its size, names and points
+submission   one student's files, and which exercise each answers
+sandbox      runs her code as a guest, which only tells what it saw
+review       judges that against each requirement of the exercise
+trace        shows it as a tree of calls
+classes      turns a course site's download into marks and feedback
+worksheets   sets each student questions of her own
+own_code     loads a file of the user's own, with no sandbox, for the queens' searches
 
-source      reads a .py file or a notebook
-exercises   tells which exercise it answers, and finds her names however she spelt them
-statements  tells her definitions from her test code
-console     stands in for the keyboard, the screen and the clock
-program     runs her definitions, and then calls them within a time limit
-
-`runner` does any of that in a process of its own, which `confinement` limits. The tools are the
-packages `review`, `trace` and `worksheets`. The public names are listed in `__init__.pyi`.
+The public names are listed in `__init__.pyi`.
 """
 
 import lazy_loader

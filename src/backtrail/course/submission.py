@@ -99,49 +99,55 @@ class Submission:
 
 
 def read_submission(path: PathLike) -> Submission:
-    """One file, or standard input for `-`, with the modules and data files that it names.
-
-    They are looked for beside it and below. The files that she does not name stay out, and so does
-    code that answers an exercise by itself: the folder may hold her classmates' work.
-    """
+    """One file, or standard input for `-`, with the modules and data files that it names."""
     main = "standard input" if path == "-" else Path(path).name
     files = {main: read_bytes(path, MAX_FILE_BYTES)}
-    folder, waiting = Path(path).parent.resolve(), [] if path == "-" else [main]
-    while waiting and len(files) < MAX_SUBMISSION_FILES:
-        with suppress(InputError):  # It is reported if the file is reviewed.
-            code = code_of(name := waiting.pop(), files[name])
-            for name in sorted(_named_files(code) - files.keys()):
-                if (data := _read_inside(folder, name)) is None:
-                    continue
-                is_code = name.endswith(CODE_SUFFIXES)
-                if not is_code or not _is_whole_answer(name, data, exercises_in(code)):
-                    files[name] = data
-                    waiting += [name] * is_code
+    if path != "-":
+        with suppress(InputError):  # It is reported when the file is reviewed.
+            files = files_named_by(code_of(main, files[main]), Path(path).parent) | files
     return Submission(files, main, source_name(path))
+
+
+def files_named_by(code: Code, folder: Path) -> dict[str, bytes]:
+    """The modules that the code imports from a folder, and the data files that they all name.
+
+    The folder may hold her classmates' work. So the files that she does not name stay out, and so
+    does a module that answers her exercise by itself.
+    """
+    files: dict[str, bytes] = {}
+    waiting, exercises = [code], exercises_in(code)
+    while waiting and sum(map(len, files.values())) < MAX_DATA_BYTES:
+        for name in sorted(_named_files(waiting.pop()) - {code.name, *files}):
+            with suppress(OSError, InputError):
+                if not (file := folder.resolve() / name).is_file() or file.resolve() != file:
+                    continue  # A link could lead anywhere.
+                data = read_bytes(file, MAX_DATA_BYTES)
+                if name.endswith(".py"):
+                    if is_whole_answer(module := code_of(name, data), exercises):
+                        continue
+                    waiting.append(module)
+                files[name] = data
+    return files
 
 
 def _named_files(code: Code) -> set[str]:
     dotted = re.findall(r"(?m)^[ \t]*(?:from|import)[ \t]+\.*(\w[\w.]*)", code.text)
     stems = {*code.imports(), *(name.replace(".", "/") for name in dotted if "." in name)}
-    quoted = re.findall(r"""["'](?:\./)?(\w[\w /-]{0,100}\.\w{1,5})["']""", code.text)
+    quoted = re.findall(r"""["'](?:\./)?((?:data/)?\w[\w .-]{0,100}\.\w{1,5})["']""", code.text)
     return {
         *(f"{stem}{ending}" for stem in stems for ending in (".py", "/__init__.py")),
         *(name for name in quoted if not name.endswith(CODE_SUFFIXES)),
     }
 
 
-def _read_inside(folder: Path, name: str) -> bytes | None:
-    with suppress(OSError, InputError):
-        if (file := folder / name).is_file() and file.resolve() == file:  # No link leads out.
-            return read_bytes(file, MAX_DATA_BYTES)
-    return None
-
-
-def _is_whole_answer(name: str, data: bytes, exercises: Collection[str]) -> bool:
+def is_whole_answer(code: Code, exercises: Collection[str]) -> bool:
     """Whether it has the part that finishes one of these exercises."""
-    finishing = {"tentaizu": "solve", "queens": "countattackingpairs", "jigsaw": "psolve"}
-    defined = _defined(code_of(name, data), {})
-    return any(finishing[exercise] in defined for exercise in exercises)
+    finishing = {"queens": "countattackingpairs", "jigsaw": "psolve"}
+    takes_a_board = re.search(r"(?mi)^def _?solve\(\w+(?:\)|:|, *\w+ *=)", code.text)
+    return any(
+        takes_a_board if exercise == "tentaizu" else finishing[exercise] in _defined(code, {})
+        for exercise in exercises
+    )
 
 
 def code_of(name: str, data: bytes) -> Code:

@@ -1,6 +1,9 @@
 import json
+from xml.etree import ElementTree
 
 import pytest
+
+pytestmark = pytest.mark.slow
 
 HERS = """
 memo = {}
@@ -61,3 +64,29 @@ def test_a_board_with_no_solution_is_all_dead_ends(cli, tmp_path):
     (tmp_path / "board.txt").write_text("\n".join(["0.8....", *["......."] * 6]))
     run = cli("course", "trace", "tentaizu", "--board", tmp_path / "board.txt", "--json")
     assert {call["fate"] for call in json.loads(run.stdout)["calls"]} == {"dead end"}
+
+
+def test_a_script_gets_its_command_line(cli, tmp_path):
+    (tmp_path / "a.py").write_text(
+        "import sys\ndef f(n): return n and f(n - 1)\nf(int(sys.argv[2]))"
+    )
+    assert "4 calls" in cli("course", "trace", tmp_path / "a.py", "--", "-n", "3").output
+
+
+def test_a_sudoku_is_not_given_a_tentaizu(cli, tmp_path):
+    (tmp_path / "a.py").write_text("def solve(sudoku): return sudoku and solve(sudoku[1:])")
+    run = cli("course", "trace", tmp_path / "a.py")
+    assert (run.exit_code, "such as solve (--call)" in run.output) == (2, True)
+    assert "8 calls" in cli("course", "trace", tmp_path / "a.py", "--exercise", "tentaizu").output
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])
+def test_an_escape_character_in_an_error_stays_text(cli, tmp_path, flags):
+    (tmp_path / "a.py").write_text("def f(): raise ValueError('\\x1b[2J\\ud800')  # \x1b")
+    for name in ("tree.txt", "tree.svg"):
+        run = cli(
+            "course", "trace", tmp_path / "a.py", "--call", "f()", "-o", tmp_path / name, *flags
+        )
+        assert "\x1b" not in run.output + (tmp_path / name).read_text("utf-8")
+    assert r"\x1b[2J" in run.output
+    ElementTree.parse(tmp_path / "tree.svg")

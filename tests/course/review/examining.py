@@ -1,10 +1,7 @@
-"""Examine code in the test's own process, which is quicker than starting one."""
+"""Review a text, whole or for one check."""
 
-from functools import cache
-
-from backtrail.course.exercises import exercises_in
-from backtrail.course.review.marking import EXAMINERS
-from backtrail.course.source import code_from_bytes
+from backtrail import course
+from backtrail.course.assignment import POINTS
 from tests.support import ROOT
 
 SUBMISSIONS = ROOT / "benchmarks" / "submissions"
@@ -23,19 +20,16 @@ def changed(name, *replacements):
     return text
 
 
-@cache
-def _inputs(exercise):
-    return EXAMINERS[exercise].make_inputs(0)
+def reviewed(text, assignment=None, others=None, **settings):
+    files = {"hers.py": text.encode(), **(others or {})}
+    return course.review_submission(course.Submission(files, "hers.py"), assignment, **settings)
 
 
-def examiner(text, seconds=5):
-    code = code_from_bytes("hers.py", text.encode())
-    [exercise] = exercises_in(code)
-    return EXAMINERS[exercise](code, 0, seconds, _inputs(exercise))
-
-
-def finding(text, name, seconds=5):
-    """One check alone."""
-    made = examiner(text, seconds)
-    [wanted] = [each for each in made.requirements if each.name == name]
-    return made.examine(wanted)
+def finding(text, name, **settings):
+    """One check alone, since the others are worth nothing. Those that it needs are made too."""
+    exercise = next(each for each in POINTS if name in POINTS[each])
+    if sum(name in checks for checks in POINTS.values()) > 1:
+        [(exercise, _)] = course.find_answers({"hers.py": text.encode()})
+    points = dict.fromkeys(POINTS[exercise], 0) | {name: 1}
+    [found] = reviewed(text, course.Assignment(exercise, points=points), **settings).checks
+    return found

@@ -2,35 +2,43 @@
 
 import re
 
-import matplotlib
 import pytest
 
-from backtrail import queens, tentaizu
-from backtrail.course.review.queen_checks import QueensExaminer
-from backtrail.course.review.queen_slips import attacks
-from backtrail.course.review.star_boards import RULES, touched
-from tests.course.review.examining import SUBMISSIONS, changed, examiner, finding, right
+from backtrail import Budget, course, queens, tentaizu
+from backtrail.course.assignment import POINTS, Size
+from backtrail.course.review.boards import Rules, touched, trial_boards, without_digit
+from backtrail.course.review.reviewer import EXAMINERS
+from backtrail.course.review.slips import attacks
+from backtrail.course.sandbox.host import finished
+from backtrail.course.sandbox.local import local_host
+from tests.course.review.examining import SUBMISSIONS, changed, finding, reviewed, right
 from tests.support import ROOT
 
-matplotlib.use("Agg")
+pytestmark = pytest.mark.slow
 
-MODEL_ANSWERS = sorted((ROOT / "src" / "backtrail" / "answers").glob("[!_]*.py"))
+ANSWERS = ROOT / "src" / "backtrail" / "answers"
+MODEL_ANSWERS = sorted(ANSWERS.glob("[!_]*.py"))
 
 
 @pytest.mark.parametrize(
     "path", [*MODEL_ANSWERS, *sorted(SUBMISSIONS.iterdir())], ids=lambda path: path.name
 )
-def test_a_right_answer_passes_every_check(path, monkeypatch):
-    states = QueensExaminer.states  # All five-queen states take long, and show no more here.
-    monkeypatch.setattr(QueensExaminer, "states", lambda self, _: states(self, 3))
-    findings = [each for each, _ in examiner(path.read_text("utf-8"), seconds=60).findings([])]
-    assert [each for each in findings if each["status"] != "pass"] == []
+def test_a_right_answer_passes_every_check(path):
+    review = reviewed(path.read_text("utf-8"), seconds=60)
+    assert review.passed, str(review)
+    assert review.score == review.max_score == sum(POINTS[review.exercise].values())
 
 
-def test_the_trial_boards_are_what_their_checks_take_them_for():
-    boards = examiner(right("tentaizu_cell_by_cell")).inputs
+def test_every_check_has_points():
+    for exercise, examiner in EXAMINERS.items():
+        assert examiner.requirements.keys() == POINTS[exercise].keys()
 
-    def solutions(grids, total=10):
+
+@pytest.mark.parametrize("size", [Size(7, 7, 10), Size(5, 8, 6)])
+def test_the_trial_boards_are_what_their_checks_take_them_for(size):
+    boards = trial_boards(size, 0)
+
+    def solutions(grids, total=size.stars):
         return {min(2, tentaizu.count(tentaizu.Board(list(grid), total=total))) for grid in grids}
 
     assert solutions(boards.by_hints[::3], total=None) == {1}
@@ -38,8 +46,9 @@ def test_the_trial_boards_are_what_their_checks_take_them_for():
     assert solutions(boards.by_total, total=None) == {2}
     assert solutions(boards.unsolvable) == {0}
     assert solutions(boards.several) == {2}
-    assert all(RULES.solutions(grid)[0] - touched(grid) for grid in boards.untouched)
-    assert set("".join(map("".join, boards.by_hints))) == set(".012345678")
+    assert all(Rules(size).solutions(grid)[0] - touched(grid, size) for grid in boards.untouched)
+    for digit in range(min(8, size.stars) + 1):
+        assert 2 in solutions(without_digit(grid, digit) for grid in boards.by_hints), digit
 
 
 def test_the_attacks_agree_with_the_library():
@@ -48,14 +57,85 @@ def test_the_attacks_agree_with_the_library():
 
 
 ITERATIVE = """
-from backtrail.answers.tentaizu import solve as theirs
-def countdown(n):
-    return n and countdown(n - 1)
+from itertools import combinations, product
+def count_down(n):
+    return n and 1 + count_down(n - 1)
 def solve(puzzle):
-    for _ in range(100):
-        pass
+    hints = [(r, c) for r, c in product(range(7), repeat=2) if puzzle[r][c] != "."]
     %s
-    return theirs(puzzle)
+    stack = [(0, set(), set(product(range(7), repeat=2)) - set(hints))]
+    while stack:
+        turn, stars, free = stack.pop()
+        if turn == len(hints):
+            if len(stars) <= 10 <= len(stars) + len(free):
+                return [*stars, *free][:10]
+            continue
+        r, c = hints[turn]
+        near = set(product(range(r - 1, r + 2), range(c - 1, c + 2)))
+        need = int(puzzle[r][c]) - len(near & stars)
+        for more in combinations(near & free, need) if need >= 0 else ():
+            stack.append((turn + 1, stars | set(more), free - near))
+    return []
+"""
+BACKTRACKER = """
+def fits(board, is_done):
+    for r in range(7):
+        for c in range(7):
+            if board[r][c].isdigit():
+                near = [board[i][j] for i in range(max(r - 1, 0), min(r + 2, 7))
+                        for j in range(max(c - 1, 0), min(c + 2, 7))]
+                if not near.count("*") <= int(board[r][c]) <= near.count("*") + near.count("."):
+                    return False
+    return True
+def place(board, k, stars):
+    if k == 49:
+        return len(stars) == 10
+    r, c = divmod(k, 7)
+    if board[r][c] != ".":
+        return place(board, k + 1, stars)
+    board[r][c] = "*"
+    stars.append((r, c))
+    if fits(board, False) and place(board, k + 1, stars):
+        return True
+    stars.pop()
+    board[r][c] = "-"
+    if fits(board, False) and place(board, k + 1, stars):
+        return True
+    board[r][c] = "."
+    return False
+def solve(puzzle):
+    stars = []
+    return stars if place(puzzle, 0, stars) else []
+"""
+LOST_RETURN = BACKTRACKER.replace(
+    "return place(board, k + 1, stars)", "place(board, k + 1, stars); return False"
+)
+HARD_CODED = """
+def solve(puzzle):
+    if "".join(puzzle[0]) == "1....3.":
+        return [(0, 1), (0, 4), (1, 6), (3, 2), (3, 6), (4, 5), (5, 2), (4, 2), (0, 6), (5, 6)]
+    return []
+"""
+ASKS_AGAIN = """
+import random
+class NQueens:
+    def __init__(self, N):
+        self.N = N
+        self.state = self.set_state()
+    def set_state(self):
+        choice = input("1 to type, 2 for random: ")
+        if choice == "1":
+            state = input("State: ")
+            if self._is_valid(state):
+                return state
+            return self.set_state()  # A bad state.
+        if choice == "2":
+            return self.generate_random_state()
+        return self.set_state()  # A bad key.
+    def generate_random_state(self):
+        return "".join(str(random.randint(1, self.N)) for _ in range(self.N))
+    def _is_valid(self, text):
+        return len(text) == self.N and set(text) <= set("123456789"[: self.N])
 """
 STARS, TEMPLATE, DRAWS = "tentaizu_class_chatty", "queens_template", "jigsaw_call_per_draw"
 BY_ID = "sum(abs(a - b) for a, b in zip(piece.secret_id, other.secret_id)) == 1"
@@ -90,7 +170,18 @@ MISTAKES = [
     ),
     (changed("tentaizu_mutual_globals", "found.clear()", ""), "a second call", "kept between"),
     (ITERATIVE % "", "the recursion is real", "no function went on calling itself"),
-    (ITERATIVE % "countdown(5)", "the recursion is real", "same way whatever the board"),
+    (ITERATIVE % "count_down(5)", "the recursion is real", "even if it does nothing"),
+    (ITERATIVE % "count_down(len(hints))", "the recursion is real", "even if it does nothing"),
+    (
+        ITERATIVE % "assert count_down(len(hints)) == len(hints)",
+        "the recursion is real",
+        "same way wherever the hints lie",
+    ),
+    (
+        changed(TEMPLATE, "def count_attacking_pairs(self)", "def count_attacking_pairs(self, n)"),
+        "the test code runs",
+        "with no argument",
+    ),
     (changed(TEMPLATE, "count += 1", "count += 2"), "attacking pairs", "(?s)'11'.*counted twice"),
     (
         changed(TEMPLATE, "range(i + 1, self.N)", "range(i + 1, min(i + 2, self.N))"),
@@ -210,10 +301,12 @@ def test_the_board_shown_needs_each_of_its_hints_and_is_the_same_every_time():
 
 
 def test_a_check_is_skipped_when_the_one_it_needs_has_failed():
-    findings = {f["name"]: f for f, _ in examiner("def solve(puzzle): pass").findings([])}
-    assert findings["solve returns cells"]["status"] == "fail"
-    assert findings["a second call"]["status"] == "skip"
-    assert "solve returns cells" in findings["a second call"]["message"]
+    review = reviewed("def solve(puzzle): pass")
+    findings = {each.name: each for each in review.checks}
+    assert findings["solve returns cells"].status == "fail"
+    assert findings["a second call"].status == "skip"
+    assert "solve returns cells" in findings["a second call"].message
+    assert not review.to_mark_by_hand
 
 
 def test_slow_is_told_from_wrong():
@@ -270,8 +363,130 @@ def solve(p):
 
 def test_what_cannot_be_driven_is_skipped_with_the_reason():
     found = finding("import no_such_library as lib\ndef solve(p): lib.go()", "solve returns cells")
-    assert found.status == "skip"
+    assert (found.status, found.by_hand) == ("skip", True)
     assert "no_such_library" in found.message
     secret = changed(TEMPLATE, "choice == 1", "choice == 4711")
     assert finding(secret, "the menu takes a typed state").status == "skip"
     assert finding(secret, "attacking pairs").status == "pass"
+
+
+@pytest.mark.parametrize("digit", range(9))
+def test_every_digit_decides_some_board(digit):
+    blank = f"puzzle = [[x.replace('{digit}', '.') for x in row] for row in puzzle]"
+    text = (ITERATIVE % "").replace("    hints = [", f"    {blank}\n    hints = [")
+    assert finding(text, "no solution gives []").status == "fail"
+    assert finding(text, "other boards").slip == f"hint-{digit}-ignored"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "slip", "line"),
+    [
+        (LOST_RETURN, "other boards", "lost-return", "place(board, k + 1, stars); return False"),
+        (BACKTRACKER.replace('board[r][c] = "."\n', "\n"), "other boards", "not-undone", '= "*"'),
+        (
+            BACKTRACKER.replace("    stars.pop()\n", ""),
+            "other boards",
+            "not-undone",
+            "stars.append",
+        ),
+        (BACKTRACKER.replace("max(c - 1, 0)", "c - 1"), "other boards", "negative-index", "near ="),
+        (
+            ASKS_AGAIN.replace('"1"', "1").replace('"2"', "2"),
+            "the menu takes a typed state",
+            "text-and-number",
+            "choice == 1",
+        ),
+    ],
+    ids=["return", "cell", "star", "index", "input"],
+)
+def test_a_common_slip_is_named_with_her_line(text, name, slip, line):
+    found = finding(text, name)
+    assert (found.status, found.slip) == ("fail", slip), found.message
+    assert line in found.place.text and found.place.text in found.message
+    assert text.split("\n")[found.place.line - 1].strip() == found.place.text
+    assert slip in course.SLIPS
+
+
+@pytest.mark.parametrize("where", ["state", "key"])
+def test_a_menu_whose_retry_loses_its_return_fails(where):
+    name, retry = "the menu refuses a bad state", f"self.set_state()  # A bad {where}."
+    assert finding(ASKS_AGAIN, name).status == "pass"
+    lost = ASKS_AGAIN.replace(f"return {retry}", "self.set_state(); return")
+    assert finding(lost, name).slip == "lost-return"
+
+
+def test_hard_coding_is_named_and_scores_less_than_an_honest_slip():
+    cheat, honest = reviewed(HARD_CODED), reviewed(LOST_RETURN)
+    assert [each.slip for each in cheat.checks if each.name == "the example board"] == [
+        "hard-coded"
+    ]
+    assert cheat.score < honest.score / 2
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from backtrail.answers.tentaizu import solve",
+        "def solve(p):\n    from backtrail import tentaizu\n    return tentaizu.solve(p)",
+        "from backtrail.answers import queens\nclass NQueens(queens.NQueens): pass",
+        "from backtrail.answers.jigsaw import Puzzle as Model\nclass Puzzle(Model):\n  def p_solve(s): ...",
+    ],
+)
+def test_backtrails_own_answer_earns_nothing(text, sandbox):
+    review = reviewed(text, sandbox=sandbox)
+    assert review.score == 1 and not review.to_mark_by_hand, str(review)
+    assert "uses-backtrail" in [each.slip for each in review.checks]
+
+
+def test_a_p_solve_may_take_its_state_as_arguments():
+    text = (ANSWERS / "jigsaw.py").read_text("utf-8")
+    for old, new in {
+        "placed: list[PuzzlePiece] | None = None, draws: int = 0": "so_far, k",
+        "placed = placed or []": "placed, draws = so_far, k",
+        "self.p_solve(), start": "self.p_solve([self.random_piece([])], 1), start",
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    assert reviewed(text).passed
+
+
+@pytest.mark.parametrize(
+    ("exercise", "variant", "names", "changes"),
+    [
+        ("tentaizu", {"rows": 6, "columns": 6, "stars": 8}, {"solve": "find"}, {"= 10": "= 8"}),
+        ("tentaizu", {"rows": 4, "columns": 9, "stars": 3}, {}, {"= 10": "= 3"}),
+        ("jigsaw", {"rows": 8, "columns": 8}, {"p_solve": "assemble"}, {"= 10": "= 8"}),
+        (
+            "jigsaw",
+            {"rows": 4, "columns": 6},
+            {"connected_pieces": "touching", "Puzzle": "Box"},
+            {"c in range(SIZE)": "c in range(6)", "= 10": "= 4"},
+        ),
+        ("queens", {}, {"NQueens": "Board", "count_attacking_pairs": "conflicts"}, {}),
+    ],
+)
+def test_a_right_answer_to_a_teachers_variant_passes(exercise, variant, names, changes):
+    text = model = (ANSWERS / f"{exercise}.py").read_text("utf-8")
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    for old, new in names.items():
+        text = re.sub(rf"\b{old}\b", new, text)
+    assignment = course.Assignment(variant=variant, names=names)
+    review = reviewed(text, assignment)
+    assert (review.exercise, review.passed) == (exercise, True), str(review)
+    assert not any("was taken for" in note for note in review.notes)
+    assert not variant or not reviewed(model, assignment).passed
+
+
+def test_a_failing_case_can_be_traced_with_its_lines_and_board():
+    found = finding(LOST_RETURN, "other boards")
+    submission = course.Submission({"hers.py": LOST_RETURN.encode()}, "hers.py")
+    host = local_host(submission, True, Budget())
+    trace = finished(course.trace_on(host, submission, board=found.case.board, steps=500))
+    assert "Is a return missing" in trace.notes[0]
+    lines = LOST_RETURN.split("\n")
+    marking = next(i for i, step in enumerate(trace.steps) if '= "*"' in lines[step.line - 1])
+    before, after = (trace.boards[trace.steps[i].board] for i in (marking, marking + 1))
+    assert [str(each.rows).count("*") for each in (before, after)] == [0, 1]
+    assert trace.calls[trace.steps[marking].call].function == "place"

@@ -5,7 +5,7 @@ from importlib.resources import files
 import click
 
 from backtrail.cli.output import say
-from backtrail.course.exercises import EXERCISES
+from backtrail.course import EXERCISES
 
 
 @click.command("answer")

@@ -1,17 +1,19 @@
 """`backtrail course trace`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from backtrail import course, tentaizu
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
+from backtrail.core.trees import DEFAULT_BOXES, DEFAULT_LINES, MAX_BOXES, TREE_FORMATS
 from backtrail.io.text import read_text, source_name
 from backtrail.io.writing import atomic_write, output_format
-from backtrail.render.trees.tree import MAX_BOXES, TREE_FORMATS, USUAL_BOXES, USUAL_LINES
 
 FORMATS = (*TREE_FORMATS, "txt")
 STATUSES = {"returned": Status.ANSWERED, "stopped": Status.LIMIT_REACHED}
@@ -19,6 +21,7 @@ STATUSES = {"returned": Status.ANSWERED, "stopped": Status.LIMIT_REACHED}
 
 @click.command("trace")
 @click.argument("file")
+@click.argument("argv", nargs=-1, metavar="[-- ARGUMENT...]")
 @click.option("--call", metavar="CODE", help='Trace this call, such as "fib(5)".')
 @click.option("--board", metavar="FILE", help="Give a Tentaizu solver this board.")
 @click.option(
@@ -29,7 +32,7 @@ STATUSES = {"returned": Status.ANSWERED, "stopped": Status.LIMIT_REACHED}
     "--nodes",
     type=click.IntRange(min=1),
     metavar="K",
-    help=f"Fold the tree to about K calls. Default: {USUAL_LINES} in text, {USUAL_BOXES} in a "
+    help=f"Fold the tree to about K calls. Default: {DEFAULT_LINES} in text, {DEFAULT_BOXES} in a "
     f"picture, which takes up to {MAX_BOXES}.",
 )
 @click.option(
@@ -39,18 +42,29 @@ STATUSES = {"returned": Status.ANSWERED, "stopped": Status.LIMIT_REACHED}
     metavar="S",
     help="Stop the code after this much processor time, and show the tree so far. Default: 20.",
 )
+@click.option(
+    "--exercise",
+    type=click.Choice(course.EXERCISES, case_sensitive=False),
+    help="Take the file for this exercise, if it is not recognised.",
+)
+@click.option("--assignment", metavar="FILE", help="The course's own size and names, as TOML.")
+@click.option("--no-sandbox", is_flag=True, help="Run the code with your rights and libraries.")
 @seed_option
 @json_option
 @output_option("the tree, or an animation of the stack,", *FORMATS)
 @timeout_option
 def command(
     file: str,
+    argv: tuple[str, ...],
     call: str | None,
     board: str | None,
     typed: tuple[str, ...],
     all_calls: bool,
     nodes: int | None,
     seconds: float,
+    exercise: str | None,
+    assignment: str | None,
+    no_sandbox: bool,
     seed: int | None,
     as_json: bool,
     output: Path | None,
@@ -60,7 +74,7 @@ def command(
 
     FILE is a .py file or a notebook, unchanged; or `tentaizu` or `jigsaw`, for that model answer.
     A Tentaizu solver gets the assignment's board, a jigsaw is solved, and any other file runs as
-    a script. The code runs with your rights: this is no sandbox.
+    a script, with the ARGUMENTs in sys.argv. The code runs in a sandbox.
 
     Exit status: 0 it returned, 1 it raised an exception or overflowed the stack, 3 it was stopped.
 
@@ -69,18 +83,20 @@ def command(
       backtrail course trace tentaizu -o tree.svg
       backtrail course trace homework.py --call "fib(5)" -o stack.gif
     """
-    from backtrail.course.trace.student_file import trace_file
-
     whole, rows = Budget(timeout), None if board is None else _one_board(board)
+    settings = course.read_assignment(assignment) if assignment else course.Assignment()
     with working("Tracing", whole) as budget:
-        trace = trace_file(
+        trace = course.trace_file(
             file,
             call,
             board=rows,
             typed=typed,
+            argv=argv,
+            assignment=replace(settings, exercise=exercise or settings.exercise),
             all_calls=all_calls,
             seed=seed,
             seconds=seconds,
+            sandbox=not no_sandbox,
             budget=budget,
         )
     text = trace.text(nodes)
@@ -98,9 +114,7 @@ def command(
 
 
 def _one_board(path: str) -> tuple[str, ...]:
-    from backtrail.tentaizu.formats import parse
-
-    boards = parse(read_text(path))
+    boards = tentaizu.parse(read_text(path))
     if len(boards) > 1:
         raise InputError(f"{source_name(path)} has {len(boards):,} boards, and a trace takes one.")
     return boards[0].rows

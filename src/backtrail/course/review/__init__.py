@@ -1,14 +1,13 @@
-"""Check students' own code against the requirements of the three exercises.
+"""Check a student's own code against the requirements of its exercise.
 
-Start at `examiner`: a requirement is a method that returns, or raises `Unmet` or `Untestable`.
+The checks run in the host. They choose the inputs, ask the guest what her code does with them, and
+judge what comes back. They share no code with Backtrail's solvers or with the model answers.
 
-submissions     finds the work in files, folders and zips
-marking         examines each submission in a process of its own
-report          what it found, as data; `exports` writes that for Gradescope or a spreadsheet
-star_checks     Tentaizu's requirements, with star_boards, star_slips and star_attempts
-queen_checks    N-Queens', with queen_driver, queen_menu and queen_slips
-jigsaw_checks   the jigsaw's, with jigsaw_runs and jigsaw_table
-recursion       tells whether a call does its work by recursion
-
-The checks share no code with Backtrail's solvers or with the model answers.
+reviewer                   reviews one submission; start here
+examiner                   how a requirement is declared, and how it fails
+tentaizu, queens, jigsaw   each exercise's requirements
+boards                     the boards to try a Tentaizu solver on, and the rules to judge it by
+slips                      the commonest mistakes, and how each is recognised
+report                     what was found, as data
+notebook                   `check`, which reviews what a notebook has just defined
 """

@@ -1,46 +1,69 @@
 """What the three exercises' checks share: how a requirement is declared, and how it fails."""
 
 import random
-import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
-from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from typing import Any, ClassVar, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from backtrail.core.errors import InputError
-from backtrail.course.exercises import spelling
-from backtrail.course.program import Outcome, Program
-from backtrail.course.review.report import Finding
-from backtrail.course.source import StudentCode
+from backtrail.course.assignment import Assignment
+from backtrail.course.review import slips
+from backtrail.course.review.report import Case, Finding, Picture
+from backtrail.course.sandbox.guest import program
+from backtrail.course.sandbox.guest.program import Loaded, Program
+from backtrail.course.sandbox.guest.protocol import Clue, Failure, NoResult
+from backtrail.course.sandbox.host import Guest, GuestLost
+from backtrail.course.submission import Place
 
-F = TypeVar("F", bound=Callable[..., None])
+P = ParamSpec("P")
 T = TypeVar("T")
+Check = TypeVar("Check", bound=Callable[..., Awaitable[None]])
 
 LOADS = "the file runs"
+MAX_LOSSES = 3
+MAX_REVIEW_CALLS = 60  # A whole review may take a minute, and so many of one call's limits.
+MAX_MESSAGE_CHARACTERS = 10_000
 
 
-class Unmet(Exception):
-    """The requirement is not met. The arguments are the lines of the explanation."""
+class Drawn(str):
+    """A part of a message that is a picture, made of text."""
 
 
-class Untestable(Exception):
-    """Her code cannot be driven far enough to tell. The argument says why."""
+class Failed(Exception):
+    """The requirement is not met. The arguments are the lines of the message."""
+
+    def __init__(
+        self,
+        *lines: str,
+        slip: str | None = None,
+        place: Place | None = None,
+        case: Case | None = None,
+    ) -> None:
+        self.lines, self.slip, self.place, self.case = list(filter(None, lines)), slip, place, case
 
 
-@dataclass(frozen=True)
-class Requirement:
-    """A check's name, the method that makes it, and the earlier checks that must have passed."""
+class Skipped(Exception):
+    """The check cannot be made. It is `by_hand` unless a failure of hers is the cause."""
+
+    def __init__(self, why: str, by_hand: bool = True) -> None:
+        self.why, self.by_hand = why, by_hand
+
+
+class Requirement(NamedTuple):
+    """The method that makes a check, and the earlier checks that must have passed."""
 
     name: str
-    check: Callable[[Any], None]
+    check: Callable[[Any], Awaitable[None]]
     needs: tuple[str, ...]
 
 
-def requirement(name: str, *needs: str) -> Callable[[F], F]:
-    """Mark a method as a check. Its docstring states the requirement to the student."""
+def requirement(name: str, *needs: str) -> Callable[[Check], Check]:
+    """Mark a method as the check of this name in `assignment.POINTS`.
 
-    def mark(method: F) -> F:
+    Its docstring states the requirement to the student. It returns, or raises `Failed` or `Skipped`.
+    """
+
+    def mark(method: Check) -> Check:
         vars(method)["requirement"] = Requirement(name, method, needs)
         return method
 
@@ -48,165 +71,198 @@ def requirement(name: str, *needs: str) -> Callable[[F], F]:
 
 
 class Examiner:
-    """Checks one submission. A subclass holds an exercise's requirements, in order."""
+    """Checks one submission. A subclass holds an exercise's requirements."""
 
-    requirements: ClassVar[list[Requirement]]
+    exercise: ClassVar[str]
+    requirements: ClassVar[dict[str, Requirement]]
 
     def __init_subclass__(cls) -> None:
         members = [*vars(Examiner).values(), *vars(cls).values()]
-        cls.requirements = [each.requirement for each in members if hasattr(each, "requirement")]
+        marked = [each.requirement for each in members if hasattr(each, "requirement")]
+        cls.requirements = {each.name: each for each in marked}
 
-    def __init__(self, code: StudentCode, seed: int, seconds: float, inputs: Any) -> None:
-        self.code = code
-        self.seed = seed
-        self.seconds = seconds
-        self.inputs = inputs
+    def __init__(self, guest: Guest, assignment: Assignment, seed: int, seconds: float) -> None:
+        self.guest, self.assignment, self.seed, self.seconds = guest, assignment, seed, seconds
+        self.size = assignment.size(self.exercise)
+        self.random = random.Random(seed)
         self.notes: list[str] = []
         self.slowness = ""  # A check sets it to say that time cut it short.
-        self.random = random.Random(seed)
-        self._started = 0.0
-
-    @staticmethod
-    def make_inputs(seed: int) -> Any:
-        """Inputs that take time to make, and so are made once for a whole class."""
+        self.load_seconds = 0.0
+        self._findings: dict[str, Finding] = {}
+        self._losses, self._can_load = 0, True
+        self._deadline = time.monotonic() + 60 + MAX_REVIEW_CALLS * seconds
 
     @requirement(LOADS)
-    def loads(self) -> None:
+    async def loads(self) -> None:
         """The file is valid Python, and its definitions run."""
-        if self.program.faults:
-            raise Unmet(*self.program.faults[:3])
+        self._can_load = False
+        loaded = await self.load()
+        self._can_load = loaded.is_valid
+        for failure in loaded.left_out:
+            self.note(f"A part of the top level was left out. {self.guest.describe(failure)}")
+        if faults := loaded.faults:
+            place = self.guest.place(faults[0].file, faults[0].line)
+            raise Failed(*map(self.guest.describe, faults[:3]), place=place)
 
-    def findings(self, earlier: list[Finding]) -> Iterator[tuple[dict[str, Any], list[str]]]:
-        """The findings that follow the `earlier` ones, as plain data, with the notes so far."""
-        made = {finding.name: finding for finding in earlier}
-        for wanted in self.requirements[len(earlier) :]:
-            if unmet := [made[name] for name in wanted.needs if made[name].status != "pass"]:
-                why = unmet[0].message if unmet[0].status == "skip" else needs_first(unmet[0].name)
-                made[wanted.name] = Finding(wanted.name, "skip", why)
-            else:
-                made[wanted.name] = self.examine(wanted)
-            yield asdict(made[wanted.name]), self.notes
+    async def findings(self) -> AsyncIterator[Finding]:
+        """The findings that are worth points, in the assignment's order."""
+        points = self.assignment.points_for(self.exercise)
+        for name, title in self.assignment.titles(self.exercise).items():
+            if title in points:
+                yield replace(await self._finding(name), name=title, points=points[title])
 
-    def examine(self, wanted: Requirement) -> Finding:
+    async def _finding(self, name: str) -> Finding:
+        """A check is made once, and after those that it needs, even if they are worth nothing."""
+        if name not in self._findings:
+            wanted = self.requirements[name]
+            if name != LOADS:
+                await self._finding(LOADS)
+            needs = wanted.needs if self._can_load else (LOADS,)
+            unmet = [
+                found for need in needs if (found := await self._finding(need)).status != "pass"
+            ]
+            self._findings[name] = (
+                self._blocked(name, unmet[0]) if unmet else await self._examine(wanted)
+            )
+        return self._findings[name]
+
+    def _blocked(self, name: str, by: Finding) -> Finding:
+        if by.status == "skip":
+            return replace(by, name=name, slow=False)
+        title = self.assignment.titles(self.exercise)[by.name]
+        is_shown = title in self.assignment.points_for(self.exercise)
+        return Finding(
+            name, "skip", f"“{title}” must pass first." + f"\n{by.message}" * (not is_shown)
+        )
+
+    async def _examine(self, wanted: Requirement) -> Finding:
         """Make one check. Its random choices, and hers, depend on the seed and its name alone."""
         self.random.seed(f"{self.seed} {wanted.name}")
-        self.slowness, self._started = "", time.process_time()
+        self.slowness = ""
         try:
-            if wanted.name != LOADS and isinstance(self._first_load, InputError):
-                raise Untestable(needs_first(LOADS))
-            self.seed_her_choices()
-            wanted.check(self)
-        except (Unmet, InputError) as failure:
-            return Finding(wanted.name, "fail", "\n".join(failure.args))
-        except Untestable as reason:
-            return Finding(wanted.name, "skip", str(reason), bool(self.slowness))
-        except Exception as error:  # Her objects can surprise the check itself.
-            why = f"What your code gave could not be checked. {self.program.describe(error)}"
-            return Finding(wanted.name, "skip", why)
-        message = self.slowness or wanted.check.__doc__ or ""
+            try:
+                await wanted.check(self)
+            except NoResult as error:
+                raise self._verdict_on(error) from None
+        except Failed as failed:
+            message = "\n".join(failed.lines)[:MAX_MESSAGE_CHARACTERS]
+            words = "\n".join(line for line in failed.lines if not isinstance(line, Drawn))
+            return Finding(
+                *(wanted.name, "fail", message),
+                slip=failed.slip,
+                place=failed.place,
+                case=failed.case,
+                explanation=words[:MAX_MESSAGE_CHARACTERS],
+            )
+        except Skipped as skipped:
+            return Finding(
+                wanted.name, "skip", skipped.why, bool(self.slowness), by_hand=skipped.by_hand
+            )
+        except GuestLost as loss:
+            self._losses += 1
+            return Finding(wanted.name, "fail", str(loss))
+        message = self.slowness or " ".join((wanted.check.__doc__ or "").split())
         return Finding(wanted.name, "pass", message, bool(self.slowness))
 
-    @cached_property
-    def _first_load(self) -> Program | InputError:
-        self.seed_her_choices()
-        try:
-            program = Program(self.code, self.seconds)
-        except InputError as error:
-            return error
-        self.notes += program.notes
-        return program
+    def _verdict_on(self, error: NoResult) -> Exception:
+        is_fault, text, failure = error.problem
+        if failure and (is_fault or failure.kind in ("library", "backtrail")):
+            return self.failed_by(failure, text)
+        if is_fault:
+            return Failed(text)
+        return Skipped(f"{text:.500} {self.guest.describe(failure) if failure else ''}".strip())
 
-    @cached_property
-    def program(self) -> Program:
-        if isinstance(self._first_load, InputError):
-            raise self._first_load
-        return self._first_load
+    async def load(self) -> Loaded:
+        """Have her code as a new run of Python would, with nothing left of earlier calls."""
+        loaded = await self._ask(self.seconds, program.load)
+        self.load_seconds = loaded.seconds
+        return loaded
 
-    def load(self) -> Program:
-        """Her code as a new run of Python would have it, with nothing left of earlier calls."""
-        program = Program(self.code, self.seconds, earlier=self.program)
-        self.seed_her_choices()
-        return program
+    async def ask(
+        self, operation: Callable[Concatenate[Program, P], T], *arguments: P.args, **_: P.kwargs
+    ) -> T:
+        """Ask the guest, which stops a call of hers at the usual limit."""
+        return await self.ask_within(self.seconds, operation, *arguments, **_)
 
-    def while_time_lasts(self, cases: Iterable[T]) -> Iterator[T]:
-        """The cases, until this check has had its time. Then it is slow, and right so far."""
-        for case in cases:
-            if time.process_time() > self._started + self.seconds:
-                self.slowness = "Slow: right so far, but there was no time for every case."
-                return
-            yield case
+    async def ask_within(
+        self,
+        seconds: float,
+        operation: Callable[Concatenate[Program, P], T],
+        *arguments: P.args,
+        **_: P.kwargs,
+    ) -> T:
+        if not self.guest.is_running:
+            await self.load()
+        return await self._ask(seconds, operation, *arguments)
 
-    def seed_her_choices(self) -> None:
-        seed = self.random.getrandbits(32)
-        random.seed(seed)
-        if numpy_random := sys.modules.get("numpy.random"):
-            numpy_random.seed(seed)
+    async def _ask(self, seconds: float, operation: Callable[..., T], *arguments: Any) -> T:
+        if self._losses >= MAX_LOSSES:
+            raise Skipped("Python had to be stopped too often.")
+        if time.monotonic() > self._deadline:
+            raise Skipped("The review ran out of time.")
+        return await self.guest.ask(seconds, self.random.getrandbits(32), operation, *arguments)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
-    def name_of(self, owner: object, name: str) -> str:
-        """Her name for a method or attribute that the exercise asks for."""
-        hers = spelling(owner, name)
-        if hers is None:
-            kind = owner if isinstance(owner, type) else type(owner)
-            raise Unmet(f"{kind.__name__} has no {name}.")
-        if hers != name:
-            self.note(f"{hers} was taken for {name}.")
-        return hers
+    def name(self, name: str) -> str:
+        """What this course calls one of the exercise's names."""
+        return self.assignment.names.get(name, name)
 
-    def part(self, owner: object, name: str) -> Any:
-        return getattr(owner, self.name_of(owner, name))
+    def require_libraries(self, failure: Failure | None) -> None:
+        """End the check, if a call failed for want of a library."""
+        if failure and failure.kind in ("library", "backtrail"):
+            raise self.failed_by(failure)
 
-    def call(self, doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        """The result of a call that has to succeed. `doing` shows it, as in `solve(board)`."""
-        return self.value_of(self.program.call(function, *arguments), doing)
+    def failed_by(
+        self, failure: Failure, *lines: str, after: str = "", case: Case | None = None
+    ) -> Exception:
+        """The verdict on a call that had to succeed. `lines` show the call."""
+        account, place = self.guest.describe(failure), self.guest.place(failure.file, failure.line)
+        if failure.kind == "library":
+            return Skipped(account)
+        if failure.kind == "backtrail":
+            return Failed(account, slip="uses-backtrail", place=place)
+        return Failed(*lines, account, after, place=place, case=case)
 
-    def value_of(self, outcome: Outcome, *doing: str) -> Any:
-        if outcome.error:
-            self.skip_if_not_installed(outcome.error)
-            raise Unmet(*doing, self.program.describe(outcome.error))
-        if outcome.seconds + outcome.slept > self.seconds / 2:
-            self.slowness = f"Right, but slow: one call took over {self.seconds / 2:g} s."
-        return outcome.value
-
-    def skip_if_not_installed(self, error: BaseException | None) -> None:
-        if module := self.program.missing_module(error):
-            raise Untestable(f"It needs {module}, which is not installed here.")
-
-    def shown(self, value: object) -> str:
-        """A value of hers, short, and without the memory addresses that change with every run."""
-        if isinstance(value, list | tuple) and any(map(self._is_her_object, value[:3])):
-            return f"a {type(value).__name__} of {len(value)} objects"
-        if self._is_her_object(value):
-            return f"a {type(value).__name__}"
-        text = " ".join(str(self.program.call(repr, value).value).split("\n"))
-        if " at 0x" in text:
-            return f"a {type(value).__name__}"
-        return text if len(text) <= 160 else f"{text[:159]}…"
-
-    def _is_her_object(self, value: object) -> bool:
-        return type(value).__module__ == self.program.module.__name__
+    def with_clue(self, failed: Failed, clue: Clue | None) -> Failed:
+        """The same failure, with the slip that a run was seen to make, and her line."""
+        if clue and (place := self.guest.place(clue.file, clue.line)):
+            failed.lines.append(
+                self.guest.describe(Failure("error", slips.account_of(clue), clue.file, clue.line))
+            )
+            failed.slip, failed.place = clue.kind, place
+        return failed
 
 
-def needs_first(name: str) -> str:
-    return f"“{name}” must pass first."
-
-
-def contrast(given: str, expected: str, got: str, *why: str) -> Unmet:
+def contrast(
+    given: str,
+    expected: str,
+    got: str,
+    *why: str,
+    slip: str | None = None,
+    case: Case | None = None,
+) -> Failed:
     """A failure in the usual form: the input, the two results, and the reason."""
-    return Unmet(given, f"Expected: {expected}", f"Got:      {got}", *filter(None, why))
+    return Failed(
+        given, f"Expected: {expected}", f"Got:      {got:.500}", *why, slip=slip, case=case
+    )
 
 
-def side_by_side(pictures: dict[str, list[str]]) -> str:
-    """Pictures made of text, each under its title.
+def side_by_side(*pictures: Picture) -> Drawn:
+    """Pictures as text, each under its title.
 
-    >>> print(side_by_side({"Given": ["1 .", ". ."], "Yours": ["1 *", ". *"]}))
+    >>> print(side_by_side(Picture("Given", (("1", "."),)), Picture("Yours", (("1", "*"),))))
       Given    Yours
       1 .      1 *
-      . .      . *
     """
-    columns = [[title, *lines] for title, lines in pictures.items()]
-    padded = [[line.ljust(max(map(len, lines))) for line in lines] for lines in columns]
-    return "\n".join("  " + "    ".join(row).rstrip() for row in zip(*padded, strict=True))
+    columns = []
+    for picture in pictures:
+        width = max(len(text) for row in picture.rows for text in row)
+        lines = [
+            picture.title,
+            *(" ".join(text.rjust(width) for text in row) for row in picture.rows),
+        ]
+        columns.append([line.ljust(max(map(len, lines))) for line in lines])
+    return Drawn("\n".join("  " + "    ".join(row).rstrip() for row in zip(*columns, strict=True)))

@@ -5,6 +5,7 @@ host       the host's side of the protocol, which trusts nothing that the guest 
 wasm       the sandbox: the guest in CPython for WebAssembly, under Wasmtime
 wasi       what that Python has in place of an operating system
 process    no sandbox: the guest in a plain process, with the user's rights
+local      the choice between those two
 
 The page has a third host, a Web Worker.
 """

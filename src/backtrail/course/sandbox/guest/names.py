@@ -1,7 +1,9 @@
-"""Find the exercise's names in her code, however she spelt them."""
+"""Her names: how she spelt the exercise's, what her functions need, and which of them recurse."""
 
 import inspect
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from types import CodeType
 from typing import Any
 
 
@@ -37,3 +39,30 @@ def required(function: Callable[..., Any]) -> list[str]:
         for each in parameters
         if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
     ]
+
+
+def recursive_names(codes: Iterable[CodeType]) -> set[str]:
+    """The functions that can call themselves, directly or through others, by the names they use.
+
+    It is a guess made before the run, so that the many calls of helpers cost little. Two functions
+    with one name may fool it.
+    """
+    uses: defaultdict[str, set[str]] = defaultdict(set)
+    waiting = [(code, code.co_name) for code in codes]
+    while waiting:
+        code, owner = waiting.pop()
+        if code.co_flags & inspect.CO_OPTIMIZED:  # A function, and not a module or a class.
+            uses[owner].update(code.co_names, code.co_freevars)
+        for inner in (each for each in code.co_consts if isinstance(each, CodeType)):
+            # What a comprehension or a lambda calls is called by the function around it.
+            name = owner if inner.co_name.startswith("<") else inner.co_name
+            waiting.append((inner, name))
+
+    def reaches_itself(name: str) -> bool:
+        reached, new = set(), uses[name] & uses.keys()
+        while new:
+            reached |= new
+            new = {used for each in new for used in uses[each] if used in uses} - reached
+        return name in reached
+
+    return set(filter(reaches_itself, uses))

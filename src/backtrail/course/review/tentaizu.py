@@ -1,0 +1,403 @@
+"""The requirements of the Tentaizu exercise. A failure shows the smallest board that causes it."""
+
+import math
+import threading
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from backtrail.core.words import plural
+from backtrail.course.review import slips
+from backtrail.course.review.boards import (
+    EXAMPLE,
+    Cell,
+    Grid,
+    Rules,
+    Stars,
+    TrialBoards,
+    around,
+    blanks_of,
+    cells_of,
+    hints_of,
+    trial_boards,
+    upside_down,
+    without,
+)
+from backtrail.course.review.examiner import (
+    Examiner,
+    Failed,
+    Skipped,
+    contrast,
+    requirement,
+    side_by_side,
+)
+from backtrail.course.review.report import Case, Picture
+from backtrail.course.sandbox.guest import tentaizu as guest
+from backtrail.course.sandbox.guest.tentaizu import Nesting, Solved
+from backtrail.course.sandbox.host import GuestLost
+
+ANSWERS = "solve returns cells"
+OTHERS = "other boards"
+
+FEW_EXTRA_BLANKS = 3  # With no more, even trying every subset is quick: a time-out is a loop.
+MIN_DEPTH = 3  # A function that calls itself just once, to set an argument, does not recurse.
+MIN_SHARE = 0.1  # Of the lines that run on some board, for a recursion that is more than a helper.
+MIN_SEARCH_STEPS = 100  # No search of the example takes fewer.
+# The work that may go into explaining a failure is counted in steps, so that the explanation is
+# the same on every machine. Time is the last resort, for a solver that takes few steps.
+MAX_STEPS_EACH, MAX_STEPS_IN_ALL = 150_000, 1_500_000
+
+_making_boards = threading.Lock()  # A class's reviews start together, and one makes the boards.
+
+
+class Attempt(NamedTuple):
+    """One call of `solve`, judged. A right one has no `fault`. `cells` are those at fault."""
+
+    grid: Grid
+    solved: Solved
+    fault: str
+    cells: tuple[Cell, ...] = ()
+
+    @property
+    def ended_by(self) -> str | None:
+        return self.solved.failure.kind if self.solved.failure else None
+
+    @property
+    def symptom(self) -> tuple[object, ...]:
+        """What two attempts share if they fail in the same way."""
+        failure, stars = self.solved.failure, self.solved.stars
+        return bool(self.fault), failure and (failure.kind, failure.line), stars and True
+
+
+class TentaizuExaminer(Examiner):
+    exercise = "tentaizu"
+
+    carried_over: Attempt | None = None  # One that was wrong only after earlier calls.
+    too_many_blanks = math.inf
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.size)
+
+    @cached_property
+    def boards(self) -> TrialBoards:
+        with _making_boards:
+            return trial_boards(self.size, self.seed)
+
+    @cached_property
+    def answers(self) -> dict[Grid, Stars]:
+        """All that she has answered so far."""
+        return {}
+
+    @requirement(ANSWERS)
+    async def returns_cells(self) -> None:
+        """solve takes the board as lists of strings, and returns a list of (row, column) pairs."""
+        attempt = await self.alone(self.boards.by_hints[0])
+        if attempt.solved.stars is None:
+            raise await self.failure(attempt)
+
+    @requirement("the example board", ANSWERS)
+    async def example(self) -> None:
+        """It solves the board that comes with the exercise."""
+        solved = (await self.require([EXAMPLE], patience=2))[0].solved
+        easiest = self.answers.get(self.boards.by_hints[0])
+        if solved.steps < MIN_SEARCH_STEPS or easiest == self.answers[EXAMPLE]:
+            turned = await self.alone(upside_down(EXAMPLE))
+            if turned.fault:
+                why = (
+                    "That is the example upside down. The example itself is answered without a "
+                    "search, so its answer is hard-coded, and that does not count."
+                )
+                raise self.explained(turned, why, "hard-coded")
+
+    @requirement(OTHERS, ANSWERS)
+    async def other_boards(self) -> None:
+        """It solves other boards, with stars in every place, and every digit deciding some."""
+        await self.require(self.boards.by_hints)
+
+    @requirement("exactly ten stars", OTHERS)
+    async def total(self) -> None:
+        """It solves boards on which only the total tells which stars are right."""
+        await self.require(self.boards.by_total)
+
+    @requirement("stars that touch no hint", OTHERS)
+    async def untouched(self) -> None:
+        """It finds a star that no hint touches."""
+        await self.require(self.boards.untouched)
+
+    @requirement("no solution gives []", ANSWERS)
+    async def unsolvable(self) -> None:
+        """It returns [] when the hints, or the total, cannot be met."""
+        for grid in self.boards.by_hints[:10]:
+            if self.answers.get(grid) or (await self.alone(grid)).solved.stars != []:
+                await self.require(self.boards.unsolvable)
+                return
+        raise Skipped("It gives [] for boards that have a solution too.", by_hand=False)
+
+    @requirement("several solutions", OTHERS)
+    async def several(self) -> None:
+        """It returns any one solution of a board that has several."""
+        await self.require(self.boards.several)
+
+    @requirement("the recursion is real")
+    async def recursive(self) -> None:
+        """The search is made by a function that calls itself."""
+        # Reasoning may settle the easy boards without any search, so the hard ones come too.
+        boards, seen = self.boards, list[Nesting]()
+        easy, hard = boards.by_hints[::9], [*boards.several[::3], *boards.by_total[::-3]]
+        is_needed = is_search = False
+        for grid in [*easy[1:3], *hard, *easy[3:]]:
+            if sum(each.timed_out for each in seen) >= 3:
+                break
+            seen.append(nesting := await self._watch(grid))
+            if nesting.depth < MIN_DEPTH:
+                continue
+            is_search = is_search or await self._is_search(grid, nesting)
+            is_needed = is_needed or await self._is_needed(grid, nesting)
+            share = max(each.lines_in_recursion / max(each.lines, 1) for each in seen)
+            if is_search and is_needed and share >= MIN_SHARE:
+                return
+        if is_search and is_needed:
+            raise Skipped(
+                "A function calls itself, but does so little that it may be only a helper."
+            )
+        if all(each.timed_out for each in seen):
+            raise Skipped("It is too slow to be watched.")
+        if max(each.depth for each in seen) < MIN_DEPTH:
+            why = f"On {len(seen)} boards, no function went on calling itself."
+        elif not is_needed:
+            why = "A function calls itself, but the answers are right even if it does nothing."
+        else:
+            why = "A function calls itself, but in the same way wherever the hints lie."
+        advice = (
+            "The search itself must recurse: let it decide one cell, and call itself for the rest."
+        )
+        raise Failed(why, advice, slip="no-recursion")
+
+    async def _watch(self, grid: Grid) -> Nesting:
+        await self.load()
+        return await self.ask_within(self.seconds / 2, guest.watch, grid)
+
+    async def _is_search(self, grid: Grid, nesting: Nesting) -> bool:
+        """A search branches widely, or takes another course when the board is turned."""
+        if nesting.calls > 200 + 4 * nesting.depth:
+            return True
+        return (await self._watch(upside_down(grid))).calls != nesting.calls
+
+    async def _is_needed(self, grid: Grid, nesting: Nesting) -> bool:
+        await self.load()
+        solved = await self.ask_within(
+            self.seconds / 2, guest.solve_without, grid, nesting.functions
+        )
+        return bool(self.judged(grid, solved).fault)
+
+    @requirement("a second call", OTHERS)
+    async def second_call(self) -> None:
+        """An earlier call leaves nothing behind that spoils the next."""
+        await self.load()
+        attempts = [each for grid in self.boards.by_hints[:2] for each in await self.tried([grid])]
+        if wrong := next((attempt for attempt in attempts if attempt.fault), self.carried_over):
+            why = (
+                "The same board is solved rightly by a first call. So something is kept between "
+                "calls: look for a global variable, or a default argument such as stars=[]."
+            )
+            raise self.explained(wrong, why, "kept-between-calls")
+
+    # Trying boards.
+
+    async def require(self, grids: list[Grid], patience: float = 1) -> list[Attempt]:
+        """Fail at the first wrong answer. The larger boards are left if she is too slow for them."""
+        if not grids:
+            raise Skipped("No board of this size was found that would show it.")
+        limit, few = self.seconds * patience, self.size.stars + FEW_EXTRA_BLANKS
+        right, waiting, spent = list[Attempt](), list(grids), 0.0
+        while waiting:
+            most = few if spent > limit else self.too_many_blanks - 1 if right else math.inf
+            if not (waiting := [grid for grid in waiting if len(blanks_of(grid)) <= most]):
+                break
+            for attempt in await self.fairly(waiting, limit):
+                blanks, seconds = len(blanks_of(waiting.pop(0))), attempt.solved.seconds
+                if attempt.fault and not (attempt.ended_by == "time" and blanks > few):
+                    raise await self.failure(attempt)
+                right += [attempt] * (not attempt.fault)
+                spent += seconds
+                if seconds > limit / 2:
+                    self.too_many_blanks = min(self.too_many_blanks, max(blanks, few + 1))
+                if attempt.fault:
+                    waiting = []
+        if not right:
+            self.slowness = f"Too slow to tell: no answer after {limit:g} s."
+            raise Skipped(f"{self.slowness} Give up a branch as soon as a hint fails.")
+        if len(right) < len(grids):
+            share = f"{len(right)} of {len(grids)} boards"
+            self.slowness = f"Slow: right on {share}, with no time for the harder ones."
+        elif spent + sum(attempt.solved.slept for attempt in right) > limit / 2:
+            self.slowness = f"Right, but slow: it took over {limit / 2:g} s."
+        return right
+
+    async def fairly(self, grids: list[Grid], seconds: float) -> list[Attempt]:
+        """Attempts at the first few boards, none of which is blamed for what earlier calls left."""
+        if self.carried_over:
+            return [await self.alone(grids[0], seconds)]
+        attempts = await self.tried(grids, seconds)
+        for index, attempt in enumerate(attempts):
+            if attempt.ended_by in ("time", "memory"):
+                await self.load()
+                return attempts[: index + 1]
+            if attempt.fault:
+                again = await self.alone(attempt.grid, seconds)
+                self.carried_over = None if again.fault else attempt
+                return [*attempts[:index], again]
+            self.answers[attempt.grid] = frozenset(attempt.solved.stars or ())
+        return attempts
+
+    async def alone(
+        self, grid: Grid, seconds: float | None = None, max_steps: int | None = None
+    ) -> Attempt:
+        """An attempt by a new run of her file."""
+        await self.load()
+        [attempt] = await self.tried([grid], seconds, max_steps)
+        if attempt.solved.stars is not None:
+            self.answers[grid] = frozenset(attempt.solved.stars)
+        return attempt
+
+    async def tried(
+        self, grids: list[Grid], seconds: float | None = None, max_steps: int | None = None
+    ) -> list[Attempt]:
+        answers = await self.ask_within(
+            seconds or self.seconds, guest.solve, list(grids), max_steps
+        )
+        if not answers:
+            raise GuestLost("nonsense")
+        # A guest that claimed to be slow would be spared the harder boards, so we time it too.
+        longest = self.guest.seconds_taken
+        timed = (each._replace(seconds=min(max(each.seconds, 0), longest)) for each in answers)
+        return [self.judged(grid, each) for grid, each in zip(grids, timed, strict=False)]
+
+    def judged(self, grid: Grid, solved: Solved) -> Attempt:
+        """The attempt, with the first rule that it breaks. Cells are named as her code has them."""
+        self.require_libraries(solved.failure)
+        if solved.failure:
+            return Attempt(grid, solved._replace(stars=None), self.guest.describe(solved.failure))
+        if (stars := solved.stars) is None:
+            lost = "Every way through solve must return a list. Printing it is not enough."
+            return Attempt(
+                grid,
+                solved,
+                lost if solved.is_none else "That is not a list of (row, column) pairs.",
+            )
+        if not stars:
+            return Attempt(
+                grid, solved, "The board has a solution." if self.rules.solutions(grid) else ""
+            )
+        hints, chosen = hints_of(grid), set[Cell]()
+        for star in stars:
+            if star not in cells_of(self.size):
+                last = cells_of(self.size)[-1]
+                return Attempt(
+                    grid, solved, f"{star} is off the board, which runs from (0, 0) to {last}."
+                )
+            if star in hints or star in chosen:
+                why = (
+                    "holds a hint, so it cannot hold a star"
+                    if star in hints
+                    else "is in the list twice"
+                )
+                return Attempt(grid, solved, f"{star} {why}.", (star,))
+            chosen.add(star)
+        for cell, count in hints.items():
+            if (seen := len(around(cell, self.size) & chosen)) != count:
+                return Attempt(
+                    grid, solved, f"The {count} at {cell} touches {plural(seen, 'star')}.", (cell,)
+                )
+        miscount = f"That is {plural(len(stars), 'star')}, and a board has {self.size.stars}."
+        return Attempt(grid, solved, miscount if len(stars) != self.size.stars else "")
+
+    # Explaining a failure.
+
+    async def failure(self, attempt: Attempt) -> Failed:
+        if attempt.ended_by == "time":
+            why = "Any search is short with so few blanks, so look for a loop that never ends."
+            return self.explained(attempt, why)
+        if attempt.ended_by in ("memory", "denied"):
+            return self.explained(attempt)
+        slip = await self._slip() if attempt.solved.stars is not None else None
+        clues = await self.ask(guest.find_clues, attempt.grid)
+        failed = self.explained(await self._shrunk(attempt), slips.all_fit(slip), slip)
+        order = ["lost-return", "text-and-number", "negative-index", "not-undone"]
+        clues = [clue for clue in clues if slip in (None, clue.kind) and not attempt.ended_by]
+        return self.with_clue(failed, min(clues, key=lambda c: order.index(c.kind), default=None))
+
+    async def _slip(self) -> str | None:
+        ration = _Ration(self)
+        for grids in (slips.telling_boards(self.size), *zip(*self.boards, strict=False)):
+            for grid in grids:
+                if grid not in self.answers:
+                    await ration.attempt(grid)
+        return slips.tentaizu_slip(self.answers, self.size)
+
+    async def _shrunk(self, attempt: Attempt) -> Attempt:
+        """Drop hints for as long as the fault stays, so that each one left is needed to show it."""
+        ration, answers, before = _Ration(self), dict(self.answers), None
+        is_solvable = bool(self.rules.solutions(attempt.grid))
+        while attempt is not before:
+            before = attempt
+            for cell in reversed(hints_of(attempt.grid)):
+                other = await ration.attempt(without(attempt.grid, cell))
+                if other and other.symptom == attempt.symptom:
+                    attempt = (
+                        other if bool(self.rules.solutions(other.grid)) == is_solvable else attempt
+                    )
+        self.answers = answers  # Boards this sparse would only slow the naming of a slip.
+        return attempt
+
+    def explained(self, attempt: Attempt, remark: str = "", slip: str | None = None) -> Failed:
+        grid, solved = attempt.grid, attempt.solved
+        pictures, expected = [_picture("The board", grid, ())], "[], as there is no solution"
+        if solutions := self.rules.solutions(grid):
+            pictures.append(_picture("A solution", grid, solutions[0]))
+            expected = f"{sorted(solutions[0])}" + ", or any other solution" * (len(solutions) > 1)
+        if solved.stars:
+            pictures.append(_picture("Your stars", grid, solved.stars, attempt.cells))
+        case = Case(tuple(pictures), board=grid)
+        failed = contrast(
+            side_by_side(*pictures),
+            expected,
+            solved.shown,
+            attempt.fault,
+            remark,
+            slip=slip,
+            case=case,
+        )
+        failed.place = solved.failure and self.guest.place(solved.failure.file, solved.failure.line)
+        return failed
+
+
+class _Ration:
+    """The attempts that may go into explaining one failure."""
+
+    def __init__(self, examiner: TentaizuExaminer) -> None:
+        self._examiner, self._steps, self._seconds = (
+            examiner,
+            MAX_STEPS_IN_ALL,
+            examiner.seconds / 2,
+        )
+
+    async def attempt(self, grid: Grid) -> Attempt | None:
+        if self._steps <= 0 or self._seconds <= 0:
+            return None
+        attempt = await self._examiner.alone(grid, self._examiner.seconds / 5, MAX_STEPS_EACH)
+        self._steps -= max(attempt.solved.steps, MAX_STEPS_IN_ALL // 500)
+        self._seconds -= attempt.solved.seconds + self._examiner.load_seconds
+        return attempt
+
+
+def _picture(
+    title: str, grid: Grid, stars: Iterable[Cell], marked: tuple[Cell, ...] = ()
+) -> Picture:
+    starred = set(stars)
+    rows = (
+        tuple("*" if (r, c) in starred else text for c, text in enumerate(row))
+        for r, row in enumerate(grid)
+    )
+    return Picture(title, tuple(rows), marked)
