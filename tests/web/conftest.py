@@ -5,11 +5,15 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from starlette.datastructures import MutableHeaders
 
+from backtrail import Budget, course
+from backtrail.web import runtime
 from backtrail.web.server import create_app
-from tests.web.serving import serving
+from backtrail.web.site import write_site
+from tests.web.serving import serving, serving_folder
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 VIEWPORT = {"width": 1200, "height": 700}
+WINDOWS = {}  # The shared window for each address.
 
 
 def _with_files_cached(app):
@@ -34,6 +38,23 @@ def site():
     app.add_middleware(_with_files_cached)
     with serving(app) as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def fetched_runtime():
+    """Python for the browser. It comes from the network once, and then from the user's cache."""
+    if not runtime.is_fetched() and not os.environ.get("BACKTRAIL_FULL_TESTS"):
+        pytest.skip("needs Python for the browser: run `backtrail site` once")
+    runtime.fetch(Budget())
+
+
+@pytest.fixture(scope="session")
+def static_site(fetched_runtime, tmp_path_factory):
+    """The address of a built site, in a sub-folder of a plain static server."""
+    root = tmp_path_factory.mktemp("host")
+    write_site(root / "class" / "week 3", course.Assignment(), Budget(), model_answers=False)
+    with serving_folder(root) as server:
+        yield f"{server.address}class/week%203/"
 
 
 # Playwright keeps an event loop on this thread, so it ends with the module that needs it.
@@ -62,27 +83,31 @@ def problems():
 def page(browser, site, problems, request):
     """An empty page. A window costs a second to open, so the tests of a module share one.
 
-    A test that passes settings for the browser's context, as an indirect parameter, gets its own.
+    An indirect parameter is "site" for the static back end, or the settings of a window of its own.
     """
+    choice = getattr(request, "param", "server")
+    if choice == "site":
+        site = request.getfixturevalue("static_site")
 
     def watch_console(message):
         if message.type == "error":
             problems.append(message.text)
 
     def watch_request(request):
-        if not request.url.removeprefix("blob:").startswith(site):
+        if not request.url.startswith((site, "blob:", "data:")):
             problems.append(f"fetched from elsewhere: {request.url}")
 
     def watch_error(error):
         problems.append(str(error.error))
 
     watchers = {"console": watch_console, "request": watch_request, "weberror": watch_error}
-    is_shared = not hasattr(request, "param")
-    if is_shared and browser.contexts:
-        page = browser.contexts[0].pages[0]
-    else:
-        settings = {"viewport": VIEWPORT, **getattr(request, "param", {})}
+    is_shared = isinstance(choice, str)
+    page = WINDOWS.get(site) if is_shared else None
+    if page is None or page.context not in browser.contexts:
+        settings = {"viewport": VIEWPORT, **({} if is_shared else choice)}
         page = browser.new_context(base_url=site, **settings).new_page()
+    if is_shared:
+        WINDOWS[site] = page
     for event, watch in watchers.items():
         page.context.on(event, watch)
     yield page
@@ -100,6 +125,7 @@ def _empty(page):
     if page.url != "about:blank":
         page.evaluate("localStorage.clear(), sessionStorage.clear()")
         page.goto("about:blank")
+    page.context.set_offline(False)
     page.unroute_all(behavior="ignoreErrors")
     page.emulate_media(color_scheme="light")
     page.set_viewport_size(VIEWPORT)

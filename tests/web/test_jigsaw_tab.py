@@ -1,6 +1,5 @@
 """The Jigsaw tab, in a real browser. Any console error fails the test."""
 
-import base64
 import io
 import re
 import zipfile
@@ -10,35 +9,37 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from backtrail.jigsaw import cut_pieces, sample_picture
 from tests.web.driving import (
+    assert_accessible,
     choose,
+    drop,
     expect_refusal,
     fill,
     hold,
     message,
+    on_both,
+    on_site,
     press,
     scrub_to_end,
+    side_message,
     title,
 )
+from tests.web.pictures import (
+    COLUMNS,
+    PHOTO,
+    ROWS,
+    SIDE,
+    assert_shows_and_downloads,
+    png,
+    seen,
+    upload,
+)
 
-SIDE, ROWS, COLUMNS = 50, 4, 5
-PHOTO = sample_picture().pixels[130:, 130:][: ROWS * SIDE, : COLUMNS * SIDE]
-
-
-def png(pixels):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return file.getvalue()
-
-
-def upload(page, field, files):
-    payloads = [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
-    page.locator(field).set_input_files(payloads)
+pytestmark = pytest.mark.slow
 
 
 def open_files(page, files):
-    page.goto("/#jigsaw")
+    page.goto("#jigsaw")
     page.get_by_text("From pixels").click()
     upload(page, "#picture-file", files)
 
@@ -83,21 +84,9 @@ def with_swapped(pixels, one, other):
     return result
 
 
-def seen(page, viewer="#picture"):
-    address = page.locator(f"{viewer} canvas").evaluate("canvas => canvas.toDataURL()")
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))))[..., :3]
-
-
-def assert_shows_and_downloads(page, pixels, viewer="#picture"):
-    with page.expect_download() as download:
-        press(page, "Download PNG")
-    with Image.open(download.value.path()) as file:
-        assert np.array_equal(file.convert("RGB"), pixels)
-    assert np.abs(seen(page, viewer).astype(int) - pixels).mean() < 0.1
-
-
+@on_both
 def test_random_picks_fill_the_order_table_and_name_their_seed(page):
-    page.goto("/#jigsaw")
+    page.goto("#jigsaw")
     fill(page, "Rows", 3)
     press(page, "Assemble")
     title(page).to_have_text("3 × 10 pieces")
@@ -130,6 +119,10 @@ def test_tiles_are_swapped_and_turned_by_mouse_and_keyboard(solved):
     message(page).to_contain_text("not the original picture: 6 tiles differ")
     assert_shows_and_downloads(page, expected)
 
+    expect(page.locator(".differing .ink")).to_have_attribute("d", re.compile("^M0 0h50v50"))
+    assert page.locator(".differing .ink").get_attribute("d").count("Z") == 6
+
+    assert_accessible(page)
     dashes = expect(page.locator(".doubtful"))
     dashes.to_have_count(1)
     press(page, "Dashes")
@@ -215,6 +208,10 @@ def test_the_grid_is_shown_and_can_be_corrected(page):
     expect(page.locator(".grid-lines .ink")).to_have_attribute("d", re.compile("^M21,13L71,13"))
     solve(page, "Solve with this grid")
     assert_shows_and_downloads(page, np.pad(PHOTO, margin))
+    with page.expect_download() as download:
+        press(page, "Download cropped")
+    with Image.open(download.value.path()) as file:
+        assert np.array_equal(file, PHOTO)
 
 
 def test_loose_tiles_come_as_files_or_a_zip_and_are_placed_by_a_reference(page):
@@ -259,16 +256,10 @@ def test_an_icon_is_enlarged_and_makes_a_puzzle(page):
 
 
 def test_a_dropped_file_that_is_no_picture_is_named(page, problems):
-    page.goto("/#jigsaw")
+    page.goto("#jigsaw")
     message(page).to_contain_text("pieces joined")
-    dropped = page.evaluate_handle(
-        """() => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File(["words"], "notes.txt"));
-            return transfer;
-        }"""
-    )
-    page.get_by_role("tabpanel").dispatch_event("drop", {"dataTransfer": dropped})
+    drop(page, {"notes.txt": b"words"})
+    press(page, "A picture, or its square tiles")
     message(page).to_contain_text("notes.txt is not a picture")
     expect_refusal(problems)
 
@@ -276,71 +267,52 @@ def test_a_dropped_file_that_is_no_picture_is_named(page, problems):
 def test_a_file_over_the_limit_is_named(page, problems, tmp_path):
     with (tmp_path / "huge.png").open("wb") as file:
         file.truncate(70 * 2**20)
-    page.goto("/#jigsaw")
+    page.goto("#jigsaw")
     page.get_by_text("From pixels").click()
     page.locator("#picture-file").set_input_files(tmp_path / "huge.png")
     message(page).to_contain_text("huge.png is over the page's limit of 64 MB")
     expect_refusal(problems, 413)
 
 
-@pytest.fixture
-def spread(page):
-    """Six cardboard pieces, which the page has fitted."""
-    spread = cut_pieces(PHOTO, (2, 3), seed=1)
-    page.goto("/#jigsaw")
+def test_a_click_after_turn_chooses_and_swaps_nothing(solved):
+    page = solved
+    expected = PHOTO.copy()
+    for cell, turns in [((0, 0), 2), ((2, 3), 1)]:
+        page.mouse.click(*middle(page, *cell))
+        for _ in range(turns):
+            press(page, "Turn tile")
+        tile(expected, *cell)[:] = np.rot90(tile(PHOTO, *cell), -turns)
+    assert_shows_and_downloads(page, expected)
+
+
+def test_a_refused_file_leaves_the_solve_running(page, problems):
+    open_files(page, {"puzzle.png": png(with_swapped(PHOTO, (0, 0), (2, 3))), "Thumbs.db": b"?"})
+    message(page).to_contain_text("The picture is")
+    fill(page, "Size in pixels", SIDE)
+    release = hold(page, "jigsaw/solve")
+    press(page, "Solve")
+    drop(page, {"notes.txt": b"words"})
+    side_message(page).to_contain_text("notes.txt is not a picture")
+    release()
+    message(page).to_contain_text("Placed 20 tiles")
+    expect_refusal(problems)
+
+
+def test_files_dropped_on_the_opening_screen_go_where_she_says(page):
+    page.goto("#jigsaw")
+    message(page).to_contain_text("pieces joined")
+    hold(page, "jigsaw/pieces")
+    drop(page, {"scan.png": png(PHOTO[:20, :20])})
+    with page.expect_request("**/jigsaw/pieces?*"):
+        press(page, "Cardboard pieces")
+    expect(page.get_by_role("radio", name="Cardboard")).to_be_checked()
+
+
+@on_site
+def test_a_static_site_names_the_command_for_pictures(page):
+    page.goto("#jigsaw")
     page.get_by_text("Cardboard", exact=True).click()
-    upload(page, "#cardboard-file", {"table.png": png(spread.picture)})
-    message(page).to_contain_text("Found 6 pieces")
-    return spread
-
-
-def lit_piece(page):
-    """The lit piece's turn clockwise, its cell, and its middle as a share of the picture."""
-    text = page.locator("#cardboard-status").inner_text()
-    degrees, anti, row, column = re.search(r"(\d+)° (anti)?.* r(\d)c(\d)", text).groups()
-    across, down = page.locator("#cardboard-puzzle .chosen .ink").evaluate(
-        """path => {
-            const [box, all] = [path.getBBox(), path.ownerSVGElement.viewBox.baseVal];
-            return [(box.x + box.width / 2) / all.width, (box.y + box.height / 2) / all.height];
-        }"""
-    )
-    return int(degrees) * (-1 if anti else 1) % 360, int(row), int(column), across, down
-
-
-def test_a_cardboard_puzzle_is_turned_and_outlasts_the_next_photo(page, spread):
-    upright = seen(page, "#cardboard-puzzle")
-    rows = 2 if upright.shape[0] < upright.shape[1] else 3
-    press(page, "Step")
-    degrees, row, column, across, down = lit_piece(page)
-    press(page, "Turn all")
-    turned = ((degrees + 90) % 360, column, rows + 1 - row, 1 - down, across)
-    assert lit_piece(page) == pytest.approx(turned, abs=0.001)
-
-    x, y = map(int, spread.centres[0])
-    reach = int(np.linalg.norm(np.subtract(*spread.centres[:2])) / 2)
-    one_piece = spread.picture[max(y - reach, 0) : y + reach, max(x - reach, 0) : x + reach]
-    upload(page, "#cardboard-file", {"one.png": png(one_piece)})
-    message(page).to_contain_text("No two pieces")
-    message(page).not_to_contain_text("Step through")
-    press(page, "Undo")
-    assert_shows_and_downloads(page, np.rot90(upright, -1), "#cardboard-puzzle")
-
-
-def test_each_cardboard_piece_is_lit_in_its_photo_and_in_the_puzzle(page, spread):
-    expect(page.locator("#cardboard-photo text")).to_have_count(6)
-
-    holds = "(path, [x, y]) => path.isPointInFill(new DOMPoint(x, y))"
-    lit, places = [], set()
-    for _ in range(6):
-        press(page, "Step")
-        outline = page.locator("#cardboard-photo .chosen .ink")
-        lit += [centre for centre in spread.centres if outline.evaluate(holds, list(centre))]
-        places.add(page.locator("#cardboard-puzzle .chosen .ink").get_attribute("d"))
-    assert sorted(lit) == sorted(spread.centres)
-    assert len(places) == 6
-
-    page.locator("#cardboard-photo text", has_text="4").click()
-    message(page).to_contain_text("Piece 4, in table.png")
-    with page.expect_download() as download:
-        press(page, "Guide (PDF)")
-    assert download.value.path().read_bytes().startswith(b"%PDF")
+    expect(page.get_by_text("backtrail jigsaw pieces")).to_be_visible()
+    drop(page, {"scan.png": png(PHOTO[:20, :20])})
+    page.get_by_text("From pixels").click()
+    expect(page.get_by_text("backtrail jigsaw solve")).to_be_visible()

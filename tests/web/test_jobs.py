@@ -15,6 +15,8 @@ from backtrail.web.api import Route
 from backtrail.web.server import ROUTES, create_app
 from tests.web.serving import serving
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60
 
 

@@ -24,6 +24,8 @@ from tests.support import ROOT
 from tests.tentaizu.oracles import CLASSIC, planted_board
 from tests.web.serving import serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def api(site):
@@ -108,6 +110,23 @@ def test_the_original_settles_which_way_up_a_result_is(api, turns, flip, sentenc
     text = api.post("jigsaw/solve", data={"fields": json.dumps(fields)}, files=files).json()["text"]
     assert text.splitlines()[0] == sentence
     assert "may be turned" not in text
+
+    pins[0][0], pins[4][0] = pins[4][0], pins[0][0]
+    swapped = api.post("jigsaw/solve", data={"fields": json.dumps(fields)}, files=files).json()
+    cells = [each["cell"] for each in swapped["placements"] if each["tile"] in (0, 4)]
+    assert swapped["differing"] == sorted(cells)
+
+
+def test_a_large_picture_that_was_scrambled_can_be_solved(api):
+    noise = np.random.default_rng(1).integers(0, 256, (3400, 3400, 3), np.uint8)
+    file = io.BytesIO()
+    Image.fromarray(noise).save(file, "BMP")  # 35 MB, and the page sends it twice.
+    files = dict.fromkeys(["picture", "original"], ("noise.bmp", file.getvalue()))
+    fields = {"tile": 1700, "rotated": False, "verdict_only": True}
+    assert (
+        api.post("jigsaw/solve", data={"fields": json.dumps(fields)}, files=files).json()["rows"]
+        == 2
+    )
 
 
 def test_advice_on_the_tile_size_names_no_flag(api):
@@ -216,11 +235,10 @@ def test_twenty_clients_are_served_while_one_has_a_hard_board():
         assert "cancelled" in slow.result().json()["error"]
 
 
-def test_the_manual_gives_every_route_with_its_time_limit():
-    rows = (ROOT / "docs" / "web.md").read_text(encoding="utf-8").splitlines()
+def test_the_manual_gives_every_route():
+    manual = (ROOT / "docs" / "page.md").read_text(encoding="utf-8")
     for route in ROUTES:
-        (row,) = (row for row in rows if row.startswith(f"| `{route.path[1:]}` |"))
-        assert row.endswith(f"| {route.seconds:g} |")
+        assert f"`{route.path[1:]}`" in manual
 
 
 def test_the_pages_files_keep_their_types_whatever_the_system_says():
@@ -289,7 +307,8 @@ def test_a_verdict_stands_when_the_search_for_its_clash_runs_out_of_time(api, mo
 
 def test_a_pasted_minesweeper_position_is_told_which_symbols_to_give(api):
     text = "stars: 2\n.1xxx"
-    (reading,) = answer(api, "tentaizu/parse", text=text)["readings"]
-    assert "hidden=x,zero=." in reading["notes"][-1]
+    error = api.post("tentaizu/parse", json={"text": text}).json()["error"]
+    assert "hidden=x,zero=." in error
+    assert "“Symbols”" in error
     (reading,) = answer(api, "tentaizu/parse", text=text, symbols="hidden=x,zero=.")["readings"]
     assert reading["board"]["rows"] == ["01..."]

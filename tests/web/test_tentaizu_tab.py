@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
@@ -14,15 +15,21 @@ from tests.web.driving import (
     fill,
     hold,
     message,
+    on_both,
+    on_site,
     press,
+    scrub_to_end,
     side_message,
     stars,
     title,
 )
 
+pytestmark = pytest.mark.slow
 
+
+@on_both
 def test_playing_the_classic_board_to_the_end(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     cell(page, 2, 1).click()
     press(page, "Check")
     message(page).to_contain_text("r2c1 is wrong")
@@ -31,10 +38,13 @@ def test_playing_the_classic_board_to_the_end(page):
     for row, column in CLASSIC_STARS:
         cell(page, row + 1, column + 1).click()
     message(page).to_contain_text("Solved")
+    expect(page.get_by_role("list", name="Your games")).to_contain_text("✓ Solved")
+    press(page, "Undo")
+    expect(page.get_by_role("list", name="Your games")).to_contain_text("9 of 10 marked")
 
 
 def test_a_hint_comes_in_three_levels_with_its_hints_lit(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     press(page, "Hint")
     message(page).to_contain_text("Look at the 0 at r3c5")
     expect(cell(page, 3, 5)).to_have_accessible_name(re.compile("look here"))
@@ -46,7 +56,7 @@ def test_a_hint_comes_in_three_levels_with_its_hints_lit(page):
 
 
 def test_the_replay_control_steps_scrubs_and_plays_the_explanation(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     cell(page, 7, 1).click()
     press(page, "Explain")
     for name, step in [("Step", 1), ("Step", 2), ("Back", 1)]:
@@ -62,8 +72,9 @@ def test_the_replay_control_steps_scrubs_and_plays_the_explanation(page):
     stars(page).to_have_count(1)
 
 
+@on_both
 def test_a_new_game_survives_a_reload_and_travels_by_link(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     page.get_by_role("spinbutton", name="Rows").fill("5")
     page.get_by_role("combobox", name="Grade").select_option("easy")
     press(page, "New puzzle")
@@ -75,7 +86,7 @@ def test_a_new_game_survives_a_reload_and_travels_by_link(page):
     expect(page.locator("#tentaizu-board .star")).to_have_count(1)
 
     page.get_by_text("Share", exact=True).click()
-    link = page.get_by_role("textbox", name="Link").input_value()
+    link = page.get_by_role("textbox", name="Link to").input_value()
     press(page, "Copy link")
     side_message(page).to_contain_text("The link is")
     press(page, "Blank board")
@@ -89,13 +100,13 @@ def test_a_new_game_survives_a_reload_and_travels_by_link(page):
 
 
 def test_a_broken_link_says_so_and_keeps_the_game(page):
-    page.goto("/#tentaizu/v1/1bb-b")
+    page.goto("#tentaizu/v1/1bb-b")
     message(page).to_contain_text("holds no puzzle")
     title(page).to_have_text("7 × 7, 10 stars")
 
 
 def test_typed_hints_are_judged_at_once_and_a_reload_keeps_her_typing(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     page.get_by_role("spinbutton", name="Rows").fill("1")
     page.get_by_role("spinbutton", name="Columns").fill("5")
     page.get_by_role("checkbox", name="State no total").check()
@@ -112,13 +123,13 @@ def test_typed_hints_are_judged_at_once_and_a_reload_keeps_her_typing(page):
 
 
 def test_pasted_text_stays_text_and_gets_its_odds(page, problems):
-    page.goto("/")
+    page.goto("#tentaizu")
     page.get_by_text("Paste a puzzle").click()
     page.get_by_role("textbox", name="A grid").fill("<img src=a onerror=b>\n.,1,.,1,.")
     press(page, "Load")
     message(page).to_contain_text("<img src=a onerror=b>")
     press(page, "Odds")
-    expect(cell(page, 1, 3)).to_have_text("50%")
+    expect(cell(page, 1, 3)).to_have_text("50")
     page.get_by_role("textbox", name="A grid").fill("1..\n.9.")
     press(page, "Load")
     side_message(page).to_contain_text("line 2, column 2")
@@ -126,7 +137,7 @@ def test_pasted_text_stays_text_and_gets_its_odds(page, problems):
 
 
 def test_a_book_has_its_title_and_a_section_for_each_grade(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     page.get_by_text("Print a book").click()
     page.get_by_role("textbox", name="Title").fill("Night skies")
     fill(page, "Puzzles", 2)
@@ -139,19 +150,38 @@ def test_a_book_has_its_title_and_a_section_for_each_grade(page):
     assert {"Easy", "Medium"} <= {mark.title for mark in book.outline if not isinstance(mark, list)}
 
 
-def test_the_solvers_recursion_is_drawn(page):
-    page.goto("/")
+@on_both
+def test_the_solvers_tree_shows_the_board_at_each_guess_and_the_answer(page):
+    page.goto("#tentaizu")
     page.get_by_text("The solver’s recursion").click()
-    press(page, "Draw the tree")
-    figure = page.get_by_role("dialog").get_by_role("img")
-    expect(figure).not_to_have_js_property("naturalWidth", 0)
+    press(page, "Show the tree")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("status")).to_contain_text("Found a solution after")
+    expect(dialog.locator(".star")).to_have_count(10)
+    for row, column in CLASSIC_STARS:
+        expect(cell(dialog, row + 1, column + 1)).to_have_accessible_name(re.compile(": star"))
+
+    nodes = dialog.get_by_role("treeitem")
+    nodes.nth(1).click()
+    row, column = re.search(r"r(\d)c(\d)", nodes.nth(1).inner_text()).groups()
+    expect(cell(dialog, row, column)).to_have_accessible_name(re.compile("just decided"))
+    count = nodes.count()
+    nodes.first.locator(".handle").click()
+    expect(nodes).to_have_count(1)
+    page.keyboard.press("ArrowRight")
+    expect(nodes).to_have_count(count)
+
+
+def test_the_solvers_tree_is_downloaded(page):
+    page.goto("#tentaizu")
+    page.get_by_text("The solver’s recursion").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download SVG").click()
+        press(page, "Download SVG")
     assert "Guess" in download.value.path().read_text(encoding="utf-8")
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     for name in ("Rows", "Columns"):
         page.get_by_role("spinbutton", name=name).fill("50")
     page.get_by_text("Print a book").click()
@@ -166,7 +196,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(page):
 
 
 def test_cancelled_odds_are_switched_off(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     hold(page, "tentaizu/count")
     press(page, "Odds")
     press(page, "Cancel")
@@ -175,7 +205,7 @@ def test_cancelled_odds_are_switched_off(page):
 
 def test_a_hint_on_a_large_board_is_brought_into_view(page):
     rows = ["h" * 50] * 49 + ["h" * 48 + "b1"]
-    page.goto(f"/#tentaizu/v1/{'-'.join(rows)}/any")
+    page.goto(f"#tentaizu/v1/{'-'.join(rows)}/any")
     press(page, "Hint")
     expect(page.locator("#tentaizu-board .lit")).to_be_in_viewport()
     expect(page.locator("#tentaizu-status")).to_be_in_viewport()
@@ -183,7 +213,7 @@ def test_a_hint_on_a_large_board_is_brought_into_view(page):
 
 def test_a_step_by_cases_lists_them(page):
     rows = "-".join(NEEDS_CASES.rows).replace(".", "b")
-    page.goto(f"/#tentaizu/v1/{rows}/{NEEDS_CASES.total or 'any'}")
+    page.goto(f"#tentaizu/v1/{rows}/{NEEDS_CASES.total or 'any'}")
     press(page, "Explain")
     slider, cases = page.get_by_role("slider"), page.get_by_role("status").get_by_role("listitem")
     for position in range(int(slider.get_attribute("max"))):
@@ -194,7 +224,7 @@ def test_a_step_by_cases_lists_them(page):
 
 
 def test_a_blank_board_has_the_total_that_the_form_shows(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     expect(page.get_by_label("Stars", exact=True)).to_have_attribute("placeholder", "10")
     with page.expect_request_finished(lambda request: "tentaizu/solve" in request.url):
         press(page, "Blank board")
@@ -208,7 +238,7 @@ def test_a_blank_board_has_the_total_that_the_form_shows(page):
 
 
 def test_a_total_that_cannot_be_is_refused_as_it_is_typed(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     press(page, "Blank board")
     total = page.get_by_label("Stars in all")
     for typed in ("-1", "9999", "1.5"):
@@ -225,7 +255,7 @@ def test_a_total_that_cannot_be_is_refused_as_it_is_typed(page):
 
 
 def test_odds_warn_before_they_spoil_and_an_ending_is_always_noticed(page):
-    page.goto("/#tentaizu/v1/b1b1b/1")
+    page.goto("#tentaizu/v1/b1b1b/1")
     cell(page, 1, 1).click()
     message(page).to_contain_text("Every star is placed, but this is no solution")
     cell(page, 1, 5).click()
@@ -235,13 +265,13 @@ def test_odds_warn_before_they_spoil_and_an_ending_is_always_noticed(page):
     message(page).to_contain_text("give the whole answer away")
     expect(cell(page, 1, 3)).to_have_text("")
     press(page, "Show them anyway")
-    expect(cell(page, 1, 3)).to_have_text("100%")
+    expect(cell(page, 1, 3)).to_have_text("100")
     cell(page, 1, 3).click()
     message(page).to_contain_text("Solved")
 
 
 def test_an_explanation_keeps_its_place_and_her_marks(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     cell(page, 7, 1).click()
     press(page, "Explain")
     slider = page.get_by_role("slider")
@@ -262,7 +292,7 @@ def test_an_explanation_keeps_its_place_and_her_marks(page):
 
 
 def test_marking_a_cell_does_not_end_the_making_of_a_puzzle(page):
-    page.goto("/")
+    page.goto("#tentaizu")
     release = hold(page, "tentaizu/generate")
     fill(page, "Rows", 5)
     choose(page, "Grade", "easy")
@@ -273,3 +303,33 @@ def test_marking_a_cell_does_not_end_the_making_of_a_puzzle(page):
     stars(page).to_have_count(1)
     press(page, "Play it")
     title(page).to_have_text("5 × 7, 7 stars")
+
+
+@on_site
+def test_the_browsers_python_takes_turns_and_hears_cancel(page):
+    page.goto("#tentaizu")
+    for name in ("Rows", "Columns"):
+        fill(page, name, 50)
+    choose(page, "Grade", "expert")
+    press(page, "New puzzle")
+    press(page, "Hint")
+    message(page).to_contain_text("Look at the 0 at r3c5")
+    page.locator("#tentaizu-new").get_by_role("button", name="Cancel").click()
+    for name in ("Rows", "Columns"):
+        fill(page, name, 7)
+    choose(page, "Grade", "hard")
+    press(page, "New puzzle")
+    message(page).to_contain_text("A new hard puzzle")
+    press(page, "Explain")
+    scrub_to_end(page)
+    message(page).to_contain_text("Solved in")
+
+    page.get_by_text("Paste a puzzle").click()
+    page.get_by_role("textbox", name="A grid").fill(".,1,.,1,.")
+    press(page, "Load")
+    title(page).to_have_text("1 × 5, any number of stars")
+    press(page, "Odds")
+    expect(cell(page, 1, 3)).to_have_text("50")
+    page.get_by_text("Print a book").click()
+    expect(page.get_by_text("backtrail tentaizu book")).to_be_visible()
+    expect(page.get_by_role("button", name="Download PDF")).to_be_hidden()

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from backtrail.cli import serve
+from backtrail.cli import serve, site
 from backtrail.cli.failures import ending_cleanly, keeping_earlier_files
 from backtrail.cli.output import Status
 
@@ -63,6 +63,7 @@ def backtrail() -> None:
 for group in ("tentaizu", "queens", "jigsaw", "course"):
     backtrail.add_command(Commands(f"backtrail.cli.{group}"))
 backtrail.add_command(serve.command)
+backtrail.add_command(site.command)
 
 
 def main() -> None:

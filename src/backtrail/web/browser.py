@@ -178,7 +178,7 @@ def _finding_json(finding: course.Finding) -> dict[str, object]:
     return {
         "name": finding.name,
         "status": finding.status,
-        "text": finding.explanation,
+        "text": finding.explanation or finding.message,
         "line": finding.place and finding.place.line,
         "case": case and {**asdict(case), "can_trace": case.can_trace},
     }

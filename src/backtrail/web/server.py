@@ -42,6 +42,7 @@ GRACE_SECONDS = 2  # For work that has run out of time to hand in what it has.
 
 # Python's own table heeds the Windows registry, which may be wrong, and browsers are strict.
 MEDIA_TYPES = mimetypes.MimeTypes()
+MEDIA_TYPES.add_type("text/javascript", ".js")
 HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",  # The page itself holds the rest.
     "X-Content-Type-Options": "nosniff",

@@ -8,8 +8,6 @@ service-worker.js   on a static site, keeps all of these for use offline
 build.json          on a static site, the names that the build wrote, and so may replace
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from functools import cache
@@ -120,6 +118,7 @@ def _about(
     names = [assignment.exercise] if assignment.exercise else course.EXERCISES
     about = {
         "has_server": has_server,
+        "pyodide": runtime.PYODIDE.version,
         "sizes": {name: len(data) for name, data in python.items()},
         "assignment": assignment.to_json(),
         "exercises": {name: exercise(name) for name in names},

@@ -24,8 +24,8 @@ from backtrail.web.api import Answer, Fields, Route, Upload
 MAX_MEGAPIXELS = 25
 MAX_PIXELS = MAX_MEGAPIXELS * 10**6
 USUAL_TILE_COUNT = 200
-SMALLEST_USUAL_TILE = 16
-FEWEST_USUAL_ACROSS = 4
+MIN_USUAL_TILE = 16
+MIN_USUAL_ACROSS = 4
 
 
 def read_upload(upload: Upload, budget: Budget) -> Photo:
@@ -84,12 +84,14 @@ def solve(fields: Fields, budget: Budget) -> Answer:
     lines = [result.verdict, *result.remarks.values()]  # A small screen shows only the first few.
     if original := _optional_picture("original", fields, budget):
         record["is_original"] = np.array_equal(result.picture, original.pixels)
-        certain = (line for line in lines if line != result.remarks.get("way_up"))
-        lines = [_compared(result, original.pixels), *certain]
+        sentence, record["differing"] = _compared(result, original.pixels)
+        certain = (line for code, line in result.remarks.items() if code != "way_up")
+        lines = [sentence, result.verdict, *certain]
     text = "\n".join(lines)
     if fields.flag("verdict_only"):
         return {**record, "text": text}
-    return {**record, **_picture_json(result.picture, source, text, budget)}
+    pixels = result.cropped if fields.flag("crop") else result.picture
+    return {**record, **_picture_json(pixels, source, text, budget)}
 
 
 def _source(fields: Fields, budget: Budget) -> Photo | Folder:
@@ -141,33 +143,35 @@ def _placed(grid: Fields) -> TileGrid:
     return TileGrid(*_shape(grid), **box, gutter=grid.values.get("gutter", 0))
 
 
-def _compared(result: Reassembly, original: Pixels) -> str:
-    """Whether the result is the original picture, in a sentence."""
+def _compared(result: Reassembly, original: Pixels) -> tuple[str, list[list[int]]]:
+    """Whether the result is the original picture, in a sentence, and the cells where it is not."""
 
-    def tiles_astray(turned: Reassembly, mirrored: bool) -> int:
+    def differing(turns: int, turned: Reassembly, mirrored: bool) -> list[list[int]]:
         tiles = turned.grid.cut(turned.picture)
+        tiles = tiles.reshape(*turned.shape, *tiles.shape[1:])
         if mirrored:
-            in_rows = tiles.reshape(*turned.shape, *tiles.shape[1:])
-            tiles = np.flip(in_rows, axis=(1, 3)).reshape(tiles.shape)
-        return int((tiles != turned.grid.cut(original)).any(axis=(1, 2, 3)).sum())
+            tiles = np.flip(tiles, axis=(1, 3))
+        differs = (tiles != turned.grid.cut(original).reshape(tiles.shape)).any(axis=(2, 3, 4))
+        as_shown = np.rot90(np.fliplr(differs) if mirrored else differs, -turns)
+        return [*np.argwhere(as_shown).tolist()]
 
     if np.array_equal(result.picture, original):
-        return "This is the original picture."
-    counts = [
-        (tiles_astray(way_up, mirrored), mirrored, turns)
-        for turns, way_up in enumerate(map(result.turn_whole, range(4)))
-        if way_up.picture.shape == original.shape
-        for mirrored in {False, result.mirrored}
+        return "This is the original picture.", []
+    candidates = [
+        (differing(turns, turned, mirrored), mirrored, turns)
+        for turns, turned in enumerate(map(result.turn_whole, range(4)))
+        if turned.picture.shape == original.shape
+        for mirrored in sorted({False, result.mirrored})
     ]
-    if not counts:
-        return "This is not the original picture."
-    astray, mirrored, turns = min(counts)
+    if not candidates:
+        return "This is not the original picture.", []
+    cells, mirrored, turns = min(candidates, key=lambda each: (len(each[0]), *each[1:]))
     how = " and ".join(word for word, is_so in [("turned", turns), ("mirrored", mirrored)] if is_so)
-    if astray == 0 and how:
-        return f"This is the original picture, but {how} as a whole."
+    if not cells and how:
+        return f"This is the original picture, but {how} as a whole.", []
     also = f", and it is {how} as a whole" if how else ""
-    differ = plural(astray, "tile differs", "tiles differ")
-    return f"This is not the original picture: {differ}{also}."
+    differ = plural(len(cells), "tile differs", "tiles differ")
+    return f"This is not the original picture: {differ}{also}.", cells
 
 
 def _tile(fields: Fields) -> Size | None:
@@ -177,9 +181,9 @@ def _tile(fields: Fields) -> Size | None:
 def _usual_tile(pixels: Pixels) -> Size:
     """Square tiles, few enough to be seen on a screen."""
     height, width = pixels.shape[:2]
-    side = max(math.isqrt(height * width // USUAL_TILE_COUNT), SMALLEST_USUAL_TILE)
+    side = max(math.isqrt(height * width // USUAL_TILE_COUNT), MIN_USUAL_TILE)
     side |= 1  # Odd, so as not to cut along a JPEG's blocks.
-    side = min(side, math.ceil(min(height, width) / FEWEST_USUAL_ACROSS))
+    side = min(side, math.ceil(min(height, width) / MIN_USUAL_ACROSS))
     return side, side
 
 

@@ -12,8 +12,7 @@ from backtrail.core.errors import InputError
 from backtrail.web.api import Answer, Fields, Route
 
 MAX_N = 32
-MAX_SEARCH_STEPS = 200_000
-MAX_FRONTIER_BOARDS = 200_000
+MAX_STEPS = 200_000
 MAX_REPLAYED_STEPS = 3000
 
 
@@ -71,10 +70,9 @@ def algorithms(fields: Fields, budget: Budget) -> Answer:
 
 def search(fields: Fields, budget: Budget) -> Answer:
     rows, algorithm = _rows(fields), fields.choice("algorithm", queens.ALGORITHMS)
-    most = _most_steps(queens.ALGORITHMS[algorithm], len(rows))
-    usual = int(min(queens.ALGORITHMS[algorithm].default_max_steps(len(rows)), most))
+    usual = int(min(queens.ALGORITHMS[algorithm].default_max_steps(len(rows)), MAX_STEPS))
     options: dict[str, Any] = {name: fields.values.get(name) for name in queens.OPTIONS}
-    options["max_steps"] = fields.integer("max_steps", 0, most, default=usual)
+    options["max_steps"] = fields.integer("max_steps", 0, MAX_STEPS, default=usual)
     result = queens.search(rows, algorithm, fields.seed(), budget=budget, **options)
 
     steps = result.trail(with_start=True, budget=budget)
@@ -85,7 +83,7 @@ def search(fields: Fields, budget: Budget) -> Answer:
         stride = math.ceil(result.steps / MAX_REPLAYED_STEPS) or 1
         shown = [step for step in steps if step.number % stride == 0 or step.number == result.steps]
     thinned = f" The replay shows one step in {stride}." if stride > 1 else ""
-    cut_off = result.steps == most and not result.solved
+    cut_off = result.steps == MAX_STEPS and not result.solved
     further = " The command line can go further than the page." if cut_off else ""
     return {
         **result.to_json(),
@@ -94,11 +92,6 @@ def search(fields: Fields, budget: Budget) -> Answer:
         "stride": stride,
         "trail": [{**step.to_json(), "attacks": _attacks_on(step.rows)} for step in shown],
     }
-
-
-def _most_steps(algorithm: queens.Algorithm, n: int) -> int:
-    """One step of a search with a frontier makes a board for nearly every square."""
-    return MAX_FRONTIER_BOARDS // n**2 if algorithm.has_frontier else MAX_SEARCH_STEPS
 
 
 def _rows(fields: Fields) -> list[int]:
@@ -125,5 +118,5 @@ ROUTES = (
     Route("/queens/attacks", attacks),
     Route("/queens/complete", complete),
     Route("/queens/algorithms", algorithms),
-    Route("/queens/search", search, advice="Try fewer queens, or another algorithm."),
+    Route("/queens/search", search, at_once=4, advice="Try fewer queens, or another algorithm."),
 )

@@ -17,9 +17,15 @@ function fill(node, attributes, children) {
 }
 
 /** Hide or show a part of the page. Focus that was inside it goes to `heir`, and is not lost. */
-export function setHidden(node, hidden, heir = node.closest("[role=tabpanel]")) {
+export function setHidden(node, hidden, heir = node.closest("[role=tabpanel], dialog")) {
   if (hidden && node.contains(document.activeElement)) heir.focus({ preventScroll: true });
   node.hidden = hidden;
+}
+
+/** A button with nothing to do is no tab stop. Unlike a disabled one, it does not drop the focus. */
+export function setUsable(node, usable) {
+  node.ariaDisabled = !usable;
+  node.tabIndex = usable ? 0 : -1;
 }
 
 /** Show each part of `scope` whose `data-when` lists this `state`, and hide the other such parts. */
@@ -63,6 +69,17 @@ export function download(blob, name) {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Scroll a `frame` until this `node` in it shows, with a `margin`. The page stays where it is. */
+export function reveal(node, frame, margin = 0) {
+  const [inner, outer] = [node, frame].map((each) => each.getBoundingClientRect());
+  if (inner.top < outer.top + margin || inner.bottom > outer.bottom - margin) {
+    frame.scrollTop += inner.top - outer.top - outer.height / 2;
+  }
+  if (inner.left < outer.left + margin || inner.left > outer.right - 2 * margin) {
+    frame.scrollLeft += inner.left - outer.left - outer.width / 3;
+  }
 }
 
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,6 @@
 // A grid of labelled cells with numbered edges: one tab stop, and arrow keys inside.
 
-import { element, range } from "./dom.js";
+import { element, range, reveal } from "./dom.js";
 
 export class Grid {
   #container;
@@ -57,17 +57,8 @@ export class Grid {
     this.#at(cell).focus({ preventScroll: true });
   }
 
-  /** Scroll a board that overflows its frame until this cell shows. The page stays where it is. */
   reveal(cell) {
-    const frame = this.#container.parentElement;
-    const [inner, outer] = [this.#at(cell), frame].map((node) => node.getBoundingClientRect());
-    const margin = 2 * inner.width;
-    if (inner.top < outer.top + margin || inner.bottom > outer.bottom - margin) {
-      frame.scrollTop += inner.top - outer.top - outer.height / 2;
-    }
-    if (inner.left < outer.left + margin || inner.right > outer.right - margin) {
-      frame.scrollLeft += inner.left - outer.left - outer.width / 2;
-    }
+    reveal(this.#at(cell), this.#container.parentElement, 2 * this.#at(cell).offsetWidth);
   }
 
   #build(height, width) {

@@ -1,21 +1,11 @@
-// A place for messages, with one request to the server at a time, its progress and Cancel.
+// A place for messages, with one request to the back end at a time, its progress and Cancel.
 // Work that must outlive a click elsewhere has a status line of its own, beside its own button.
 
-import { bringIntoView, button, element, randomName, setHidden } from "./dom.js";
+import { Refusal, request } from "./backend.js";
+import { bringIntoView, button, element, setHidden } from "./dom.js";
 
-const POLL_MILLISECONDS = 300;
+const QUIET_MILLISECONDS = 300; // Quicker work shows no progress.
 const SIGNS = { good: "✓", bad: "!", plain: "" };
-
-/** What the server calls an upload that is too large for it to look into. */
-const nameOfAll = ([first, ...others]) => (others.length ? `${first.name}, with ${others.length} more,` : first.name);
-
-function packed(fields, upload) {
-  if (!upload) return { query: {}, body: JSON.stringify(fields) };
-  const body = new FormData();
-  body.append("fields", JSON.stringify(fields));
-  for (const [part, files] of Object.entries(upload)) files.forEach((file) => body.append(part, file));
-  return { query: { name: nameOfAll(Object.values(upload).flat()) }, body };
-}
 
 export class StatusLine {
   #request = null;
@@ -23,11 +13,17 @@ export class StatusLine {
   #message = element("div", { class: "message", role: "status" });
   #stage = element("span");
   #bar = element("progress", { "aria-label": "Progress" });
-  #busy = element("div", { class: "busy", hidden: "" }, this.#stage, this.#bar, button("Cancel", () => this.#cancel()));
+  #busy = element("div", { class: "busy", hidden: "" }, this.#stage, this.#bar);
 
-  constructor(container) {
+  /** `cancel` is the name of the button that ends the work, and `cancelled` what is then said. */
+  constructor(container, { cancel = "Cancel", cancelled = "Cancelled." } = {}) {
+    this.#busy.append(button(cancel, () => {
+      this.abandon();
+      this.say(cancelled);
+    }));
     container.classList.add("status-line");
     container.append(this.#busy, this.#message);
+    if (container.closest(".console")) this.#lengthenStage(container.closest(".console"));
   }
 
   get busy() {
@@ -42,7 +38,7 @@ export class StatusLine {
     const parts = [element("p", {}, text)];
     if (heading) parts.unshift(element("strong", {}, heading));
     if (list.length) parts.push(element("ol", {}, ...list.map((item) => element("li", {}, item))));
-    parts.push(...Object.entries(offers).map(([name, press]) => button(name, press)));
+    parts.push(...Object.entries(offers).map(([name, press]) => button(name, press, { "data-once": "" })));
     this.#message.dataset.tone = tone;
     this.#show(element("span", { class: "sign", "aria-hidden": "true" }, SIGNS[tone]), element("div", {}, ...parts));
   }
@@ -57,7 +53,7 @@ export class StatusLine {
     this.#show();
   }
 
-  /** Drop the request in hand. Closing its connection stops the work on the server. */
+  /** Drop the request in hand, which stops its work. */
   abandon() {
     this.#request?.abort();
     this.#request = null;
@@ -65,66 +61,55 @@ export class StatusLine {
   }
 
   /**
-   * POST `fields`, with an `upload` on a picture route: { part: files }. Returns the
+   * Send `fields`, with an `upload` on a picture route: { part: files }. Returns the
    * answer, or null if the request failed, which is then shown, or was cancelled or overtaken by a
    * newer one. Any slow work on the answer goes in `unpack`, so that it counts as part of the request.
    */
   async ask(route, fields = {}, { upload = null, unpack = (answer) => answer } = {}) {
     this.abandon();
     this.#asker = document.activeElement;
-    const request = (this.#request = new AbortController());
-    const job = randomName();
-    const { query, body } = packed(fields, upload);
-    const timer = setInterval(() => this.#showProgress(job, request), POLL_MILLISECONDS);
+    const mine = (this.#request = new AbortController());
+    const { signal } = mine;
+    const onProgress = (progress) => signal.aborted || this.#showProgress(progress);
+    onProgress({ stage: "Working" });
+    const timer = setTimeout(() => signal.aborted || this.#showBusy(), QUIET_MILLISECONDS);
     try {
-      const address = `api/${route}?${new URLSearchParams({ ...query, job })}`;
-      const response = await fetch(address, { method: "POST", body, signal: request.signal });
-      const isJson = response.headers.get("Content-Type") === "application/json";
-      const content = await (isJson ? response.json() : response.blob());
-      const answer = response.ok ? await unpack(content) : content;
-      if (request.signal.aborted) return null;
-      if (response.ok) return answer;
-      this.#fail(answer.error ?? "The server refused the request.");
+      const answer = await unpack(await request(route, fields, { upload, signal, onProgress }));
+      if (!signal.aborted) return answer;
     } catch (error) {
-      if (request.signal.aborted) return null;
-      this.#fail(error instanceof Unusable ? error.message : "No answer came. Is “backtrail serve” still running?");
+      if (signal.aborted) return null;
+      if (!(error instanceof Refusal)) throw error;
+      this.announce(error.message, { tone: "bad" });
     } finally {
-      clearInterval(timer);
-      if (this.#request === request) this.abandon();
+      clearTimeout(timer);
+      if (this.#request === mine) this.abandon();
     }
     return null;
+  }
+
+  /** A stage's parts keep their places whatever its message says, so a long one lengthens the card. */
+  #lengthenStage(controls) {
+    const stage = controls.closest(".stage");
+    const overflows = () => [...stage.querySelectorAll(".console")].map((each) => each.scrollHeight - each.clientHeight);
+    const fit = () => stage.style.setProperty("--overflow", `${Math.max(...overflows())}px`);
+    const observer = new ResizeObserver(() => requestAnimationFrame(fit));
+    for (const part of [controls, ...controls.children, this.#message]) observer.observe(part);
   }
 
   #show(...parts) {
     const hadFocus = this.#message.contains(document.activeElement);
     this.#message.replaceChildren(...parts);
-    this.#message.scrollTop = 0;
-    if (hadFocus) this.#message.closest("[role=tabpanel]").focus({ preventScroll: true });
+    if (hadFocus) this.#message.closest("[role=tabpanel], dialog").focus({ preventScroll: true });
   }
 
-  #cancel() {
-    this.abandon();
-    this.say("Cancelled.");
-  }
-
-  #fail(sentence) {
-    this.announce(sentence, { tone: "bad" });
-  }
-
-  async #showProgress(job, request) {
-    const progress = await fetch(`api/progress?job=${job}`)
-      .then((response) => response.json())
-      .catch(() => null);
-    if (this.#request !== request) return;
-    if (progress || this.#busy.hidden) this.#stage.textContent = `${progress?.stage ?? "Working"}…`;
-    if (progress?.total) this.#bar.value = progress.done / progress.total;
+  #showProgress({ stage, done, total }) {
+    this.#stage.textContent = `${stage}…`;
+    if (total) this.#bar.value = done / total;
     else this.#bar.removeAttribute("value");
-    if (this.#busy.hidden) {
-      this.#busy.hidden = false;
-      if (document.activeElement === this.#asker) bringIntoView(this.#busy); // Unless she has moved on.
-    }
+  }
+
+  #showBusy() {
+    this.#busy.hidden = false;
+    if (document.activeElement === this.#asker) bringIntoView(this.#busy); // Unless she has moved on.
   }
 }
-
-/** What `unpack` throws, with a sentence for the user, if the browser cannot use an answer. */
-export class Unusable extends Error {}

@@ -2,13 +2,11 @@
 // time, with that piece lit in its photo and in the puzzle.
 
 import { bringIntoView, byId, cellName, download, onClick, plural, randomName, showParts } from "../dom.js";
-import { begun, changed } from "../history.js";
+import { begun, changed, UndoButtons } from "../history.js";
 import { Replay } from "../replay.js";
 import { StatusLine } from "../status-line.js";
-import { UndoButtons } from "../undo-buttons.js";
-import { fileOf, imageOf, pictureOf } from "./received.js";
 import { turnedPuzzle } from "./turned-puzzle.js";
-import { pathOf, Viewer } from "./viewer.js";
+import { fileOf, imageOf, pathOf, pictureOf, Viewer } from "./viewer.js";
 
 const statusLine = new StatusLine(byId("cardboard-status"));
 const guideLine = new StatusLine(byId("cardboard-guide-status"));

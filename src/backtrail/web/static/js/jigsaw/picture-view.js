@@ -5,13 +5,11 @@
 // grid that it was cut by, its turns as a whole, the tiles as they now lie, those that are pinned,
 // and whether any of this was done by hand.
 
-import { among, byId, plural, showParts } from "../dom.js";
+import { among, byId, plural, range, showParts, valuesOf } from "../dom.js";
 import { Replay } from "../replay.js";
 import { StatusLine } from "../status-line.js";
-import { drawMoves, drawWaiting, outline, pinHeads, seamLines } from "./draw-tiles.js";
-import { gridLines } from "./grid-form.js";
-import { tileAt } from "./tiles.js";
-import { Viewer } from "./viewer.js";
+import { crosses, drawMoves, drawWaiting, outline, pinHeads, seamLines, tileAt } from "./tiles.js";
+import { corners, pathOf, Viewer } from "./viewer.js";
 
 const REPLAY_SECONDS = 4;
 
@@ -28,7 +26,8 @@ let placed = Infinity; // How many tiles the replay has come to.
 
 export const puzzleOf = ({ scrambled, opened }) => scrambled ?? opened;
 
-export function showWork(work, picker) {
+/** `offers` go with a picture that has just been opened. */
+export function showWork(work, picker, offers) {
   const view = work ? viewSwitch.value : "nothing";
   replay.close();
   setPlaced(Infinity, work);
@@ -48,7 +47,7 @@ export function showWork(work, picker) {
   } else {
     viewer.paint(work[view].image, `${work.name}, ${view}`);
     byId("picture-scramble").hidden = work.opened.answer.loose;
-    statusLine.say(work[view].answer.text);
+    statusLine.say(work[view].answer.text, { offers: view === "opened" && !work.scrambled ? offers : {} });
   }
   showMarks(work, picker);
 }
@@ -79,6 +78,7 @@ export function sayVerdict({ tiles }) {
   const [heading, ...facts] = verdict.text.split("\n");
   const advice = [
     !verdict.is_original && "Click two tiles to swap them.",
+    verdict.differing?.length > 0 && "The tiles that differ are crossed.",
     verdict.doubtful_seams.length > 0 && "Dashes mark the doubtful seams.",
   ].filter(Boolean);
   statusLine.say(`${advice.join(" ")}\n${facts.join(" ")}`.trim(), { heading, tone: toneOf(verdict) });
@@ -98,12 +98,15 @@ export function showMarks(work, { chosen, cursor }) {
   const [isPinned, isWaiting] = [new Set(pinned), among(tiles.slice(placed).map(({ cell }) => cell))];
   const seams = (verdicts.get(tiles)?.doubtful_seams ?? []).filter((seam) => !seam.some((cell) => isWaiting(...cell)));
   viewer.mark({
+    differing: crosses(answer, (verdicts.get(tiles)?.differing ?? []).filter((cell) => !isWaiting(...cell))),
     doubtful: byId("picture-dashes").ariaPressed === "true" && seamLines(answer, seams),
     pinned: pinHeads(answer, tiles.filter(({ tile }) => isPinned.has(tile)).map(({ cell }) => cell)),
     chosen: chosen && outline(answer, [chosen]),
     cursor: outline(answer, [cursor]),
   });
   byId("tile-pin").ariaPressed = Boolean(chosen) && isPinned.has(tileAt(tiles, chosen)?.tile);
+  const { width, height } = work.result.picture.image;
+  byId("picture-crop").hidden = answer.rows * answer.tile[0] === height && answer.columns * answer.tile[1] === width;
   byId("tile-mirror").hidden = byId("picture-mirror").hidden = !answer.mirrored;
 }
 
@@ -122,3 +125,33 @@ export function watchAssembly(work, picker) {
 }
 
 export const isAssembling = (work) => placed < work.result.tiles.length;
+
+const MAX_TILES_DRAWN = 40_000;
+
+/** It shows where the solver found the tiles, and takes a correction. */
+export const gridForm = byId("picture-grid");
+
+/** Fill in the `grid` that was used, or else the whole of the `image`. Loose tiles have no image. */
+export function showGrid(grid, image) {
+  const whole = { rows: "", columns: "", top: 0, left: 0, height: image?.naturalHeight, width: image?.naturalWidth };
+  const { gutter: [rowGap, columnGap] = [0, 0], ...place } = grid ?? whole;
+  for (const [name, value] of Object.entries({ ...place, rowGap, columnGap })) {
+    gridForm.elements[name].value = typeof value === "number" ? Number(value.toFixed(2)) : "";
+  }
+  byId("picture-grid-place").hidden = byId("picture-grid-place").disabled = !image;
+}
+
+/** The grid as the server takes it. */
+export function typedGrid() {
+  const { rowGap, columnGap, ...place } = valuesOf(gridForm);
+  return rowGap === undefined ? place : { ...place, gutter: [rowGap, columnGap] };
+}
+
+/** Path data for each tile of the grid as it is typed. */
+function gridLines() {
+  const { rows, columns, top, left, height, width, gutter } = typedGrid();
+  if (!gutter || !gridForm.checkValidity() || rows * columns > MAX_TILES_DRAWN) return "";
+  const [down, across] = [(height + gutter[0]) / rows, (width + gutter[1]) / columns];
+  const box = (row, column) => [left + column * across, top + row * down, across - gutter[1], down - gutter[0]];
+  return pathOf(range(rows).flatMap((row) => range(columns).map((column) => corners(box(row, column)))));
+}

@@ -1,22 +1,21 @@
 // The jigsaw from pixels: open, scramble, solve, put right and download. Undo takes back any of it.
 
 import { bringIntoView, byId, download, onClick, onSubmit, plural, valuesOf } from "../dom.js";
-import { begun, changed } from "../history.js";
-import { UndoButtons } from "../undo-buttons.js";
-import { gridForm, showGrid, typedGrid } from "./grid-form.js";
+import { begun, changed, UndoButtons } from "../history.js";
+import { StatusLine } from "../status-line.js";
 import {
-  isAssembling, puzzleOf, sayVerdict, scene, showMarks, showWork, statusLine,
-  verdicts, viewer, viewSwitch, watchAssembly,
+  gridForm, isAssembling, puzzleOf, sayVerdict, scene, showGrid, showMarks, showWork, statusLine,
+  typedGrid, verdicts, viewer, viewSwitch, watchAssembly,
 } from "./picture-view.js";
-import { pictureOf } from "./received.js";
-import { TilePicker } from "./tile-picker.js";
-import { allMirrored, asPins, mirrored, swapped, tileAt, turned } from "./tiles.js";
+import { allMirrored, asPins, mirrored, swapped, tileAt, TilePicker, turned } from "./tiles.js";
+import { pictureOf } from "./viewer.js";
 
 const SETTLING_MILLISECONDS = 400; // Quick moves are judged together.
 const TILE_KEYS = { t: turnTile, m: mirrorTile, p: pinTile };
 
 const form = byId("picture-form");
 const reference = byId("picture-reference");
+const sideLine = new StatusLine(byId("picture-open-status"));
 const undoButtons = new UndoButtons(scene);
 const picker = new TilePicker(viewer, {
   answer: () => (viewSwitch.value === "result" ? history.now?.result.picture.answer : null),
@@ -30,6 +29,7 @@ const picker = new TilePicker(viewer, {
 
 let history = begun(null);
 let pending = 0; // How many requests for a new picture are open. Nothing may silently end one.
+let openAsCardboard = null;
 let judging = null;
 let downloaded = null; // The tiles as they were last saved.
 
@@ -37,7 +37,7 @@ function show() {
   clearTimeout(judging);
   undoButtons.show(history);
   byId("picture-views").hidden = history.now === null && history.later.length === 0;
-  showWork(history.now, picker);
+  showWork(history.now, picker, { "These are cardboard pieces": () => openAsCardboard(history.now.files) });
   const result = history.now?.result;
   if (result && !verdicts.has(result.tiles) && !pending) judging = setTimeout(judge, SETTLING_MILLISECONDS);
 }
@@ -64,9 +64,11 @@ function isFree() {
 async function fetchPicture(route, fields, upload, name, state) {
   const fileName = `${name.replace(/\.\w+$/, "")}-${state}.png`;
   clearTimeout(judging);
+  const line = pending ? sideLine : statusLine; // A file may be refused, and then the work goes on.
   pending++;
+  sideLine.clear();
   bringIntoView(byId("jigsaw-stage"));
-  const picture = await statusLine.ask(route, fields, { upload, unpack: (answer) => pictureOf(answer, fileName) });
+  const picture = await line.ask(route, fields, { upload, unpack: (answer) => pictureOf(answer, fileName) });
   pending--;
   return picture;
 }
@@ -160,6 +162,7 @@ async function judge() {
 /** `changesTo(result)` gives what changes in the result. */
 function edit(changesTo) {
   const { result } = history.now;
+  picker.isSwapping = false; // The next click is for the next tile to put right.
   if (isFree()) change({ result: { ...result, ...changesTo(result), edited: true } });
 }
 
@@ -176,7 +179,6 @@ function mirrorTile(cell) {
 function pinTile(cell) {
   const tile = tileAt(history.now.result.tiles, cell)?.tile;
   if (tile === undefined) return;
-  picker.chosen = null; // The next click is for the next tile to pin, and no swap.
   edit(({ pinned }) => {
     const others = pinned.filter((each) => each !== tile);
     return { pinned: others.length < pinned.length ? others : [...pinned, tile] };
@@ -199,6 +201,17 @@ async function save() {
   download(picture.file, picture.file.name);
 }
 
+async function saveCropped() {
+  if (!isFree()) return;
+  const { name, result } = history.now;
+  const fields = { ...around(result, result.tiles), crop: true };
+  const picture = await fetchPicture("jigsaw/solve", fields, { picture: uploads(history.now).picture }, name, "cropped");
+  if (!picture) return;
+  downloaded = result.tiles;
+  download(picture.file, picture.file.name);
+  show();
+}
+
 function startButtons() {
   const onChosen = (act) => () => (picker.chosen ? act(picker.chosen) : statusLine.say("First click a tile."));
   onClick("tile-turn", onChosen(turnTile));
@@ -207,6 +220,7 @@ function startButtons() {
   onClick("picture-again", solveAgain);
   onClick("picture-turn", turnAll);
   onClick("picture-mirror", () => edit(({ tiles, picture }) => ({ tiles: allMirrored(tiles, picture.answer) })));
+  onClick("picture-crop", saveCropped);
   onClick("picture-scramble", scramble);
   onClick("picture-watch", () => watchAssembly(history.now, picker));
   onClick("picture-dashes", () => {
@@ -232,7 +246,9 @@ function startForms() {
   });
 }
 
-export function startPicture() {
+/** `toCardboard(files)` takes over files that turn out to show cardboard pieces. */
+export function startPicture(toCardboard) {
+  openAsCardboard = toCardboard;
   startButtons();
   startForms();
   addEventListener("beforeunload", (event) => {

@@ -1,11 +1,12 @@
 // A picture that can be zoomed, with marks drawn over it. All lengths are the picture's pixels.
 
-import { button, element, shape } from "../dom.js";
+import { Refusal } from "../backend.js";
+import { button, element, randomName, shape } from "../dom.js";
 
-const LONGEST_CANVAS = 3000;
+const MAX_CANVAS_SIDE = 3000;
 const BLOCKY_BELOW = 200; // An enlarged icon keeps its square pixels.
 const ZOOM_STEP = 1.5;
-const MOST_ZOOM = 40;
+const MAX_ZOOM = 40;
 
 /** Path data for polygons of [x, y] points. */
 export const pathOf = (polygons) => polygons.map((points) => `M${points.join("L")}Z`).join("");
@@ -49,7 +50,7 @@ export class Viewer {
   /** Start an empty picture of this [width, height]. Returns a pen. */
   blank(size, label) {
     const [width, height] = size;
-    const scale = Math.min(LONGEST_CANVAS / Math.max(width, height), 1);
+    const scale = Math.min(MAX_CANVAS_SIDE / Math.max(width, height), 1);
     if (String(size) !== String(this.#size)) this.#zoom = 1;
     this.#size = size;
     this.#canvas.width = Math.max(Math.round(width * scale), 1);
@@ -91,10 +92,34 @@ export class Viewer {
   #zoomBy(factor, still) {
     const [window, before] = [this.window, this.sheet].map((node) => node.getBoundingClientRect());
     const [x, y] = still ?? [window.left + window.width / 2, window.top + window.height / 2];
-    this.#zoom = Math.max(1, Math.min(this.#zoom * factor, MOST_ZOOM));
+    this.#zoom = Math.max(1, Math.min(this.#zoom * factor, MAX_ZOOM));
     this.sheet.style.setProperty("--zoom", this.#zoom);
     const after = this.sheet.getBoundingClientRect();
     const growth = after.width / before.width;
     this.window.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
   }
+}
+
+// Pictures as the server sends them, in base64.
+
+export function fileOf(base64, name, type = "image/png") {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = letters.charCodeAt(index);
+  return new File([bytes], name, { type });
+}
+
+export function imageOf(file) {
+  const image = new Image();
+  image.src = URL.createObjectURL(file);
+  return new Promise((resolve, reject) => {
+    image.onload = () => resolve(image);
+    image.onerror = () => reject(new Refusal(`The browser cannot show ${file.name} at this size.`));
+  }).finally(() => URL.revokeObjectURL(image.src));
+}
+
+/** An answer's picture as { answer, file, image }. A history tells two apart by their JSON. */
+export async function pictureOf({ png, ...answer }, name) {
+  const [file, id] = [fileOf(png, name), randomName()];
+  return { answer, file, image: await imageOf(file), toJSON: () => id };
 }

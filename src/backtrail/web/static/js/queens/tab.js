@@ -1,16 +1,14 @@
 // The Queens tab: what each click and key does to the player's board.
 
-import { among, bringIntoView, byId, onClick, onSubmit, plural } from "../dom.js";
-import { changed } from "../history.js";
+import { among, bringIntoView, byId, onClick, onSubmit, plural, setUsable } from "../dom.js";
+import { changed, UndoButtons } from "../history.js";
 import { StatusLine } from "../status-line.js";
 import { everyTab, thisTab } from "../store.js";
-import { UndoButtons } from "../undo-buttons.js";
 import {
   blockToggled, fixToggled, isFixed, loadHistory, moved, saveHistory, standsOnBlocked, withRows,
-} from "./position.js";
-import { fillSearchForm } from "./search-form.js";
-import { closeReplay, explainNoMove, redrawStep, step, watchSearch } from "./search-replay.js";
-import { describeTable, draw, grid, stage, statusLine, tableOf, wantsTable } from "./view.js";
+} from "./board.js";
+import { closeReplay, explainNoMove, redrawStep, startSearchForm, step, watchSearch } from "./search.js";
+import { describeTable, draw, drawSoon, grid, stage, statusLine, tableOf, wantsTable } from "./stage.js";
 
 const newBoardLine = new StatusLine(byId("queens-new-status"));
 const newBoardForm = byId("queens-new");
@@ -23,7 +21,7 @@ const tools = {
 };
 
 let history = loadHistory();
-let setting = Promise.resolve(); // Settles when a board that was asked for has become hers.
+let setting = Promise.resolve(); // Gives true once a board that was asked for has become hers.
 let reporting = Promise.resolve(); // Gives the attack report on her board, or null.
 
 function setHistory(next, note = "") {
@@ -39,6 +37,8 @@ function showBoard(note = "") {
   const position = history.now;
   closeReplay();
   undoButtons.show(history);
+  setUsable(byId("queens-free"), position.fixed.length + position.blocked.length > 0);
+  drawSoon(position);
   reporting = statusLine.ask("queens/attacks", position).then((report) => {
     if (!report) return null;
     const { pairs, attacks, names } = report;
@@ -93,12 +93,14 @@ function adopt(rows) {
   const [before, after] = [history.now, withRows(history.now, rows)];
   const freed = before.fixed.length + before.blocked.length - after.fixed.length - after.blocked.length;
   change(after, freed ? `That freed ${plural(freed, "square")}; Undo goes back.` : "");
-  bringIntoView(stage);
 }
 
 function askForBoard(fields, use) {
   newBoardLine.clear();
-  setting = newBoardLine.ask("queens/attacks", fields).then((report) => report && use(report.rows));
+  setting = newBoardLine.ask("queens/attacks", fields).then((report) => {
+    if (report) use(report.rows);
+    return Boolean(report);
+  });
 }
 
 function scatter() {
@@ -109,6 +111,33 @@ function scatter() {
     const staysPut = (column) => rows.length === now.rows.length && isFixed(now, column);
     adopt(rows.map((row, column) => (staysPut(column) ? now.rows[column] : row)));
   });
+}
+
+function startNewBoardForm() {
+  const { n, state } = newBoardForm.elements;
+  const showResult = () => setting.then((isSet) => isSet && bringIntoView(stage));
+  // The page does not scroll for a new N alone, since she may be on her way to “State”.
+  let resizing = null; // The history `before` and `after` that. A state then takes the same Undo.
+  n.addEventListener("change", async () => {
+    if (!n.value || state.value) return;
+    const before = history;
+    scatter();
+    if (await setting) resizing = { before, after: history };
+  });
+  onClick("queens-random", () => {
+    scatter();
+    showResult();
+  });
+  onSubmit(newBoardForm, (fields) => {
+    if (!fields.state) scatter();
+    else askForBoard(fields, (rows) => {
+      state.value = "";
+      if (history === resizing?.after) history = resizing.before;
+      adopt(rows);
+    });
+    showResult();
+  });
+  n.value = history.now.rows.length;
 }
 
 async function complete() {
@@ -133,19 +162,18 @@ export function startQueens() {
   onClick("queens-free", () => change({ ...history.now, fixed: [], blocked: [] }));
   onClick("queens-moves", () => {
     byId("queens-moves").ariaPressed = !wantsTable();
+    grid.node.classList.toggle("tabled", wantsTable());
     if (step) redrawStep();
     else showBoard();
   });
   onClick("queens-back", showBoard);
   onClick("queens-keep", () => adopt(step.rows));
-  onClick("queens-random", scatter);
-  onSubmit(newBoardForm, (fields) => askForBoard(fields, adopt));
   onSubmit(byId("queens-search"), async (fields) => {
     await setting;
     watchSearch({ ...fields, rows: history.now.rows });
   });
-  fillSearchForm();
-  newBoardForm.elements.n.value = history.now.rows.length;
+  startSearchForm();
+  startNewBoardForm();
   saveHistory(history, thisTab);
   showBoard();
 }

@@ -2,27 +2,24 @@
 
 import { bringIntoView, button, byId, onClick } from "../dom.js";
 import { changed, same, undone } from "../history.js";
-import { decided, withoutMarks, written } from "./board.js";
-import { startGameList } from "./game-list.js";
-import { fromLink } from "./link.js";
-import { check, explain, giveHint, judgePuzzle, noticeEnding, showOdds } from "./questions.js";
+import { cellCount, decided, fromLink, hasMarks, withoutMarks, written } from "./board.js";
 import { showLink, startSidebar } from "./sidebar.js";
-import { startTotalField } from "./total-field.js";
-import { editing, games, grid, modeSwitch, replay, showGame, shown, stage, statusLine, undoButtons } from "./view.js";
+import {
+  check, editing, explain, games, giveHint, grid, judgePuzzle, modeSwitch, noticeEnding, reachable, replay,
+  showGame, shown, showOdds, stage, statusLine, undoButtons,
+} from "./stage.js";
 
 const NEXT_MARK = { ".": "*", "*": "x", x: "." };
 const PLAY_KEYS = { s: "*", "*": "*", x: "x", ".": ".", delete: ".", backspace: "." };
 const KEYPAD_NAMES = { "?": "Hole", ".": "Blank" };
 const BROKEN_LINK = "That link holds no puzzle that this page can read. It may have been cut short.";
 
-const showGameList = startGameList({ open, refresh });
-const showTotal = startTotalField(setHistory);
+const showTotal = startTotalField();
 let onShow = null; // The game as it was last shown, to tell whether another tab has changed it.
 
 function showAll(note) {
   onShow = games.game;
   showGame(note);
-  showGameList();
   showTotal();
   showLink();
 }
@@ -41,30 +38,41 @@ function setHistory(history) {
 }
 
 const change = (board) => setHistory(changed(games.game.history, board));
-const travel = (step) => setHistory(step(games.game.history));
+
+function travel(step) {
+  const allowed = reachable();
+  if (step(allowed) !== allowed) setHistory(step(games.game.history));
+}
 
 /** Turn to a game. With a `note` on where it came from, its puzzle may be judged too. */
-function open(game, note = "", { judge = false } = {}) {
+function open(game, note = "", { judge = false, offers = {} } = {}) {
   const left = games.game;
   games.open(game);
   showAll(note);
   bringIntoView(stage);
   if (editing()) grid.focus([0, 0]);
   const isWorthReturning = note && left.id !== game.id && left.history.earlier.length > 0;
-  const offers = isWorthReturning ? { "Back to my last game": () => open(left) } : {};
+  if (isWorthReturning && Object.keys(offers).length === 0) offers = { "Back to my last game": () => open(left) };
   if (note) statusLine.say(note, { offers });
   if (judge || editing()) judgePuzzle(note, offers);
   else noticeEnding();
 }
 
-function openLink(parts) {
-  const board = fromLink(parts);
-  if (!board) {
-    showGame();
-    return statusLine.announce(BROKEN_LINK, { tone: "bad" });
-  }
-  const note = "This puzzle came from a link. Your others are under “Your games”.";
-  open(games.find(board) ?? games.add(board, "From a link"), note, { judge: true });
+/** Open a board just as it came. If she has played its puzzle, that game is offered beside it. */
+function openBoard(board, origin, note) {
+  const known = games.ofPuzzle(board);
+  const played = known.find(({ history: { now } }) => hasMarks(now) && !same(now, board));
+  const game = known.find(({ history }) => same(history.now, board)) ?? games.add(board, origin);
+  if (!played) return open(game, note, { judge: true });
+  const offers = { "Open my saved game": () => open(played) };
+  open(game, `${note} You have played this puzzle before.`.trim(), { judge: true, offers });
+}
+
+function openLink(address) {
+  const board = fromLink(address);
+  if (board) return openBoard(board, "From a link", "This puzzle came from a link. Your others are under “Your games”.");
+  showGame();
+  statusLine.announce(BROKEN_LINK, { tone: "bad" });
 }
 
 /** During an explanation the board on show is not the player's, and nothing may change hers. */
@@ -104,8 +112,8 @@ function rightClick(event) {
 
 function followOtherTabs() {
   const { mode, history } = games.game;
-  if ((mode === onShow.mode && same(history, onShow.history)) || shown.view === "explain") showGameList();
-  else refresh();
+  const hasChanged = mode !== onShow.mode || !same(history, onShow.history);
+  if (hasChanged && shown.view !== "explain") refresh();
 }
 
 function startButtons() {
@@ -134,7 +142,39 @@ export function startTentaizu() {
   grid.node.addEventListener("contextmenu", rightClick);
   addEventListener("storage", followOtherTabs);
   startButtons();
-  startSidebar({ open, showGameList });
+  startSidebar({ open, openBoard, refresh });
   refresh();
   return { openLink };
+}
+
+/**
+ * "Stars in all". What is typed takes effect at once, but one visit to the field is one change.
+ * Returns what brings the field up to date.
+ */
+function startTotalField() {
+  const field = byId("tentaizu-total");
+  let before = null; // The history as it was when the typing began.
+  let isOwnChange = false;
+
+  function show() {
+    if (isOwnChange) return; // Rewriting a field while it is typed in would move the caret.
+    before = null;
+    field.max = cellCount(games.board);
+    field.value = games.board.total ?? "";
+  }
+
+  field.addEventListener("input", () => {
+    before ??= games.game.history;
+    const { valid } = field.validity;
+    const total = field.value === "" ? null : field.valueAsNumber;
+    isOwnChange = true;
+    setHistory(valid ? changed(before, { ...before.now, total }) : before);
+    isOwnChange = false;
+    if (valid) return;
+    statusLine.abandon();
+    const rule = `“Stars in all” is a whole number from 0 to ${field.max}, or empty for any.`;
+    statusLine.say(`${rule} It is still ${before.now.total ?? "any"}.`, { tone: "bad" });
+  });
+  field.addEventListener("blur", show);
+  return show;
 }

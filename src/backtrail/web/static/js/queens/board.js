@@ -1,6 +1,49 @@
-// Draws queens, their attack lines, fixed and blocked squares, and the table of moves.
+// A queens board: the player's own position, what each tool makes of it, and how a board is drawn.
+// A position is { rows, fixed, blocked }: each column's row, and two lists of [row, column] squares.
 
 import { among, shape } from "../dom.js";
+import { begun, restored } from "../history.js";
+import { everyTab, thisTab } from "../store.js";
+
+const TEXTBOOK = { rows: [3, 2, 1, 4, 3, 2, 1, 2], fixed: [], blocked: [] };
+
+const isPosition = (position) => [position?.rows, position?.fixed, position?.blocked].every(Array.isArray);
+const without = (squares, row, column) => squares.filter(([r, c]) => r !== row || c !== column);
+
+/** Each browser tab has a board of its own. A new tab starts from the last one that was changed. */
+export function loadHistory() {
+  const { earlier, later, ...now } = thisTab.load("queens") ?? everyTab.load("queens") ?? {};
+  return restored({ now, earlier, later }, isPosition) ?? begun(TEXTBOOK);
+}
+
+export function saveHistory({ now, earlier, later }, store) {
+  store.save("queens", { ...now, earlier, later });
+}
+
+export const isFixed = ({ fixed }, column) => fixed.some(([, c]) => c === column);
+
+export const standsOnBlocked = ({ rows, blocked }) => blocked.some(([row, column]) => rows[column] === row);
+
+export const moved = (position, row, column) => ({ ...position, rows: position.rows.with(column, row) });
+
+export function fixToggled(position, row, column) {
+  const others = position.fixed.filter(([, c]) => c !== column);
+  if (among(position.fixed)(row, column)) return { ...position, fixed: others };
+  const blocked = without(position.blocked, row, column);
+  return { ...moved(position, row, column), fixed: [...others, [row, column]], blocked };
+}
+
+export function blockToggled(position, row, column) {
+  const others = without(position.blocked, row, column);
+  const blocked = others.length < position.blocked.length ? others : [...others, [row, column]];
+  return { ...position, fixed: without(position.fixed, row, column), blocked };
+}
+
+/** Other rows. At the same size, blocked squares stay, and so do fixed queens who have not moved. */
+export function withRows(position, rows) {
+  if (rows.length !== position.rows.length) return { rows, fixed: [], blocked: [] };
+  return { rows, fixed: position.fixed.filter(([row, column]) => rows[column] === row), blocked: position.blocked };
+}
 
 // Each key is a CSS class, and names a list of squares. The value is read aloud.
 const ACCENTS = {
@@ -36,7 +79,6 @@ export function drawBoard(grid, { rows, attacks = [], moves = null, ...squares }
     const classes = [(row + column) % 2 === 0 && "dark", queen && "queen", ...accents];
     return { text: move ?? "", label: words.filter(Boolean).join(", "), classes };
   });
-  grid.node.classList.toggle("tabled", moves !== null);
 
   const lines = attacks.map(([left, right]) => line(rows, [rows[left], left], [rows[right], right]));
   const threats = (squares.attacker ?? []).map((attacker) => line(rows, attacker, squares.refused[0]));
