@@ -1,5 +1,6 @@
 from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
+from .analysis import solve as solve
 from .board import BLANK as BLANK
 from .board import CLASSIC_SIZE as CLASSIC_SIZE
 from .board import EMPTY as EMPTY
@@ -55,6 +56,5 @@ from .odds import Odds as Odds
 from .odds import count as count
 from .odds import count_with_odds as count_with_odds
 from .odds import probabilities as probabilities
-from .problem import solve as solve
 from .verdict import Verdict as Verdict
 from .verdict import reach_verdict as reach_verdict

@@ -1,15 +1,16 @@
-"""Decide whether a board has one solution, several or none."""
+"""Solve a board: as the course asks, or to tell whether it has one solution, several or none."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
+from backtrail.answers.tentaizu import Quota, around, place_stars
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.core.tiers import can_compile
-from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, as_board
+from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
 from backtrail.tentaizu.engine import region_search
 from backtrail.tentaizu.engine.tiers import (
     MAX_SMALL_CELLS,
@@ -19,6 +20,9 @@ from backtrail.tentaizu.engine.tiers import (
 )
 
 Status = Literal["unique", "multiple", "none"]
+
+# The model answer's time grows exponentially with the side. The region search's hardly does.
+MAX_SIDE_FOR_ANSWER = 7
 
 
 @dataclass(frozen=True)
@@ -106,3 +110,29 @@ def _by_sat(board: Board, budget: Budget) -> list[list[Cell]]:
             found.append([cell for cell, variable in variables.items() if variable in true])
             solver.add_clause([-each if each in true else each for each in variables.values()])
     return found
+
+
+def solve(puzzle: Rows | Board, *, total: Total = ...) -> list[Cell]:
+    """The stars of one solution as `(row, column)` tuples, or `[]` if there is none.
+
+    `total` is the number of stars, or None for any. Left out, it is 10 on a 7×7 board and any
+    on others. A board may have up to 625 cells (25×25); `analyze` takes larger ones.
+
+    >>> solve([[".", "1", ".", "1", "."]], total=1)
+    [(0, 2)]
+    """
+    board = as_board(puzzle, total)
+    if max(board.height, board.width) > MAX_SIDE_FOR_ANSWER:
+        return next(region_search.solutions(board), [])
+    return _by_the_model_answer(board)
+
+
+def _by_the_model_answer(board: Board) -> list[Cell]:
+    blanks, marked = frozenset(board.cells(BLANK)), set(board.cells(STAR))
+    quotas = [
+        Quota(number - len(marked & around(cell)), blanks & around(cell))
+        for cell, number in board.hints.items()
+    ]
+    if board.total is not None:
+        quotas.append(Quota(board.total - len(marked), blanks))
+    return sorted(place_stars([*marked], tuple(quotas), dead_ends=set()) or [])

@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
 from backtrail.render.figures import GOLD
-from backtrail.render.tentaizu import front_pages
+from backtrail.render.tentaizu import book
 from backtrail.tentaizu import Board, explain, generate_many, make_book
 from tests.tentaizu import oracles
 
@@ -46,10 +46,10 @@ def test_only_the_answers_show_stars():
 
 
 def test_the_examples_are_sound():
-    for board in (front_pages.EXAMPLE, front_pages.EXAMPLE_WITHOUT_TOTAL, *front_pages.TECHNIQUES):
+    for board in (book.EXAMPLE, book.EXAMPLE_WITHOUT_TOTAL, *book.TECHNIQUES):
         assert len(oracles.brute_force(board)) == 1
-    assert oracles.is_solution(front_pages.EMBLEM, oracles.holding(front_pages.EMBLEM, "*"))
-    assert [explain(board)[0].rule for board in front_pages.TECHNIQUES] == [1, 2, 3, 4]
+    assert oracles.is_solution(book.EMBLEM, oracles.holding(book.EMBLEM, "*"))
+    assert [explain(board)[0].rule for board in book.TECHNIQUES] == [1, 2, 3, 4]
 
 
 @pytest.mark.slow

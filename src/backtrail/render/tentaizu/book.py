@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural, quoted
-from backtrail.render.figures import MUTED
+from backtrail.render.figures import GOLD, MUTED
 from backtrail.render.page import (
     PAPERS,
     Area,
@@ -15,14 +15,28 @@ from backtrail.render.page import (
     Page,
     checked_paper,
     checked_title,
+    fit,
     width_of,
+    wrap,
 )
-from backtrail.render.tentaizu import front_pages
-from backtrail.render.tentaizu.front_pages import Heading, print_board
-from backtrail.tentaizu import Board, Book, Entry
+from backtrail.render.shapes import Spot, lettering
+from backtrail.render.tentaizu.boards import board_stamps
+from backtrail.render.tentaizu.scenes import scene_marks
+from backtrail.tentaizu import (
+    EMPTY,
+    GRADES,
+    HOLE,
+    STAR,
+    Board,
+    Book,
+    Entry,
+    analyze,
+    explain,
+    step_scene,
+)
 
 ANSWERS = ("back", "none", "only")
-CONTENTS, TECHNIQUES = Heading("Contents and rules", 2), Heading("Techniques", 3)
+
 MOTTOES = {
     "Easy": "One number at a time is enough.",
     "Medium": "Compare numbers that share cells.",
@@ -40,6 +54,39 @@ GUTTER = 18
 CAPTION, FOOT = 17, 9  # Above a board, and below it.
 
 Leaf = tuple[Sequence[Entry], int]  # A page's entries, and its number of slots.
+
+# The words and examples of the front pages.
+RULES = (
+    "Stars are hidden in the blank cells, at most one in each.",
+    "A number tells how many stars touch its cell, at a side or at a corner. Its own cell never "
+    "holds a star.",
+)
+WITH_TOTAL = (
+    "The total above a puzzle counts all its stars, and some of them may touch no number at all."
+)
+WITHOUT_TOTAL = "A puzzle marked “any number of stars” has no total."
+EXAMPLE = Board([".1..", ".31.", ".2..", "...."], total=4)  # One star touches no hint.
+EXAMPLE_WITHOUT_TOTAL = Board([".1..", ".31.", ".2.2", "...."], total=None)
+
+# The Plough, to adorn the title page.
+EMBLEM = Board(["1.*..0..", "*.2*..1.", ".1..*..*", "...1..32", ".0...*.*"])
+
+KEY = (
+    "A hint is a number, an open cell is one that is not yet decided, and r2c3 is row 2, column 3. "
+    "A puzzle's grade is that of the hardest technique it needs. Its difficulty runs from 1 to 5, "
+    "and rises as steps get harder and fewer are to be had at once."
+)
+
+
+class Heading(NamedTuple):
+    """A line of the contents, and a bookmark."""
+
+    name: str
+    page: int
+    detail: str = ""
+
+
+CONTENTS, TECHNIQUES_PAGE = Heading("Contents and rules", 2), Heading("Techniques", 3)
 
 
 class Section(NamedTuple):
@@ -71,13 +118,13 @@ def book_pdf(
 
     if sections and book.graded:
         headings = [section.heading for section in (*sections, key) if section.leaves]
-        front_pages.draw_title_page(document.new_page(bound=True), title, book.entries)
+        _draw_title_page(document.new_page(bound=True), title, book.entries)
         contents = _next_page(document, CONTENTS, title)
-        front_pages.draw_contents(contents, [TECHNIQUES, *headings], book.entries)
-        front_pages.draw_techniques(_next_page(document, TECHNIQUES, title))
+        _draw_contents(contents, [TECHNIQUES_PAGE, *headings], book.entries)
+        _draw_techniques(_next_page(document, TECHNIQUES_PAGE, title))
     elif sections:
         answers_from = key.heading.page if key.leaves else None
-        front_pages.draw_cover(document.new_page(bound=True), title, book.entries, answers_from)
+        _draw_cover(document.new_page(bound=True), title, book.entries, answers_from)
     for section in (*sections, key):
         for entries, count in section.leaves:
             budget.report("Laying out", document.pages, key.end - 1)
@@ -106,7 +153,7 @@ def _sections(book: Book, body: Area, per_page: int | None) -> Iterator[Section]
     def name_of(entry: Entry) -> str:
         return (entry.grade or "several solutions").capitalize() if book.graded else "Puzzles"
 
-    first_page = TECHNIQUES.page + 1 if book.graded else 2
+    first_page = TECHNIQUES_PAGE.page + 1 if book.graded else 2
     for name, group in groupby(book.entries, name_of):
         entries = list(group)
         leaves = list(
@@ -159,12 +206,12 @@ def _draw_puzzle(page: Page, entry: Entry, slot: Area, answer_page: int | None) 
     if answer_page:
         notes.append(f"answer on page {answer_page}")
     caption = f"{entry.grade or 'several solutions'} · {total}"
-    print_board(page, _captioned(page, entry, slot, caption, " · ".join(notes)), board)
+    _print_board(page, _captioned(page, entry, slot, caption, " · ".join(notes)), board)
 
 
 def _draw_answer(page: Page, entry: Entry, slot: Area) -> None:
     caption = plural(len(entry.stars), "star") if entry.grade else "one of several"
-    print_board(page, _captioned(page, entry, slot, caption), entry.board, stars=entry.stars)
+    _print_board(page, _captioned(page, entry, slot, caption), entry.board, stars=entry.stars)
 
 
 def _cell_size(board: Board, slot: Area) -> float:
@@ -189,3 +236,136 @@ def _captioned(page: Page, entry: Entry, slot: Area, caption: str, foot: str = "
         middle = slot.left + slot.width / 2
         page.write(middle, top + height + FOOT, foot, size, colour=MUTED, align="center")
     return Area(slot.left + (slot.width - width) / 2, top, width, height)
+
+
+TECHNIQUES = {
+    Board(["...1", ".332", "...2", ".1.."], 4): (
+        "When a number has all its stars, cross out its other cells. When it needs every cell "
+        "that is still open, fill them."
+    ),
+    Board(["..2.", ".2.1", "..2.", "1.1."], 3): (
+        "Two numbers close together share some cells, striped here. What one allows there tells "
+        "you where the other's stars must be."
+    ),
+    Board(["1...", "...1", ".32.", "..1."], 3): (
+        "Count the stars that are left. If some numbers need them all, none lies elsewhere. If "
+        "they cannot take them all, the rest must."
+    ),
+    Board([".1.1", "..3.", "1.3.", "..2."], 4): (
+        "Pencil in a star (☆), and mark what would be empty (○). If that breaks a number, the "
+        "cell is empty after all."
+    ),
+}
+
+
+def _print_board(page: Page, box: Area, board: Board, **marks: Any) -> None:
+    page.board(box, board.height, board.width, board_stamps(board, **marks))
+
+
+def _draw_cover(page: Page, title: str, entries: Sequence[Entry], answers_from: int | None) -> None:
+    """The one page before a plain run of puzzles: the title, and under it the rules."""
+    fact = f"answers from page {answers_from}" if answers_from else ""
+    _title(page, title, entries, 0.225 * page.height, fact)
+    _rules(page, entries, 0.41 * page.height)
+
+
+def _draw_title_page(page: Page, title: str, entries: Sequence[Entry]) -> None:
+    _title(page, title, entries, 0.3 * page.height)
+    cell = 36 * page.scale
+    width, height = EMBLEM.width * cell, EMBLEM.height * cell
+    box = Area(page.body.left + (page.body.width - width) / 2, 0.52 * page.height, width, height)
+    _print_board(page, box, EMBLEM)
+
+
+def _draw_contents(page: Page, headings: Sequence[Heading], entries: Sequence[Entry]) -> None:
+    """The contents, and under them the rules."""
+    left, y, width, _ = page.body
+    size = 11.5 * page.scale
+    for heading in headings:
+        y += 1.8 * size
+        page.write(left, y, heading.name, size, weight="bold")
+        start = left + width_of(heading.name, size, "bold") + 8
+        if heading.detail:
+            start = max(start, left + 7 * size)
+            page.write(start, y, heading.detail, 0.85 * size, colour=MUTED)
+            start += width_of(heading.detail, 0.85 * size) + 8
+        page.line([(start, y), (left + width - 2.6 * size, y)], dotted=True)
+        page.write(left + width, y, str(heading.page), size, align="right")
+    _rules(page, entries, y + 4.5 * size)
+
+
+def _draw_techniques(page: Page) -> None:
+    left, top, width, height = page.body
+    size = 10 * page.scale
+    below = page.write_lines(left, top + size / 2, wrap(KEY, size, width), size)
+    slots = Area(left, below, width, top + height - below).divide(len(TECHNIQUES), 1, size)
+    for (board, advice), slot in zip(TECHNIQUES.items(), slots, strict=True):
+        step, side = explain(board)[0], min(128, slot.height - 14)
+        marks = scene_marks(step_scene(board, step, ""))
+        box = Area(left + 10, slot.top + 14, side, side)
+        _print_board(page, box, board, **marks)
+        numbers: dict[Spot, str] = {(-0.75, line): str(line + 1) for line in range(board.width)}
+        numbers |= {(line, -0.75): str(line + 1) for line in range(board.height)}
+        page.board(box, board.height, board.width, lettering(numbers, 0.19, MUTED))
+
+        x, y = left + side + 12 + 1.6 * size, slot.top + 14 + size
+        page.write(x, y, step.rule.title, 1.25 * size, weight="bold")
+        page.write(left + width, y, step.grade, size, colour=MUTED, align="right")
+        y += 1.8 * size
+        for text in (advice, step.text):
+            y = page.write_lines(x, y, wrap(text, size, left + width - x), size) + size / 2
+
+
+def _title(page: Page, title: str, entries: Sequence[Entry], y: float, fact: str = "") -> None:
+    """The title, centred on this height, with stars above it and what the book holds below."""
+    middle, scale = page.body.left + page.body.width / 2, page.scale
+    size, lines = fit(title, 0.9 * page.body.width, page.height / 6, size=40 * scale)
+    half = 1.25 * size * (len(lines) - 1) / 2
+    page.write(middle, y - half - 52 * scale, "★  ★  ★", 20 * scale, colour=GOLD, align="center")
+    y = page.write_lines(middle, y - half + size / 3, lines, size, weight="bold", align="center")
+    grades = [grade for grade in GRADES if any(entry.grade == grade for entry in entries)]
+    span = " to ".join(dict.fromkeys(grades[:1] + grades[-1:]))
+    facts = " · ".join(filter(None, [plural(len(entries), "puzzle"), span, fact]))
+    page.write(middle, y + 6 * scale, facts, 12 * scale, colour=MUTED, align="center")
+
+
+def _rules(page: Page, entries: Sequence[Entry], y: float) -> None:
+    """The rules from this height down, and an example in the room that is left."""
+    (left, top, width, height), size = page.body, 10.5 * page.scale
+    page.write(left, y, "The rules", 15 * page.scale, weight="bold")
+    y += 2.4 * size
+    for rule in _rules_for(entries):
+        page.write(left, y, "★", size, colour=GOLD)
+        lines = wrap(rule, size, width - 2 * size)
+        y = page.write_lines(left + 1.8 * size, y, lines, size) + size / 2
+
+    y, middle = y + 3 * size, left + width / 2
+    side = min(140 * page.scale, top + height - y)
+    example = EXAMPLE if _has_totals(entries) else EXAMPLE_WITHOUT_TOTAL
+    name = f"A puzzle with {example.total} stars" if example.total else "A puzzle"
+    for x, caption, stars in (
+        (middle - 24 - side, name, []),
+        (middle + 24, "Its solution", analyze(example).stars),
+    ):
+        page.write(x + side / 2, y - 7, caption, 0.9 * size, colour=MUTED, align="center")
+        _print_board(page, Area(x, y, side, side), example, stars=stars)
+
+
+def _has_totals(entries: Sequence[Entry]) -> bool:
+    return any(entry.board.total is not None for entry in entries)
+
+
+def _rules_for(entries: Sequence[Entry]) -> list[str]:
+    """The rules, with a word on each special cell that these puzzles have."""
+    symbols = {symbol for entry in entries for row in entry.board.rows for symbol in row}
+    rules = list(RULES)
+    if _has_totals(entries):
+        rules.append(WITH_TOTAL)
+    if any(entry.board.total is None for entry in entries):
+        rules.append(WITHOUT_TOTAL)
+    if HOLE in symbols:
+        rules.append("A dark cell holds no star, and tells nothing.")
+    if symbols & {STAR, EMPTY}:
+        rules.append("Stars that are already drawn count too, and a cross marks an empty cell.")
+    unless = "" if all(entry.grade for entry in entries) else " unless it says otherwise"
+    return [*rules, f"Each puzzle has exactly one solution{unless}."]

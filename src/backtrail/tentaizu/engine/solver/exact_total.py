@@ -5,13 +5,17 @@ filling   how many stars lie in each of a part's groups
 plan      a count for each part, such that they add up to the total
 
 A narrow region is swept, which gives its counts exactly. A wide one starts with every count that
-cheap bounds allow, and asks an integer program only about those that a plan needs.
+cheap bounds allow, and asks an integer program only about those that a plan needs. Both have:
+
+counts             every count that the part can hold, and perhaps some that it cannot
+preferred_counts   the same, the easiest to confirm first
+confirm            whether it can hold so many stars; if not, that count leaves `counts`
+fillings           those with a confirmed count: at least two, if it has that many
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Protocol
 
 import numpy as np
 
@@ -33,20 +37,6 @@ from backtrail.tentaizu.engine.sweep import (
 MAX_GROUPS, MAX_ARCS = 150, 5000
 
 Filling = list[int]
-
-
-class Part(Protocol):
-    groups: list[list[int]]
-    counts: Counts  # Every count that it can hold, and perhaps some that it cannot.
-
-    def preferred_counts(self) -> list[int]:
-        """The members of `counts`, the easiest to confirm first."""
-
-    def confirm(self, count: int) -> bool:
-        """Can it hold so many stars? If not, that count leaves `counts`."""
-
-    def fillings(self, count: int) -> Iterator[Filling]:
-        """Fillings with a confirmed count: at least two, if it has that many."""
 
 
 class Swept:
@@ -142,7 +132,7 @@ class Totals:
         self.wide = [part for part in parts if isinstance(part, Wide)]
         swept = [part for part in parts if isinstance(part, Swept)]
         # Plans favour the wishes of early parts, and wide regions are the hardest to please.
-        self.parts: list[Part] = [*self.wide, *swept, Swept(spare_diagram(partition, left))]
+        self.parts: list[Swept | Wide] = [*self.wide, *swept, Swept(spare_diagram(partition, left))]
 
     def part_for(self, region: Region) -> Swept | Wide:
         if len(region.groups) <= MAX_GROUPS:
@@ -206,7 +196,7 @@ def spare_diagram(partition: Partition, left: int) -> Diagram:
     return [Layer(cells, [(0, stars, 0) for stars in range(min(len(cells), left) + 1)])]
 
 
-def placements(part: Part, count: int) -> Iterator[list[int]]:
+def placements(part: Swept | Wide, count: int) -> Iterator[list[int]]:
     """Ways to place `count` stars on a part's cells: at least two, if it has that many."""
     for filling in part.fillings(count):
         yield first_cells(part.groups, filling)

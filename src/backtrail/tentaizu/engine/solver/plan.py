@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import BLANK, EMPTY, STAR, Board, Cell
 from backtrail.tentaizu.engine.regions import Flags, cells_where, partition_of
-from backtrail.tentaizu.engine.solver import learning, memory, probing
+from backtrail.tentaizu.engine.solver import learning, memory, repair
 from backtrail.tentaizu.engine.solver.exact_total import MAX_GROUPS, Totals, first_cells
 from backtrail.tentaizu.engine.solver.linear_programs import (
     FIRST_SECONDS,
@@ -45,8 +45,8 @@ class KernelSearch:
         self.now = self.state.counters[0]
         self.last_forgetting = 0
         text = np.frombuffer(bytearray("\n".join(board.rows).encode()), np.uint8)
-        total = probing.ANY_TOTAL if board.total is None else board.total
-        probing.load(self.state, text, total, wanted)
+        total = repair.ANY_TOTAL if board.total is None else board.total
+        repair.load(self.state, text, total, wanted)
 
     @property
     def open_cells(self) -> int:
@@ -72,13 +72,13 @@ class KernelSearch:
     def find_solution(self, max_conflicts: int = ENDLESS) -> bool | None:
         """Say whether there is a solution, or None if one repair passes `max_conflicts`."""
         self.now["cursor"] = 0
-        outcome = self.run(probing.find_solution, max_conflicts)
+        outcome = self.run(repair.find_solution, max_conflicts)
         return None if outcome == memory.UNDECIDED else outcome == memory.SOLVED
 
     def probe(self, max_conflicts: int) -> bool:
         """Flip each cell in turn. Say whether that ended early, with two solutions."""
         self.now["cursor"] = self.now["flippable"] = self.now["undecided"] = 0
-        return self.run(probing.probe, max_conflicts) == memory.SOLVED
+        return self.run(repair.probe, max_conflicts) == memory.SOLVED
 
     def solutions(self) -> Solutions:
         """Those found so far that make the total."""
@@ -89,7 +89,7 @@ class KernelSearch:
         """Give the next `find_solution` a picture to start from."""
         bordered = np.zeros(len(self.state.cells), bool)
         self.on_board(bordered)[:] = stars
-        probing.suggest(self.state, bordered)
+        repair.suggest(self.state, bordered)
 
     def run(self, kernel: Callable[..., int], *arguments: int) -> int:
         """Call a kernel until it ends without a pause."""
