@@ -60,6 +60,10 @@ def test_an_ambiguous_board_comes_with_a_second_solution(each_tier, board):
     assert result.differences == sorted(set(result.stars) ^ set(result.other)) != []
 
 
+def test_two_solutions_differ_in_one_place_only(each_tier):
+    assert len(analyze(Board([".1.?" * 6], 6)).differences) == 2
+
+
 def test_against_brute_force(each_tier):
     for seed in range(400):
         board = random_board(seed, 12)

@@ -21,6 +21,7 @@ from matplotlib.path import Path
 from PIL import Image
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfdoc import PDFDictionary
 from reportlab.pdfgen.canvas import Canvas
 
 from backtrail.core.errors import InputError
@@ -101,8 +102,8 @@ class Document:
         if shape not in self._forms:
             name = self._forms[shape] = str(len(self._forms))
             self.canvas.beginForm(name, -1000, -1000, 1000, 1000)
-            self.canvas.addLiteral(_filled(shape))
-            self.canvas.endForm()
+            # Left to itself it would list every font, which a reader then loads for each stamp.
+            self.canvas.endForm(stream=_filled(shape), Resources=PDFDictionary({}))
         return self._forms[shape]
 
 

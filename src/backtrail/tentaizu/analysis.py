@@ -11,9 +11,8 @@ from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.core.tiers import can_compile
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
-from backtrail.tentaizu.engine import region_search
+from backtrail.tentaizu.engine import MAX_SMALL_CELLS, region_search
 from backtrail.tentaizu.engine.tiers import (
-    MAX_SMALL_CELLS,
     SECONDS_A_BOARD,
     tuned_small_boards,
     tuned_solver,

@@ -15,10 +15,9 @@ from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.tiers import can_compile
 from backtrail.core.words import decimal, plural
 from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board, has_assumed_total
-from backtrail.tentaizu.engine import counter
+from backtrail.tentaizu.engine import MAX_SMALL_CELLS, counter
 from backtrail.tentaizu.engine.sweep import TooWide
 from backtrail.tentaizu.engine.tiers import (
-    MAX_SMALL_CELLS,
     SECONDS_A_BOARD,
     tuned_small_boards,
     tuned_solver,

@@ -77,6 +77,7 @@ def test_the_answers_can_be_left_out_or_stand_alone():
     assert answers.startswith("Answers")
 
 
+@pytest.mark.slow
 def test_large_boards_get_more_room_unless_told_otherwise():
     large = [Board(["0" * 20] * 20)] * 2
     assert "answers from page 4" in pages_of(make_book(large))[0]

@@ -7,3 +7,5 @@ tiers           loads the two below when they are worth the wait
 small_boards    solves or counts a small board in one compiled call
 solver/         for a board of any size: is there no solution, one, or more?
 """
+
+MAX_SMALL_CELLS = 1000  # Of a board for `small_boards`.

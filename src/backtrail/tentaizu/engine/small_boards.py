@@ -4,7 +4,7 @@ Such a board takes less time to solve than Python takes to drive the stages one 
 
 1. applies the rules of one hint and of two, which finish most published boards;
 2. sweeps the cells that are still open, as `sweep` does, but a cell at a time and in one diagram;
-3. follows the diagram's first and last paths, or counts all its paths.
+3. follows the diagram's first two paths, or counts all its paths.
 
 It gives up within a millisecond or so if the diagram grows too large.
 
@@ -39,9 +39,9 @@ from numpy.typing import NDArray
 
 from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.board import MAX_SIDE, NEIGHBOURS, Board, Cell
+from backtrail.tentaizu.engine import MAX_SMALL_CELLS
 from backtrail.tentaizu.engine.counter import Counted, share
 from backtrail.tentaizu.engine.counts import members
-from backtrail.tentaizu.engine.tiers import MAX_SMALL_CELLS
 
 Symbols = NDArray[np.uint8]
 Table = NDArray[np.int64]
@@ -89,13 +89,13 @@ _memory = _Memory()
 def two_solutions(board: Board) -> list[list[Cell]] | None:
     """Two solutions, or all that there are if they are fewer. None if the board is too wide."""
     size, stride, total = _memory.load(board)
-    if (outcome := find_extreme_paths(*_memory.arrays, size, stride, total)) < 0:
+    if (outcome := find_two_paths(*_memory.arrays, size, stride, total)) < 0:
         return [] if outcome == IMPOSSIBLE else None
     cells, text = _cells(size, stride), _memory.text
     first = text[MAX_SYMBOLS : MAX_SYMBOLS + size]
-    last = text[2 * MAX_SYMBOLS : 2 * MAX_SYMBOLS + size]
+    second = text[2 * MAX_SYMBOLS : 2 * MAX_SYMBOLS + size]
     stars = list(compress(cells, first))
-    return [stars] if first == last else [stars, list(compress(cells, last))]
+    return [stars] if first == second else [stars, list(compress(cells, second))]
 
 
 @lru_cache(maxsize=64)
@@ -127,14 +127,17 @@ def count(board: Board) -> Counted | None:
 
 
 @kernel
-def find_extreme_paths(
+def find_two_paths(
     text: Symbols, grid: Table, nodes: Table, size: int, stride: int, total: int
 ) -> int:
-    """Flag the stars of the first solution and of the last, which differ if there are several."""
-    symbols = text[0]
+    """Flag the stars of the first solution and of the second, or of the first again if it is alone.
+
+    The first path takes a star only where it must. The second leaves it at its last fork.
+    """
+    symbols, fork = text[0], -1
     layers = make_diagram(symbols, grid, nodes, size, stride, total)
-    for prefers_star in range(2 if layers >= 0 else 0):
-        flags, left = text[1 + prefers_star], total
+    for second in range(2 if layers >= 0 else 0):
+        flags, left = text[1 + second], total
         for cell in range(size):
             flags[cell] = symbols[cell] == STAR
             left -= symbols[cell] == STAR
@@ -142,12 +145,15 @@ def find_extreme_paths(
         for layer in range(layers):
             may_be_star = nodes[AHEAD, nodes[IF_STAR, node]] & wanted >> step != 0
             may_be_empty = nodes[AHEAD, nodes[IF_EMPTY, node]] & wanted != 0
-            star = int(may_be_star and (prefers_star == 1 or not may_be_empty))
+            if may_be_star and may_be_empty and not second:
+                fork = layer
+            star = int(not may_be_empty or (second == 1 and layer == fork))
             flags[grid[CELLS, layer]] = star
             node, wanted, left = nodes[IF_EMPTY + star, node], wanted >> step * star, left - star
-        left = left if step else prefers_star
-        for place in range(size if left else 0):  # The spare cells fill from opposite ends.
-            cell = size - 1 - place if prefers_star else place
+        varies = int(second == 1 and fork < 0)  # With no fork, only the spare cells can differ.
+        left = left if step else varies
+        for place in range(size if left else 0):
+            cell = size - 1 - place if varies else place
             if symbols[cell] == BLANK and left > 0:
                 flags[cell], left = 1, left - 1
     return layers

@@ -10,7 +10,6 @@ from backtrail.tentaizu.board import Board, Cell
 if TYPE_CHECKING:
     from backtrail.tentaizu.engine.counter import Counted
 
-MAX_SMALL_CELLS = 1000
 SECONDS_A_BOARD = 0.01  # At least, so that the head start lasts for a hundred boards at most.
 
 
