@@ -1,183 +1,235 @@
-"""Find a class's work in files, folders and zips. A zip is read in memory, never unpacked."""
+"""Tell whose each file is, in a course site's download or in a plain folder.
+
+Where none of the `layouts` fits, each thing at the top is a student's, but for what `_plain_works`
+sets apart.
+"""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path, PurePosixPath
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 from backtrail.core.errors import InputError
-from backtrail.course.exercises import exercises_in
-from backtrail.course.source import (
-    MAX_FILE_BYTES,
-    StudentCode,
-    code_from_bytes,
-    read_code,
-    with_helpers,
+from backtrail.course.assignment import Assignment
+from backtrail.course.classes.handed_in import (
+    ARCHIVE,
+    CODE,
+    GRADESCOPE_LIST,
+    File,
+    Work,
+    is_filler,
+    label_of,
+    may_be_work,
+    read_files,
 )
+from backtrail.course.classes.layouts import SURE_SITES, site_works, with_submitters
+from backtrail.course.classes.rosters import MAX_STUDENTS, Student, too_many
+from backtrail.course.submission import code_of, find_answers, is_whole_answer, read_submission
 from backtrail.io import PathLike
-from backtrail.io.sources import (
-    MAX_UNPACKED_BYTES,
-    is_archive,
-    open_members,
-    without_shared_folders,
+from backtrail.io.sources import is_archive, is_folder
+from backtrail.io.text import source_name
+
+LIBRARIES = {*sys.stdlib_module_names, "numpy", "matplotlib", "simpleai", "scipy", "pandas"}
+# What lies beside an answer, and is none.
+SIDE_FILE = re.compile(
+    r"(?i)(^|/)(scratch\d*|setup|conftest|__init__|tests?|test_[^/]*|docs?|data|images?"
+    r"|pictures|figures|screenshots?( [^/]*)?|readme|report|write-?up|feedback|outputs?)([./]|$)"
 )
-from backtrail.io.text import open_source
-
-MOST_FILES = 5000
-MOST_CHARACTERS = 2**28
-DEEPEST_ZIP = 3  # A class's zip holds each student's own.
-CODE_SUFFIXES = (".py", ".ipynb")
-NOT_HER_WORK = {"__pycache__", "__MACOSX", "site-packages", "venv", "node_modules"}
 
 
-@dataclass(frozen=True)
-class Unreadable:
-    """A file in a folder or zip that could not be read. It costs no other file anything."""
-
-    name: str
-    reason: str
-
-
-Found = StudentCode | Unreadable
-
-
-def find_submissions(paths: Iterable[PathLike]) -> list[Found]:
-    """The submissions at these paths, in order of their names within each."""
-    found: list[Found] = []
+def read_download(
+    paths: Sequence[PathLike], assignment: Assignment, is_class: bool
+) -> tuple[list[Work], list[str]]:
+    """Each student's work, from any files, folders and archives; and the code that is nobody's."""
+    works: list[Work] = []
+    unowned = []
     for path in paths:
-        name, reader = os.fspath(path), _Reader()
-        if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises on some names)
-            name, files = Path(path).as_posix(), list(reader.folder(Path(path)))
-        elif is_archive(path) or name.lower().endswith(".zip"):
-            files = list(reader.zip(name, path, depth=1))
+        shown = Path(path).as_posix()
+        if is_folder(path) or is_archive(path) or ARCHIVE.search(shown):
+            name = label_of(Path(path).resolve().name)
+            files = read_files(path, shown)
+            found = _works(files, shown, name, assignment, is_class and len(paths) == 1)
+            owned = {file.path for work in found for file in work.files.values()}
+            unowned += [f.name for f in files if CODE.search(f.name) and f.path not in owned]
+            if not found and len(paths) == 1:
+                raise InputError(f"{shown} holds no .py or .ipynb file.")
+            works += found or [Work(Student(name), shown)]
         else:
-            found.append(_named_file(path))
-            continue
-        if not files:
-            raise InputError(f"{name} holds no .py or .ipynb file.")
-        found += _without_side_files(files)
-        found += _folders_without_code(name, files, reader.seen)
+            works.append(_named_file(path))
+    if len(works) > MAX_STUDENTS:
+        raise too_many("The download")
+    return works, unowned
+
+
+def read_as_one(paths: Sequence[PathLike]) -> Work:
+    """All the files as one student's, as they are in Gradescope's autograder."""
+    work = Work(Student("submission"), Path(paths[0]).as_posix())
+    for path in paths:
+        if is_folder(path) or is_archive(path):
+            files = read_files(path, Path(path).as_posix())
+            if _count_site_works(files) > 1:
+                raise InputError(f"{path} is a class's work, but a .json file holds one result.")
+            work.add(files)
+        else:
+            work.add(_named_file(path).files.values())
+    return work
+
+
+def _named_file(path: PathLike) -> Work:
+    """It comes with the modules and the data beside it that it names."""
+    place, shown = Path(path), source_name(path)
+    label = label_of(place.name)
+    work = Work(Student(place.resolve().parent.name if is_filler(label) else label), shown)
+    try:
+        submission = read_submission(path)
+    except InputError as error:
+        if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises on some names)
+            raise
+        work.add([File(shown, place.name, problem=str(error))])
+        return work
+    own = {name: File(name, name, data) for name, data in submission.files.items()}
+    work.add([replace(own.pop(submission.main), path=shown), *own.values()])
+    work.main = next(iter(work.files))
+    return work
+
+
+def _count_site_works(files: list[File]) -> int:
+    return sum(work.site in SURE_SITES for work in site_works(files, "")[0])
+
+
+def _works(
+    files: list[File], path: str, name: str, assignment: Assignment, is_class: bool
+) -> list[Work]:
+    """The students in one folder, whose own name is `name`."""
+    works, rest = site_works(files, name)
+    folders = defaultdict(list)
+    for file in rest:
+        if inner := file.name.removeprefix(file.top):
+            folders[file.top].append(replace(file, name=inner))
+    is_wrapper = not works and len({file.top for file in rest if may_be_work(file.top)}) == 1
+    for top, inside in folders.items():
+        if is_wrapper:
+            label = (
+                name if is_filler(label_of(top)) and "-submissions" not in top else label_of(top)
+            )
+            return _works(inside, f"{path}/{top[:-1]}", label, assignment, is_class)
+        if not SIDE_FILE.match(top) and _count_site_works(inside):  # A download among other things.
+            works += _works(inside, f"{path}/{top[:-1]}", name, assignment, is_class=True)
+            rest = [file for file in rest if file.top != top]
+    works += _plain_works(rest, path, name, assignment, is_class=is_class or bool(works))
+    for file in rest:
+        if file.name == GRADESCOPE_LIST:
+            return list(with_submitters(works, file))
+    return works
+
+
+def _plain_works(
+    files: list[File], path: str, name: str, assignment: Assignment, *, is_class: bool
+) -> list[Work]:
+    """A student for each file, folder or archive at the top, but that:
+
+    - things of one name, such as `ann.py` and `ann.pdf`, are one student's;
+    - scratch files, tests and data have no student;
+    - a module that one answer imports is that student's, and one that several do is nobody's;
+    - if no exercise has two answers, and none is named after anyone, all is one student's.
+    """
+    groups: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        label = label_of(file.top)
+        groups[file.top if is_filler(label) else label].append(file)
+    works = {
+        key: _work_of(label_of(key), path, group)
+        for key, group in groups.items()
+        if may_be_work(group[0].top) and not SIDE_FILE.match(key) and key not in LIBRARIES
+    }
+    exercises = {
+        key: {answer.exercise for answer in find_answers(work.contents, assignment)}
+        for key, work in works.items()
+    }
+    imported = _imports(file for key in works if exercises[key] for file in groups[key])
+    answers = [
+        key
+        for key in works
+        if exercises[key]
+        and not (label_of(key) in imported and _is_part(works[key], exercises[key]))
+    ]
+    whole = Work(Student(name), path)
+    whole.add([] if is_class else files)
+    if not is_class and all(is_filler(label_of(key)) for key in answers or works):
+        found = [
+            each
+            for each in find_answers(whole.contents, assignment)
+            if not SIDE_FILE.search(each.file)
+        ]
+        if len(answers) < 2 or len(found) == len({answer.exercise for answer in found}):
+            return [whole] if any(map(CODE.search, whole.files)) else []
+    counts = Counter(exercise for key in answers for exercise in exercises[key])
+    is_class = is_class or max(counts.values(), default=0) > 1
+    _share_out(groups, works, answers, is_class)
+    return list(works.values())
+
+
+def _is_part(work: Work, exercises: set[str]) -> bool:
+    """Whether it is one file with only the beginning of an answer, such as a class PuzzlePiece."""
+    files = work.contents
+    return len(files) == 1 and not is_whole_answer(code_of(*files.popitem()), exercises)
+
+
+def _share_out(
+    groups: dict[str, list[File]], works: dict[str, Work], answers: list[str], is_class: bool
+) -> None:
+    """Give the loose answers their modules, which then are no students' works themselves."""
+    others = {label_of(key): key for key in groups if key not in answers}
+    modules = {
+        module: groups[key]
+        for module, key in others.items()
+        if module not in LIBRARIES
+        and any(re.fullmatch(rf"{re.escape(module)}(/.*)?\.py", f.name) for f in groups[key])
+    }
+    importers = defaultdict(list)
+    for key in answers:
+        loose = [file for file in groups[key] if not file.top.endswith("/")]
+        for module in _imported(loose, modules):
+            importers[module].append(works[key])
+    for module, users in importers.items():
+        works.pop(others[module], None)
+        for work in users:
+            if is_class and len(users) > 1:
+                work.notes.append(f"It was not given the module {module}, which others import too.")
+            else:
+                work.add(modules[module])
+    if not is_class:  # Then no classmate's secret is in a data file, and a script is her own.
+        for key in others.values():
+            if not may_be_work(groups[key][0].top):
+                for answer in answers:
+                    works[answer].add(groups[key])
+            elif _imports(groups[key]) & set(map(label_of, answers)):
+                works.pop(key, None)
+
+
+def _work_of(name: str, path: str, files: list[File]) -> Work:
+    work = Work(Student(name), f"{path}/{files[0].top.removesuffix('/')}")
+    work.add(replace(file, name=file.name.split("/", 1)[-1]) for file in files)
+    return work
+
+
+def _imported(files: list[File], modules: dict[str, list[File]]) -> set[str]:
+    """Those of the modules that these files import, or that those do."""
+    found: set[str] = set()
+    while new := _imports(files) & modules.keys() - found:
+        found |= new
+        files = [file for module in new for file in modules[module]]
     return found
 
 
-def _named_file(path: PathLike) -> Found:
-    try:
-        return read_code(path)
-    except InputError as error:
-        if not os.path.isfile(path):  # noqa: PTH113
-            raise
-        return Unreadable(os.fspath(path), str(error))
-
-
-class _Reader:
-    """Reads one folder or zip. The limits are on the whole, with the zips inside it."""
-
-    def __init__(self) -> None:
-        self._files = self._bytes = self._characters = 0
-        self.seen: list[str] = []  # The names of all the files, of whatever kind.
-
-    def folder(self, top: Path) -> Iterator[Found]:
-        for parent, folders, names in os.walk(top):
-            folders[:] = sorted(filter(_may_be_her_work, folders))
-            for path in (Path(parent, name) for name in sorted(filter(_may_be_her_work, names))):
-                if path.is_file():
-                    yield from self._file(path.as_posix(), partial(_read_bytes, path), depth=0)
-
-    def zip(self, name: str, source: PathLike | bytes, depth: int) -> Iterator[Found]:
-        with open_members(source, name) as members:
-            for member in without_shared_folders(members):
-                if all(map(_may_be_her_work, member.name.split("/"))):
-                    read = partial(member.read, MAX_FILE_BYTES)
-                    yield from self._file(f"{name}/{member.name}", read, depth)
-
-    def _file(self, name: str, read: Callable[[], bytes], depth: int) -> Iterator[Found]:
-        self.seen.append(name)
-        if not name.lower().endswith((*CODE_SUFFIXES, ".zip")):
-            return
-        self._files += 1
-        try:
-            data = read()
-            self._bytes += len(data)
-            if name.lower().endswith(CODE_SUFFIXES):
-                yield (code := code_from_bytes(name, data))
-                self._characters += len(code.text)
-            elif depth < DEEPEST_ZIP:
-                yield from self.zip(name, data, depth + 1)
-            else:
-                raise InputError(f"{name} is inside {DEEPEST_ZIP} other zips, which is the limit.")
-        except InputError as error:
-            yield Unreadable(name, str(error))
-        if (
-            self._files > MOST_FILES
-            or self._bytes > MAX_UNPACKED_BYTES
-            or self._characters > MOST_CHARACTERS
-        ):
-            raise InputError(
-                f"With {name}, the work is over the limit of {MOST_FILES:,} files, "
-                f"{MAX_UNPACKED_BYTES >> 30} GB, or {MOST_CHARACTERS >> 20} MB of code. "
-                "Review it in parts."
-            )
-
-
-def _may_be_her_work(name: str) -> bool:
-    return not name.startswith(".") and name not in NOT_HER_WORK
-
-
-def _read_bytes(path: Path) -> bytes:
-    with open_source(path) as stream:
-        return stream.read(MAX_FILE_BYTES + 1)
-
-
-def _folders_without_code(top: str, files: list[Found], seen: list[str]) -> list[Unreadable]:
-    """In a class's work, each student's folder or zip that would otherwise get no review.
-
-    It is a class if two folders answer one exercise. One student's `pictures` is no fault.
-    """
-
-    def folder(name: str) -> str:
-        first, _, rest = name.removeprefix(f"{top}/").partition("/")
-        return first if rest else ""
-
-    codes = [file for file in files if isinstance(file, StudentCode)]
-    answered = {(folder(code.name), each) for code in codes for each in exercises_in(code)}
-    if max(Counter(each for owner, each in answered if owner).values(), default=0) < 2:
-        return []
-    empty = set(map(folder, seen)) - {"", *(folder(file.name) for file in files)}
-    return [
-        Unreadable(f"{top}/{each}", "It holds no .py or .ipynb file.") for each in sorted(empty)
-    ]
-
-
-def _without_side_files(files: list[Found]) -> Iterator[Found]:
-    """Each submission with its helper modules. Those, and scripts that import it, are dropped."""
-    by_name = {file.name: file for file in files if isinstance(file, StudentCode)}
-
-    def joined(code: StudentCode) -> StudentCode:
-        folder = code.name.removesuffix(PurePosixPath(code.name).name)
-        return with_helpers(code, lambda module: by_name.get(f"{folder}{module}.py"))
-
-    whole = [joined(file) if isinstance(file, StudentCode) else file for file in files]
-    answers = {f.name: f for f in whole if isinstance(f, StudentCode) and exercises_in(f)}
-    helpers = {
-        helper.name
-        for answer in answers.values()
-        for helper in answer.helpers
-        if _is_only_a_part(helper)
-    }
-    for file in whole:
-        if isinstance(file, StudentCode):
-            is_script = file.name not in answers and any(h.name in answers for h in file.helpers)
-            is_package_mark = (
-                PurePosixPath(file.name).name == "__init__.py" and not file.text.strip()
-            )
-            if file.name in helpers or is_script or is_package_mark:
-                continue
-        yield file
-
-
-def _is_only_a_part(helper: StudentCode) -> bool:
-    """Whether a module that a submission imports is no submission in itself."""
-    found = exercises_in(helper)
-    return not found or (found == ["jigsaw"] and "solve" not in helper.text.lower())
+def _imports(files: Iterable[File]) -> set[str]:
+    names: set[str] = set()
+    for file in files:
+        if CODE.search(file.name):
+            with suppress(InputError):
+                names |= code_of(file.name, file.data).imports()
+    return names

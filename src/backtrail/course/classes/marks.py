@@ -1,4 +1,4 @@
-"""Reviews as Gradescope's results.json, and as a table of marks."""
+"""What a review leaves behind: a table of marks, a filled gradebook, or Gradescope's results."""
 
 import csv
 import io
@@ -6,69 +6,131 @@ import json
 import re
 from collections.abc import Sequence
 
-from backtrail.course.review.report import Review
+from backtrail.core.words import first_few, visible
+from backtrail.course.classes.gradebook import Gradebook
+from backtrail.course.classes.results import FLAGS, ClassReview, StudentReview
+from backtrail.course.review.report import Finding, Review
 from backtrail.io import PathLike
 from backtrail.io.writing import atomic_write, output_format
 
 FORMATS = ("json", "csv")
+SKIPS = {"skip": "Skipped. ", "to mark by hand": "To mark by hand. "}
 
 
 def save_reviews(reviews: Sequence[Review], path: PathLike) -> None:
-    """Write Gradescope's autograder format to a .json file, or a row a student to a .csv file."""
-    is_json = output_format(path, FORMATS) == "json"
-    # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
-    data = (
-        _gradescope(reviews).encode() if is_json else _marks(reviews).encode("utf-8-sig", "replace")
-    )
+    """Write a row for each review to a .csv file, or the best one for Gradescope to a .json."""
+    if output_format(path, FORMATS) == "json":
+        data = json.dumps(_gradescope(reviews), indent=2).encode() + b"\n"
+    else:  # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
+        data = _table(reviews).encode("utf-8-sig", "replace")
     with atomic_write(path) as stream:
         stream.write(data)
 
 
-def _gradescope(reviews: Sequence[Review]) -> str:
+def save_marks(result: ClassReview, path: PathLike) -> list[str]:
+    """As `save_reviews`, but a gradebook is filled in. Returns what the teacher should know."""
+    if result.gradebook and output_format(path, FORMATS) == "csv":
+        return _save_gradebook(result, result.gradebook, path)
+    save_reviews(result.reviews, path)
+    return []
+
+
+def _save_gradebook(result: ClassReview, gradebook: Gradebook, path: PathLike) -> list[str]:
+    """A mark that is in doubt is left as it was."""
+    scores: dict[int, float | None] = {}
+    left = []
+    for student in result.students:
+        first = student.reviews[0]
+        counted = [r for r in student.reviews if r.main and r.exercise in result.exercises]
+        in_doubt = set(first.flags) - {"absent", "no_answer"}
+        if student.place is None or in_doubt or any(r.to_mark_by_hand for r in counted):
+            left.append(first.who)
+        else:
+            scores[student.place] = sum(r.score for r in counted) if counted else None
+    with atomic_write(path) as stream:
+        stream.write(gradebook.filled(scores, result.max_score))
+    notes = [
+        f"It is for {gradebook.site}, with the marks under {gradebook.title!r}, "
+        f"out of {gradebook.maximum or result.max_score:g}."
+    ]
+    if gradebook.column is None:
+        notes.append("That column is new, so Canvas will ask which assignment it is.")
+    if left:
+        notes.append(f"It has no mark yet for {first_few(left, len(left))}.")
+    return notes
+
+
+def _gradescope(reviews: Sequence[Review]) -> dict[str, object]:
+    """One student's result, out of one exercise's points."""
+    if not reviews:
+        return {"score": 0, "output": "There is no code to review.", "tests": []}
+    best = max(reviews, key=lambda review: review.score / (review.max_score or 1))
+    lines = [best.summary, *best.notes]
+    if len(reviews) > 1:
+        lines.append(f"Of {len(reviews)} answers the best counts: {best.file}.")
+    if best.to_mark_by_hand:
+        lines.append("Some checks could not be made. They are to mark by hand.")
+    if len(best.checks) == 1:
+        lines.append(best.checks[0].message)
     tests = [
         {
-            "name": f"{review.file} ({review.exercise}): " * (len(reviews) > 1) + check.name,
-            "score": int(check.status == "pass"),
-            "max_score": 1,
+            "name": check.name,
+            "score": check.score,
+            "max_score": check.points,
             "status": "passed" if check.status == "pass" else "failed",
-            "output": "Skipped. " * (check.status == "skip") + check.message,
+            "output": visible(SKIPS.get(_status(check), "") + check.message),
             "output_format": "text",
             "visibility": "visible",
         }
-        for review in reviews
-        for check in review.checks
+        for check in best.checks
     ]
-    summary = [line for r in reviews for line in (f"{r.file}: {r.summary}", *r.notes)]
-    score = sum(review.score for review in reviews)
-    results = {
-        "score": score,
-        "output": "\n".join(summary),
-        "output_format": "text",
-        "tests": tests,
-    }
-    return json.dumps(results, indent=2) + "\n"
+    output = visible("\n".join(lines))
+    return {"score": best.score, "output": output, "output_format": "text", "tests": tests}
 
 
-def _marks(reviews: Sequence[Review]) -> str:
-    names = list(dict.fromkeys(check.name for review in reviews for check in review.checks))
+def _status(check: Finding) -> str:
+    return "to mark by hand" if check.by_hand else check.status
+
+
+def _table(reviews: Sequence[Review]) -> str:
+    rows = list(map(_row, reviews))
+    checks = dict.fromkeys(check.name for review in reviews for check in review.checks)
+    columns = dict.fromkeys(key for row in rows for key in row if key not in {*checks, "notes"})
     text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(["file", "exercise", "passed", "score", "max_score", "slow", *names, "notes"])
-    for review in reviews:
-        statuses = {check.name: check.status for check in review.checks}
-        table.writerow(
-            [
-                _as_text(review.file),
-                review.exercise,
-                "yes" if review.passed else "no",
-                review.score,
-                review.max_score,
-                "yes" if review.slow else "no",
-                *map(statuses.get, names),
-                _as_text(" ".join(review.notes)),
-            ]
-        )
+    table = csv.DictWriter(text, [*columns, *checks, "notes"])
+    table.writeheader()
+    table.writerows(rows)
     return text.getvalue()
+
+
+def _row(review: Review) -> dict[str, object]:
+    row: dict[str, object] = {}
+    notes = list(review.notes)
+    if isinstance(review, StudentReview):
+        row = {
+            "student": _as_text(review.student),
+            "id": review.id if review.id and review.id.isalnum() else _as_text(review.id or ""),
+            "late": _yes_or_no(review.late),
+            "files": _as_text(", ".join(review.files)),
+            "similar_to": _as_text(" | ".join(review.similar_to)),
+        }
+        notes += [f"{FLAGS[flag].capitalize()}." for flag in review.flags]
+        notes += [review.checks[0].message] * (not review.main and bool(review.files))
+    return row | {
+        "file": _as_text(review.file),
+        "exercise": review.exercise,
+        "passed": _yes_or_no(review.passed),
+        "score": review.score,
+        "max_score": review.max_score,
+        "to mark by hand": sum(check.points for check in review.to_mark_by_hand) or "",
+        "slow": _yes_or_no(review.slow),
+        **{check.name: _status(check) for check in review.checks},
+        "notes": _as_text(" ".join(notes)),
+    }
+
+
+def _yes_or_no(truth: bool) -> str:
+    return "yes" if truth else "no"
 
 
 def _as_text(cell: str) -> str:

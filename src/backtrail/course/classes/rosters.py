@@ -153,7 +153,7 @@ def _read_rows(text: str, name: str) -> tuple[list[Row], str]:
 def _csv_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
     # An open quotation mark would swallow the students after it, and this last line too.
     lines = io.StringIO(text + "\n\0")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=f'{delimiter} "' in text)
     line = 1
     try:
         for cells in reader:
@@ -258,14 +258,14 @@ def _may_be_student(row: Row, heading: Row | None) -> bool:
 def _one_student_a_row(rows: list[Row], name: str) -> list[Row]:
     """Without headings, `Ann Lee, Bo Ng` is two students, but `Lee, Ann` is one."""
     cells = [(row.line, cell) for row in rows for cell in row.cells if cell]
-    kinds = {_kind(cell) for _, cell in cells}
-    if len(cells) == len(rows) or kinds not in ({"words"}, {"address"}):
+    kinds = {_kind(cell) for _, cell in cells} - ({"other"} if len(rows) == 1 else set())
+    if len(cells) == len(rows) or kinds not in (set(), {"words"}, {"address"}):
         return rows
     are_whole = kinds == {"address"} or all(" " in cell for _, cell in cells)
     if len(rows) == 1 and (are_whole or len(cells) > 2):
         if len(cells) > MAX_STUDENTS:
             raise too_many(name)
-        return [Row(line, [cell], [cell]) for line, cell in cells]
+        return [Row(line, [cell.rpartition(": ")[2]], [cell]) for line, cell in cells]
     if len(rows) == 1 or are_whole:
         raise InputError(
             f"{name}, {next(row for row in rows if len(_kinds(row)) > 1)}, may be one student or "
@@ -314,6 +314,10 @@ def _read_students(
     names, ids = _choose_columns(list(body.values()), heading)
     has_name_columns = heading and len(_kinds(heading)) > 1
     for place, row in body.items():
+        # Under a lone heading, commas are part of the name: `King, Martin, Jr.`
+        too_wide = heading and any(row.cells[len(heading.cells) if has_name_columns else 3 :])
+        if too_wide or (not ids and "\n" in "".join(row.saved).strip()):
+            raise InputError(f"{name}, {row}, does not fit. Check its commas and quotation marks.")
         full_name = (" " if has_name_columns else ", ").join(filter(None, map(row.cell, names)))
         own_ids = [row.cell(column) for column in ids if _kind(row.cell(column)) != "empty"]
         if not full_name and not own_ids:
@@ -352,7 +356,10 @@ def _choose_columns(body: list[Row], heading: Row | None) -> tuple[list[int], li
         for column, cell in enumerate(heading.cells if heading else ())
         if re.fullmatch(HEADINGS[meaning], "".join(filter(str.isalnum, cell.lower())))
     ]
-    names = names or [column for column in words if column not in named_ids][:2]
+    if not names:
+        names = [column for column in words if column not in named_ids][:2]
+        if heading and all(" " in row.cell(column) for row in body for column in names[:1]):
+            del names[1:]  # The first holds whole names.
     ids = [known["id"]] if "id" in known else numbers[:1]
     ids = [c for c in dict.fromkeys([*ids, *named_ids, *addresses]) if c not in names]
     return names or ([] if ids else [0]), ids

@@ -1,0 +1,228 @@
+"""Match the work to a roster, and fill in a roster that is Canvas's or Moodle's gradebook."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from backtrail.core.errors import InputError
+from backtrail.core.words import first_few, quoted
+from backtrail.course.classes.handed_in import FILLER
+from backtrail.course.classes.rosters import Roster, Row, Student
+
+EXCUSED = ("EX", "N/A")
+TITLE_WORDS = {"tentaizu": "tentaizu", "queens": "queen", "jigsaw": "jigsaw"}
+
+_DECIMAL = re.compile(r"\d+[.,]\d\d")
+
+
+@dataclass(frozen=True)
+class Matching:
+    """`places` has each sender's place in the roster, or None. `doubtful` places may be theirs."""
+
+    places: list[int | None]
+    doubtful: set[int]
+
+
+def match(senders: Sequence[Student], roster: Mapping[int, Student], same_site: bool) -> Matching:
+    """By ID first. A name counts only if just one sender and just one student have it.
+
+    Unless both are from the `same_site`, their IDs may be of two kinds, and agree by accident.
+    """
+    index = _Index(roster)
+    found = list(map(index.with_id, senders))
+    taken = set().union(*found)
+    # If the download's IDs are the roster's, then one that is not there is someone else's.
+    ids_agree = same_site or any(s.id and places for s, places in zip(senders, found, strict=True))
+    doubtful: set[int] = set()
+    for sender, places in zip(senders, found, strict=True):
+        named = index.with_name(sender)
+        if (places and named and not (same_site or places & named)) or (
+            not places and len(named) == 1 and not (named & taken or (ids_agree and sender.id))
+        ):
+            places |= named
+        elif not places:
+            doubtful |= named or index.with_part_of_name(sender)
+    claims = Counter(place for places in found for place in places)
+    sure = [min(each) if len(each) == 1 and claims[min(each)] == 1 else None for each in found]
+    return Matching(sure, (doubtful | set(claims)) - set(sure))
+
+
+class _Index:
+    """Finds the places in a roster that a sender may have."""
+
+    def __init__(self, roster: Mapping[int, Student]) -> None:
+        self.names = {place: _words(student.name) for place, student in roster.items()}
+        self.by_id: dict[str, set[int]] = defaultdict(set)
+        self.by_alias: dict[str, set[int]] = defaultdict(set)
+        self.by_name: dict[str, set[int]] = defaultdict(set)
+        for place, student in roster.items():
+            self.by_id[_plain_id(student.id)].add(place)
+            for alias in (student.id, *student.aliases):
+                self.by_alias[_plain_id(alias)].add(place)
+                self.by_alias[_plain_id(alias.partition("@")[0])].add(place)
+            words = self.names[place]
+            for start in range(len(words)):  # Canvas writes Ann Marie Lee as leeannmarie.
+                self.by_name["".join(words[start:] + words[:start])].add(place)
+
+    def with_id(self, sender: Student) -> set[int]:
+        # A plain file may be named after her ID, as `10234_solver.py` is.
+        in_name = [sender.name, *re.findall(r"[^\W_]*\d{4}[^\W_]*", sender.name)]
+        for key in filter(
+            None, map(_plain_id, [sender.id, *sender.aliases] if sender.id else in_name)
+        ):
+            if places := self.by_id.get(key) or self.by_alias.get(key):
+                return set(places)
+        return set()
+
+    def with_name(self, sender: Student) -> set[int]:
+        whole, own = "".join(_words(sender.name)), "".join(_own_words(sender.name))
+        return self.by_name.get(whole) or self.by_name.get(own, set())
+
+    def with_part_of_name(self, sender: Student) -> set[int]:
+        own = set(_own_words(sender.name))
+        names = self.names.items() if own else ()
+        return {place for place, words in names if own <= {*words} or own >= {*words}}
+
+
+def _own_words(name: str) -> list[str]:
+    return [word for word in _words(name) if not (word.isdigit() or FILLER.fullmatch(word))]
+
+
+def _plain_id(text: str) -> str:
+    return text.casefold().lstrip("0")  # A spreadsheet drops the zeros.
+
+
+def _words(name: str) -> list[str]:
+    """In lower case and without accents.
+
+    >>> _words("O'Neil, Zoé-Ann 2")
+    ['oneil', 'zoe', 'ann', '2']
+    """
+    letters = unicodedata.normalize("NFKD", re.sub("['’]", "", name.casefold()))
+    return re.findall(r"\d+|[^\W\d_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    """A roster that its site takes back.
+
+    The marks go into `column`, out of `maximum`. Besides, only the first `kept` are written.
+    """
+
+    site: str
+    roster: Roster
+    title: str
+    column: int | None
+    maximum: float | None
+    kept: int
+
+    def filled(self, scores: Mapping[int, float | None], out_of: float) -> bytes:
+        """With these scores, by place, scaled to `maximum`. None is a 0 that replaces no mark."""
+        text = io.StringIO()
+        table = csv.writer(text, delimiter=self.roster.delimiter)
+        for place, row in enumerate(self.roster.rows):
+            cells = row.saved + [""] * (max(self.kept, (self.column or 0) + 1) - len(row.saved))
+            mark = "" if self.column is None else cells[self.column]
+            if row is self.roster.heading:
+                mark = self.title
+            elif _is_points_possible(row) and not self.maximum:
+                mark = self._number(out_of)
+            elif place in scores and mark.upper() not in EXCUSED:
+                if (score := scores[place]) is None:
+                    mark = mark or "0"
+                else:
+                    mark = self._number(score * (self.maximum or out_of) / out_of)
+            at = min(self.kept, self.column or self.kept)
+            table.writerow([*cells[:at], mark, *cells[at + 1 : self.kept]])
+        return text.getvalue().encode(self.roster.encoding, "replace")
+
+    def _number(self, value: float) -> str:
+        """With a decimal comma, if the site wrote one."""
+        cells = (cell for row in self.roster.rows[:4] for cell in row.saved)
+        has_comma = any("," in cell for cell in filter(_DECIMAL.fullmatch, cells))
+        return f"{round(value, 2):g}".replace(".", "," if has_comma else ".")
+
+
+def as_gradebook(roster: Roster, exercises: Sequence[str], column: str | None) -> Gradebook | None:
+    """The roster as a gradebook, if it is one. `column` is from the heading of the marks."""
+    gradebook = roster.heading and (
+        _canvas(roster, roster.heading, exercises, column) or _moodle(roster, roster.heading)
+    )
+    if column and not (gradebook and gradebook.site == "Canvas"):
+        raise InputError(f"{roster.name} is no Canvas gradebook, so it has no column to choose.")
+    return gradebook
+
+
+def _canvas(
+    roster: Roster, heading: Row, exercises: Sequence[str], wanted: str | None
+) -> Gradebook | None:
+    """Other assignments are left out, lest the upload undo marks given since the export."""
+    if "Section" not in heading.cells or not re.match(
+        "(Student|LastName,FirstName),ID,", ",".join(heading.cells)
+    ):
+        return None
+    titles = {c: title for c, title in enumerate(heading.cells) if re.search(r"\(\d+\)$", title)}
+    words = [wanted.casefold()] if wanted else [TITLE_WORDS[each] for each in exercises]
+    named = [c for c, title in titles.items() if any(word in title.casefold() for word in words)]
+    if wanted and len(named) != 1:
+        raise InputError(
+            f"{len(named)} assignments in {roster.name} have {quoted(wanted)} in their heading. "
+            f"Choose one of {first_few((titles[c] for c in named or titles), 12)}.",
+            option="column",
+        )
+    marks = {c: {roster.rows[at].cell(c).upper() for at in roster.students} for c in titles}
+    unmarked = [c for c in named or titles if marks[c] <= {"", *EXCUSED}]
+    choices = named if len(named) == 1 else unmarked
+    kept = heading.cells.index("Section") + 1
+    if len(choices) != 1:  # Canvas then asks which assignment the new column is.
+        return Gradebook(
+            "Canvas", roster, " and ".join(exercises).title() or "Marks", None, None, kept
+        )
+    points = [row.cell(choices[0]) for row in roster.rows if _is_points_possible(row)]
+    maximum = _read_number("".join(points))
+    return Gradebook("Canvas", roster, heading.saved[choices[0]], choices[0], maximum, kept)
+
+
+def _moodle(roster: Roster, heading: Row) -> Gradebook | None:
+    """In any language, a row begins like `Participant 17`, and the maximum follows the mark."""
+    rows = [roster.rows[place] for place in roster.students]
+    if not all(re.fullmatch(r"\D{3,}\d+", row.cell(0)) for row in rows):
+        return None
+    if "Scale" in heading.cells:
+        raise InputError(f"{roster.name} marks on a scale. Set the assignment's grade to points.")
+    for column in reversed(range(2, len(heading.cells) - 2)):
+        maxima = {"".join(row.saved[column + 1 : column + 2]) for row in rows}
+        is_named = heading.cell(column + 1).casefold() == "maximum grade"
+        if len(maxima) == 1 and (is_named or _DECIMAL.fullmatch(min(maxima))):
+            students = {
+                place: replace(
+                    student,
+                    id=re.sub(r"\D", "", roster.rows[place].cell(0)),
+                    aliases=(student.id, *student.aliases),
+                )
+                for place, student in roster.students.items()
+            }
+            roster, maximum = replace(roster, students=students), _read_number(min(maxima))
+            return Gradebook(
+                "Moodle", roster, heading.saved[column], column, maximum, len(heading.cells)
+            )
+    return None
+
+
+def late_in(roster: Roster) -> set[int]:
+    """The places whose status, in Moodle's English, ends like `2 hours late`."""
+    headings = roster.heading.cells if roster.heading else []
+    status = headings.index("Status") if "Status" in headings else None
+    return {at for at in roster.students if re.search(r"\blate\b", roster.rows[at].cell(status))}
+
+
+def _is_points_possible(row: Row) -> bool:
+    return row.cell(0) == "Points Possible"
+
+
+def _read_number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None

@@ -1,0 +1,324 @@
+"""Review a class: choose each student's answer, run them side by side, and gather the rows."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from pathlib import PurePosixPath
+
+from backtrail.core.budget import POLL_SECONDS, Budget, as_budget
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.words import first_few, listed
+from backtrail.course.assignment import Assignment, read_assignment
+from backtrail.course.classes.downloads import SIDE_FILE, read_as_one, read_download
+from backtrail.course.classes.gradebook import as_gradebook, late_in, match
+from backtrail.course.classes.handed_in import CODE, Work
+from backtrail.course.classes.results import FEEDBACK_ENDING, ClassReview, Feedback, StudentReview
+from backtrail.course.classes.rosters import Roster, read_roster
+from backtrail.course.classes.similarity import (
+    MODEL_ANSWER,
+    are_similar,
+    fingerprints,
+    model_fingerprints,
+)
+from backtrail.course.review.report import Review
+from backtrail.course.review.reviewer import CALL_SECONDS, NO_EXERCISE, no_answer, review_submission
+from backtrail.course.submission import Submission, code_of, find_answers
+from backtrail.io import PathLike
+
+MAX_AT_ONCE = 8  # Each may take a gigabyte.
+MAX_COPIES = 8
+MAX_USUAL_COPIES = 3
+TEXT = re.compile(r"(?i).*\.txt|(.*/)?[^./]+")  # Colab saves a notebook with no ending.
+
+Answers = dict[str, list[str]]  # The files that answer each exercise.
+
+
+def review_files(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    exercise: str | None = None,
+    assignment: Assignment | PathLike | None = None,
+    roster: PathLike | None = None,
+    seed: int = 0,
+    seconds: float = CALL_SECONDS,
+    sandbox: bool = True,
+    budget: Budget | None = None,
+) -> list[StudentReview]:
+    """Check students' code against its exercise: a review for each student and exercise.
+
+    A path is a .py file, a notebook, a folder or an archive, such as a course site's download.
+    `seconds` is the time for one call of a student's code.
+    """
+    result = review_class(
+        paths,
+        as_assignment(assignment, exercise),
+        roster=roster,
+        seed=seed,
+        seconds=seconds,
+        sandbox=sandbox,
+        budget=budget,
+    )
+    if result.stopped:
+        raise result.stopped
+    return result.reviews
+
+
+def as_assignment(given: Assignment | PathLike | None, exercise: str | None = None) -> Assignment:
+    """An assignment or its file, with the exercise that the caller named beside it."""
+    assignment = given or Assignment()
+    if not isinstance(assignment, Assignment):
+        assignment = read_assignment(assignment)
+    if exercise and assignment.exercise not in (None, exercise):
+        raise InputError(f"The assignment is for {assignment.exercise}, not for {exercise}.")
+    return replace(assignment, exercise=exercise or assignment.exercise)
+
+
+def review_class(
+    paths: PathLike | Iterable[PathLike],
+    assignment: Assignment | None = None,
+    *,
+    roster: PathLike | None = None,
+    column: str | None = None,
+    one_student: bool = False,
+    seed: int = 0,
+    seconds: float = CALL_SECONDS,
+    sandbox: bool = True,
+    budget: Budget | None = None,
+) -> ClassReview:
+    """As `review_files`, but Ctrl-C or the budget's end leaves the students who are done.
+
+    `column` is a part of the heading in a Canvas gradebook under which the marks belong.
+    """
+    named = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not named or not all(isinstance(path, str | os.PathLike) for path in named):
+        raise InputError("Give the path of a file, a folder or a zip, or a list of paths.")
+    assignment, budget = as_assignment(assignment), as_budget(budget)
+    listing = read_roster(roster) if roster else None
+    works, unowned = (
+        ([read_as_one(named)], [])
+        if one_student
+        else read_download(named, assignment, is_class=bool(roster))
+    )
+    answers = [_find_answers(work, assignment) for work in works]
+    exercises = (assignment.exercise,) if assignment.exercise else _usual_exercises(answers)
+    gradebook = listing and as_gradebook(listing, exercises, column)
+    same_site = bool(gradebook and any(work.site == gradebook.site for work in works))
+    places, flags = _enrol(works, gradebook.roster if gradebook else listing, same_site)
+    answers += [{}] * (len(works) - len(answers))
+
+    workers = Budget()
+    run = partial(review_submission, seed=seed, seconds=seconds, sandbox=sandbox, budget=workers)
+    jobs = [
+        partial(_review_work, work, own, assignment, exercises, run)
+        for work, own in zip(works, answers, strict=True)
+    ]
+    done, stopped = _run_all(jobs, budget, workers)
+    similar = {} if one_student else _find_similar(works, done)
+    students = []
+    file_names = list(_feedback_names(works))
+    for n in sorted(done, key=lambda n: (places[n] is None, places[n] or 0, n)):
+        reviews = tuple(
+            replace(r, flags=r.flags + flags[n], similar_to=similar.get((n, r.exercise), ()))
+            for r in done[n]
+        )
+        students.append(Feedback(reviews, file_names[n], places[n]))
+    notes = listing.notes if listing else ()
+    notes += (f"No student was found for {first_few(unowned, 10)}.",) if unowned else ()
+    notes += (f"The review was stopped before {len(works) - len(done):,} more.",) if stopped else ()
+    points = sum(map(assignment.max_score, exercises))
+    return ClassReview(students, exercises, points, gradebook, notes, stopped)
+
+
+def _find_answers(work: Work, assignment: Assignment) -> Answers:
+    """A named file goes first. Scratch files and text files count only for want of any other."""
+    contents = work.contents
+    found = find_answers({n: d for n, d in contents.items() if n == work.main}, assignment)
+    found = found or find_answers(contents, assignment)
+    found = [answer for answer in found if not SIDE_FILE.search(answer.file)] or found
+    if not found:
+        texts = {f"{n}.py": n for n in contents if n == work.main or TEXT.fullmatch(n)}
+        found = find_answers({name: contents[texts[name]] for name in texts}, assignment)
+        work.add(replace(work.files[texts[answer.file]], name=answer.file) for answer in found)
+    answers: Answers = {}
+    for exercise, file in found:
+        answers.setdefault(exercise, []).append(file)
+    return answers
+
+
+def _usual_exercises(answers: list[Answers]) -> tuple[str, ...]:
+    """Those that most of the students answered, or else the commonest."""
+    counts = Counter(exercise for own in answers for exercise in own).most_common()
+    most = [exercise for exercise, count in counts if 2 * count > sum(map(bool, answers))]
+    return tuple(most or [exercise for exercise, _ in counts[:1]])
+
+
+def _enrol(
+    works: list[Work], roster: Roster | None, same_site: bool
+) -> tuple[list[int | None], list[tuple[str, ...]]]:
+    """Give the works the roster's names, and add the absent. Returns their places and flags."""
+    if roster is None:
+        return [None] * len(works), [()] * len(works)
+    # One who is listed twice, as in two sections, is one student.
+    last = {student if student.id else at: at for at, student in roster.students.items()}
+    students = {at: roster.students[at] for at in last.values()}
+    matching, late = match([work.student for work in works], students, same_site), late_in(roster)
+    places = list(matching.places)
+    flags: list[tuple[str, ...]] = [("not_on_roster",) * (place is None) for place in places]
+    for work, place in zip(works, places, strict=True):
+        if place is not None:
+            work.student = replace(students[place], id=students[place].id or work.student.id)
+            work.late = work.late or place in late
+    for place in sorted(students.keys() - set(places)):
+        works.append(Work(students[place], path=""))
+        places.append(place)
+        flags.append(("doubtful" if place in matching.doubtful else "absent",))
+    return places, flags
+
+
+def _run_all(
+    jobs: list[Callable[[], list[StudentReview]]], budget: Budget, workers: Budget
+) -> tuple[dict[int, list[StudentReview]], BaseException | None]:
+    """The results by their jobs' numbers, and what stopped the rest."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    done: dict[int, list[StudentReview]] = {}
+    waiting: dict[Future[list[StudentReview]], int] = {}
+    with ThreadPoolExecutor(min(cores or 1, MAX_AT_ONCE)) as pool:
+        try:
+            waiting = {pool.submit(job): number for number, job in enumerate(jobs)}
+            while waiting:
+                budget.report("Reviewing", len(done), len(jobs))
+                for future in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
+                    done[waiting.pop(future)] = future.result()
+        except (KeyboardInterrupt, LimitReached) as stop:
+            return done, stop
+        finally:
+            workers.cancel()
+            pool.shutdown(cancel_futures=True)
+    return done, None
+
+
+def _review_work(
+    work: Work,
+    answers: Answers,
+    assignment: Assignment,
+    usual: tuple[str, ...],
+    run: Callable[..., Review],
+) -> list[StudentReview]:
+    def row(
+        review: Review, notes: list[str], flag: str = "", main: str | None = None
+    ) -> StudentReview:
+        return StudentReview(
+            **vars(review) | {"notes": (*notes, *work.notes, *review.notes)},
+            student=work.student.name,
+            id=work.student.id or None,
+            late=work.late,
+            files=tuple(work.files),
+            flags=(flag,) if flag else (),
+            main=main,
+            code=code_of(main, work.files[main].data) if main else None,
+            fingerprints=fingerprints(_own_code(work, main) if main else []),
+        )
+
+    if not answers:
+        reason = _why_no_answer(work, assignment)
+        files = [file.path for file in work.files.values()]
+        review = no_answer(
+            files[0] if len(files) == 1 else work.path, reason, assignment, *usual[:1]
+        )
+        return [row(review, [], "no_answer" if work.path else "")]
+    rows = []
+    for exercise, files in answers.items():
+        age = min(work.files[file].age for file in files)
+        copies = [file for file in files if work.files[file].age == age]
+        reviews = {}
+        for file in copies[:MAX_COPIES]:
+            submission = Submission(work.contents, file, work.files[file].path)
+            reviews[file] = run(submission, assignment, exercise=exercise)
+            if reviews[file].passed:
+                break
+        best = max(reviews, key=lambda file: reviews[file].score)
+        flag = "" if answers.keys() & set(usual) else "other_exercise"
+        flag = "many_answers" if len(copies) > MAX_USUAL_COPIES else flag
+        rows.append(row(reviews[best], _which_counts(work, best, copies), flag, best))
+    return rows
+
+
+def _which_counts(work: Work, best: str, copies: list[str]) -> list[str]:
+    notes, file = [], work.files[best]
+    handed_in_as = PurePosixPath(file.path).name
+    if file.age:
+        notes.append(f"The latest attempt holds no answer, so an earlier counts: {handed_in_as}.")
+    elif any(other.age for other in work.files.values()):
+        notes.append(f"It was handed in more than once. The latest counts: {handed_in_as}.")
+    if len(copies) > 1:
+        tried = f" of the first {MAX_COPIES}" * (len(copies) > MAX_COPIES)
+        notes.append(
+            f"There are answers in {first_few(copies, MAX_COPIES)}, and nothing tells which is "
+            f"the latest. The best{tried} counts: {best}."
+        )
+    return notes
+
+
+def _why_no_answer(work: Work, assignment: Assignment) -> str:
+    if not work.files:
+        return "No work was found." if not work.path else "No file was handed in."
+    for name, file in work.files.items():
+        if file.problem:
+            return file.problem.replace(file.path, name)
+    code = {name: file.data for name, file in work.files.items() if CODE.search(name)}
+    if not code and not work.main:
+        return f"There is no .py or .ipynb file, only {first_few(work.files)}."
+    try:
+        texts = [code_of(n, data).text for n, data in (code or work.contents).items()]
+    except InputError as error:
+        return str(error)
+    if not "".join(texts).strip():
+        return "It holds no code."
+    if others := dict.fromkeys(answer.exercise for answer in find_answers(code)):
+        return f"It answers {listed(others)}, but the exercise is {assignment.exercise}."
+    return NO_EXERCISE
+
+
+def _find_similar(
+    works: list[Work], done: dict[int, list[StudentReview]]
+) -> dict[tuple[int, str | None], tuple[str, ...]]:
+    """Whom each answer is like, by its work's number and its exercise."""
+    prints = {
+        (n, review.exercise): review.fingerprints
+        for n in sorted(done)
+        for review in done[n]
+        if review.exercise and review.main
+    }
+    similar = {
+        (n, exercise): [MODEL_ANSWER] * bool(own and are_similar(own, model_fingerprints(exercise)))
+        for (n, exercise), own in prints.items()
+    }
+    for (a, exercise), (b, other) in combinations(prints, 2):
+        are_apart = exercise == other and works[a].files is not works[b].files  # Not one group.
+        if are_apart and are_similar(prints[a, exercise], prints[b, exercise]):
+            similar[a, exercise].append(works[b].student.name)
+            similar[b, exercise].append(works[a].student.name)
+    return {key: tuple(names) for key, names in similar.items()}
+
+
+def _own_code(work: Work, main: str) -> list[str]:
+    try:
+        return [code.text for code in Submission(work.contents, main).code()]
+    except InputError:  # Her review says why.
+        return []
+
+
+def _feedback_names(works: list[Work]) -> Iterator[str]:
+    """Each different, and safe on any system. Sites pass over a name that has no underscore."""
+    times: Counter[str] = Counter()
+    for work in works:
+        own = "-".join(re.findall(r"[^\W_]+", str(work.student)))[:60] or "student"
+        prefix = re.sub(r'[\0-\x1f\\/:*?"<>|]|^[.~]', "", work.feedback_prefix[-80:]) or f"{own}-"
+        times[prefix.casefold()] += 1
+        count = times[prefix.casefold()]
+        yield prefix + f"({count})-" * (count > 1) + FEEDBACK_ENDING

@@ -1,0 +1,55 @@
+"""A web page for each student, and one for the teacher. Each stands alone, and runs no script."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from backtrail.core.errors import InputError
+from backtrail.core.words import plural, visible
+from backtrail.course.classes.results import FEEDBACK_ENDING, ClassReview
+from backtrail.course.review.slips import SLIPS
+from backtrail.io.writing import atomic_write, reserve
+
+OVERVIEW = "overview.html"
+GENERATOR = b'<meta name="generator" content="Backtrail">'
+
+
+def prepare_folder(folder: Path) -> None:
+    """Make the folder, but refuse one in which a page might replace a file that is not ours."""
+    try:
+        folder.mkdir(exist_ok=True)
+        for page in (*folder.glob(f"*{FEEDBACK_ENDING}"), *folder.glob(OVERVIEW)):
+            if GENERATOR not in page.read_bytes():
+                raise InputError(f"{page} was not made by Backtrail. Choose another folder.")
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+
+
+def save_pages(result: ClassReview, folder: Path) -> Path:
+    """Returns the path of the overview."""
+    for student in result.students:
+        _save(folder / student.file_name, "student.html", reviews=student.reviews)
+    _save(folder / OVERVIEW, OVERVIEW, result=result)
+    return folder / OVERVIEW
+
+
+def _save(path: Path, template: str, **data: object) -> None:
+    page = _templates().get_template(template).render(data)
+    reserve(path)
+    with atomic_write(path) as stream:
+        stream.write(visible(page).encode())
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("backtrail.render.course"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: f"{value:g}" if isinstance(value, float) else value,
+    )
+    templates.globals.update(SLIPS=SLIPS, plural=plural)
+    return templates
