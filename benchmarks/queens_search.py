@@ -1,4 +1,4 @@
-"""The search lab: the textbook's figures, hill climbing beside SimpleAI's, and min-conflicts.
+"""The searches: the textbook's figures, hill climbing beside SimpleAI's, and min-conflicts.
 
 python -m benchmarks.queens_search
 """

@@ -1,4 +1,4 @@
-"""A search and a heuristic of your own, to run in the lab.
+"""A search and a heuristic of your own, to run beside the textbook's.
 
 backtrail queens search 8 --algorithm examples/own_search.py:climb --steps
 backtrail queens compare 8 -a hill-climbing -a examples/own_search.py:climb
@@ -19,7 +19,7 @@ def neighbours(state: str) -> Iterator[str]:
 
 
 def climb(problem: NQueens) -> Iterator[str]:
-    """Make any move that helps, and start again when none does. The lab stops at a solution."""
+    """Make any move that helps, and start again when none does. A solution ends it."""
     state = problem.state
     while True:
         pairs = attacking_pairs(state)

@@ -261,7 +261,7 @@ def blocks(text: str, alphabet: Alphabet) -> Iterator[list[Line]]:
 
 
 def _ends_before(block: list[Line], line: Line, alphabet: Alphabet) -> bool:
-    """An empty line ends a block, unless it follows a header. So do words, after a whole square."""
+    """An empty line ends a block, unless it follows a header. So does text after a whole square."""
     last = block[-1]
     if alphabet.alone.match(line.text) or alphabet.alone.match(last.text):
         return True
@@ -269,10 +269,12 @@ def _ends_before(block: list[Line], line: Line, alphabet: Alphabet) -> bool:
         headers = sum(alphabet.is_header(text) for _, text in block)
         is_header = alphabet.is_header(last.text) and headers < 3
         return not is_header or any(alphabet.is_plainly_row(text) for _, text in block)
-    if _WORD.search(line.text) and not is_aside(line.text) and not alphabet.is_drawn(line.text):
-        follows_row = alphabet.is_drawn(last.text) or _RULE.fullmatch(last.text)
-        rows = find_grid(block, alphabet).rows if follows_row else []
-        return bool(rows) and len(rows) >= len(rows[0].cells)
+    is_text = is_aside(line.text) or (_WORD.search(line.text) and not alphabet.is_drawn(line.text))
+    if is_text and (alphabet.is_drawn(last.text) or _RULE.fullmatch(last.text)):
+        shape = alphabet.shape(last.text)
+        goes_on = is_aside(line.text) and (shape[0] == "|" or shape == alphabet.shape(line.text))
+        height, width = (0, 0) if goes_on else find_grid(block, alphabet).size
+        return height >= width > 1 and (height == width or not is_aside(line.text))
     return False
 
 
@@ -317,6 +319,10 @@ def find_grid(block: Sequence[Line], alphabet: Alphabet, keep_asides: bool = Fal
     rows = [r for r in rows if not is_aside(r.line.text) or _is_row(r, width, usable, alphabet)]
     rows = _without_titles(rows, width, usual.symbols & alphabet.blanks, alphabet)
     others = sorted(set(lines) - {row.line for row in rows})
+    inner = [n for n in others if rows and rows[0].line < n < rows[-1].line]
+    rules = [line.number for line in inner if _RULE.fullmatch(line.text)]
+    if 0 < len(rules) < len(rows) - 1 and delimiter != "|":
+        raise error_at(rules[0], 1, "a rule stands among the rows: remove it, or part the boards")
     has_top_rule = is_framed and any("-" in n.text for n in others if rows and n < rows[0].line)
     skipped = [line for line in others if not _FRAME.fullmatch(line.text)]
     return Grid(rows, skipped, labels, bool(labels) or has_top_rule)
@@ -362,7 +368,7 @@ def _without_titles(rows: list[Row], width: int, blanks: Set[str], alphabet: Alp
         if _DATE.fullmatch(text.strip(PADDING)):
             return fits and set(cells) <= alphabet.symbols
         runs = (list(run) for _, run in groupby(cells, alphabet.symbols.__contains__))
-        holds_row = any(len(run) >= max(width, 4) and blanks & {*run} for run in runs)
+        holds_row = any(len(run) >= max(width, 3) and blanks & {*run} for run in runs)
         has_a_cell = "" in cells and any(each in alphabet.symbols for each in filter(None, cells))
         if holds_row or (fits and (has_a_cell or alphabet.knows_most(cells))):
             return True

@@ -90,6 +90,7 @@ def test_a_state_of_digits_longer_than_a_chunk(read):
         str(np.eye(4, dtype=bool)[[1, 3, 0, 2]]),
         "2E+00\n4E+00\n1E+00\n3E+00",
         "0E+00,1,0,0\n0E+00,0,0,1\n1E+00,0,0,0\n0E+00,0,1,0",
+        'Input: n = 4\nOutput: [[".Q..","...Q","Q...","..Q."]]',
         "Q1\n.Q..\n...Q\nQ...\n..Q.",
         "r2c1\nr4c2\nr1c3\nr3c4",
         "1Q2/3Q/Q3/2Q1",

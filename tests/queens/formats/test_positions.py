@@ -143,6 +143,7 @@ def test_named_squares_stand_on_a_chess_board_unless_they_need_more():
 pieces = [*'Qx.014/a ,|\n[]{}"', "n = 2", "init = ", "diags = ", "[1,1]", '"n":2', '"placed":']
 
 
+@pytest.mark.slow
 @given(st.text() | st.lists(st.sampled_from(pieces)).map("".join))
 def test_any_text_is_a_position_or_an_input_error(text):
     with contextlib.suppress(InputError):

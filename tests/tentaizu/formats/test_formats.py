@@ -177,11 +177,13 @@ def boards(symbols):
     return st.builds(Board, rows, st.none() | st.integers(0, 200))
 
 
+@pytest.mark.slow
 @given(st.lists(boards("012345678.?*x"), min_size=1, max_size=3))
 def test_what_is_written_reads_back(written):
     assert parse(to_text(written)) == written
 
 
+@pytest.mark.slow
 @given(boards("0128.........?"))
 def test_an_address_reads_back(board):
     address = to_address(board)
@@ -201,6 +203,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(
     st.text() | st.lists(st.sampled_from(PIECES), max_size=40).map("".join),

@@ -144,3 +144,7 @@ def test_a_row_that_is_parted_from_its_board_is_no_comment():
 
 def test_a_players_question_mark_is_still_hidden():
     assert parse("01#\n01?") == [Board(["01.", "01."])]
+
+
+def test_a_row_of_hints_under_hidden_cells_is_no_header():
+    assert parse("# # #\n1 2 1") == [Board(["...", "121"])]

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from backtrail import course
 from backtrail.cli.options import F
 from backtrail.cli.output import note
 from backtrail.core.errors import InputError
@@ -22,9 +23,6 @@ from backtrail.queens import (
     own_algorithm,
     problem_at,
 )
-
-if TYPE_CHECKING:
-    from backtrail.course.program import Program
 
 MAX_NAMES_OFFERED = 12
 
@@ -62,7 +60,7 @@ class OwnCode:
     """The user's files that one command has loaded."""
 
     def __init__(self) -> None:
-        self.programs: dict[str, Program] = {}
+        self.programs: dict[str, course.OwnProgram] = {}
 
     def algorithm(self, text: str) -> Algorithm:
         """One of ours by its name, or a function. That gets its file's class of problem, if any."""
@@ -89,29 +87,24 @@ class OwnCode:
         if not self.programs:
             yield
             return
-        from backtrail.course.console import Stopped
-
         try:
             with redirect_stdout(sys.stderr):
                 yield
-        except (InputError, Stopped) as error:
-            cause = error if isinstance(error, Stopped) else error.__cause__
+        except (InputError, course.Stopped) as error:
+            cause = error if isinstance(error, course.Stopped) else error.__cause__
             if cause is None:
                 raise
             accounts = {path: each.describe(cause) for path, each in self.programs.items()}
             path = max(accounts, key=lambda path: len(accounts[path]))  # The one that has a line.
             raise InputError(f"{path}: {accounts[path]}") from None
 
-    def _find(self, text: str) -> tuple["Program", Any, Any]:
+    def _find(self, text: str) -> tuple["course.OwnProgram", Any, Any]:
         """The file, what has the last part of the name, and what that names."""
-        from backtrail.course.program import Program
-        from backtrail.course.source import read_code
-
         path, _, name = text.rpartition(":")
         if not path or not all(part.isidentifier() for part in name.split(".")):
             raise InputError(f"Name a function in {quoted(text, 80)}, as in mine.py:climb.")
         if path not in self.programs:
-            self.programs[path] = Program(read_code(path))
+            self.programs[path] = course.load_program(path)
             for fault in self.programs[path].faults:
                 note(f"{path}: {fault}")
         program = self.programs[path]
@@ -129,11 +122,11 @@ class OwnCode:
         return program, owner, found
 
 
-def _is_defined_in(value: object, program: "Program") -> bool:
+def _is_defined_in(value: object, program: "course.OwnProgram") -> bool:
     return callable(value) and getattr(value, "__module__", None) == program.module.__name__
 
 
-def _problem_classes(program: "Program", *others: object) -> list[type]:
+def _problem_classes(program: "course.OwnProgram", *others: object) -> list[type]:
     values: list[Any] = [*vars(program.module).values(), *others]
     return [
         value for value in values if _is_class_of_problem(value) and _is_defined_in(value, program)

@@ -34,7 +34,7 @@ from backtrail.tentaizu import (
 if TYPE_CHECKING:
     from backtrail.render.tentaizu.boards import Painter
 
-MOST_ON_A_SHEET = 100
+MAX_ON_A_SHEET = 100
 MAX_SKIPPED_SHOWN = 3
 SECONDS_TO_LIST_THE_REST = 1.0
 
@@ -190,10 +190,10 @@ class Batch:
         limit = Budget(self.timeout)
         grace = Budget(limit.seconds_left() + SECONDS_TO_LIST_THE_REST)
         readings = self.source.readings()
-        first = list(islice(readings, MOST_ON_A_SHEET + 1 if output else 2))
-        if output and len(first) > MOST_ON_A_SHEET and output.suffix.lower() != ".pdf":
+        first = list(islice(readings, MAX_ON_A_SHEET + 1 if output else 2))
+        if output and len(first) > MAX_ON_A_SHEET and output.suffix.lower() != ".pdf":
             raise InputError(
-                f"One picture holds at most {MOST_ON_A_SHEET} boards, and {self.source.name} has "
+                f"One picture holds at most {MAX_ON_A_SHEET} boards, and {self.source.name} has "
                 "more. Write a .pdf, which has a page for each."
             )
         panels = []

@@ -11,7 +11,7 @@ from backtrail import tentaizu
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import note, say, say_json
 from backtrail.cli.progress import working
-from backtrail.cli.tentaizu._input import MOST_ON_A_SHEET
+from backtrail.cli.tentaizu._input import MAX_ON_A_SHEET
 from backtrail.cli.tentaizu._making import Order, order_options
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import plural
@@ -41,9 +41,9 @@ def command(order: Order, as_json: bool, timeout: float | None, output: Path | N
       backtrail tentaizu generate --grade medium --symmetry turn -o puzzle.svg
     """
     kind = output and output_format(output, ["txt", *STILL_FORMATS])
-    if kind in ("svg", "png") and order.count > MOST_ON_A_SHEET:
+    if kind in ("svg", "png") and order.count > MAX_ON_A_SHEET:
         raise InputError(
-            f"One picture holds at most {MOST_ON_A_SHEET} puzzles. "
+            f"One picture holds at most {MAX_ON_A_SHEET} puzzles. "
             "Write a .pdf, which has a page for each."
         )
     printer = Printer(as_json)

@@ -278,7 +278,9 @@ class _Reader:
         grid = find_grid(lines, self.alphabet)
         top = takewhile(lambda line: not self.alphabet.is_plainly_row(line.text), lines)
         numbers = [line for line in top if self.alphabet.is_header(line.text)]
-        if numbers and grid.rows and numbers[0] < grid.rows[0].line:
+        if not numbers or (grid.rows and numbers[0] > grid.rows[0].line):
+            return grid, None
+        if grid.rows and numbers[0] < grid.rows[0].line:
             numbers = [line for line in numbers if line < grid.rows[0].line]
             if header_in(numbers) is None:
                 self._take_count(numbers.pop(0), grid)
