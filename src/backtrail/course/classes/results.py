@@ -50,7 +50,7 @@ class StudentReview(Review):
         """Why the teacher should see this one for herself."""
         reasons = [FLAGS[flag] for flag in self.flags if flag != "absent"]
         if self.to_mark_by_hand:
-            checks = first_few((check.name for check in self.to_mark_by_hand), 20)
+            checks = first_few(check.name for check in self.to_mark_by_hand)
             reasons.append(f"to mark by hand: {checks}")
         if self.similar_to:
             reasons.append(f"similar to {first_few(self.similar_to)}")

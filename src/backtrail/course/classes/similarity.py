@@ -8,11 +8,17 @@ short, so every hash is kept as a fingerprint.
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.metadata import distribution
 from importlib.resources import files
+from importlib.util import module_from_spec
 from itertools import groupby
+from types import ModuleType
 
 RUN = 14
 SHARE = 0.75  # Of the shorter answer's fingerprints. Honest pairs are measured in the benchmarks.
@@ -65,14 +71,21 @@ def are_similar(first: frozenset[int], second: frozenset[int]) -> bool:
     return overlap(first, second) >= SHARE
 
 
+@cache
+def _copydetect() -> ModuleType:
+    """Its module `utils`, but not the package's `__init__`, which spends a second on pyplot."""
+    spec = ModuleSpec("_copydetect", loader=None)
+    spec.submodule_search_locations = [str(distribution("copydetect").locate_file("copydetect"))]
+    sys.modules.setdefault(spec.name, module_from_spec(spec))
+    return import_module("_copydetect.utils")
+
+
 @lru_cache(maxsize=64)
 def _hashes(text: str) -> frozenset[int]:
-    from copydetect.utils import filter_code, hashed_kgrams  # Late, since it loads Matplotlib.
-
     hashes: set[int] = set()
     for part in _functions(text[:MAX_CHARACTERS]):
-        tokens, _ = filter_code(part, "", language="python")
-        hashes.update(hashed_kgrams(tokens, RUN).tolist())
+        tokens, _ = _copydetect().filter_code(part, "", language="python")
+        hashes.update(_copydetect().hashed_kgrams(tokens, RUN).tolist())
     return frozenset(hashes)
 
 
