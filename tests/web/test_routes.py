@@ -306,7 +306,7 @@ def test_a_verdict_stands_when_the_search_for_its_clash_runs_out_of_time(api, mo
 
 
 def test_a_pasted_minesweeper_position_is_told_which_symbols_to_give(api):
-    text = "stars: 2\n.1xxx"
+    text = "mines: 2\n.1xxx"
     error = api.post("tentaizu/parse", json={"text": text}).json()["error"]
     assert "hidden=x,zero=." in error
     assert "“Symbols”" in error

@@ -347,7 +347,7 @@ def _sample_rows(texts: list[str], alphabet: Alphabet, keep_asides: bool) -> lis
     # A rectangle of unknown symbols is a board too, for an error to name.
     signs = [t for t in plain if not _WORD.search(t) and {*map(len, alphabet.cells(t))} <= {0, 1}]
     lengths = Counter(map(len, signs))
-    return [text for text in signs if lengths[len(text)] > 1]
+    return [t for t in signs if lengths[len(t)] > 1 or alphabet.sure >= {*alphabet.cells(t)}]
 
 
 def _is_row(aside: Row, width: int, usable: Set[str], alphabet: Alphabet) -> bool:

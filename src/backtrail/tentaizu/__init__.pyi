@@ -40,7 +40,6 @@ from .deduction.steps import Step as Step
 from .deduction.wording import some_cells as some_cells
 from .formats import FORMATS as FORMATS
 from .formats import Reading as Reading
-from .formats import SymbolTable as SymbolTable
 from .formats import has_address as has_address
 from .formats import parse as parse
 from .formats import read_boards as read_boards

@@ -148,3 +148,8 @@ def test_a_players_question_mark_is_still_hidden():
 
 def test_a_row_of_hints_under_hidden_cells_is_no_header():
     assert parse("# # #\n1 2 1") == [Board(["...", "121"])]
+
+
+def test_our_own_file_that_looks_like_a_game_says_so():
+    (reading,) = read("stars: 2\n.1xxx")
+    assert (reading.board.rows, "`hidden=x,zero=.`" in reading.remarks[0]) == ((".1xxx",), True)

@@ -218,6 +218,7 @@ def _is_board(thing: object) -> bool:
 
 
 def is_problem(thing: object) -> bool:
+    """Is this an `NQueens` or a class like it, ours or a student's?"""
     return hasattr(thing, "count_attacking_pairs")
 
 

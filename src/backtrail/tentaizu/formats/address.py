@@ -21,6 +21,7 @@ _PARTS = re.compile(r"[^/]*/(?:v:[^/]*/)?([0-9]{1,9})/([0-9]{1,9})(?:/|$)(.*)")
 
 
 def has_address(text: str) -> bool:
+    """Does the text hold a puzz.link address, of any kind of puzzle?"""
     return ("/p" in text or "mines" in text) and _ADDRESS.search(text) is not None
 
 

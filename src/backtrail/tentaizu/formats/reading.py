@@ -137,7 +137,7 @@ class _Reader:
         self.alphabet = Alphabet(
             symbols=spellings.keys(),
             blanks={cell for cell in spellings if cell and spellings[cell] in BLANK + HOLE + EMPTY},
-            sure={*DIGITS, BLANK, HOLE, EMPTY, *table.chosen} - {""},
+            sure={*DIGITS, "9", BLANK, HOLE, EMPTY, *table.chosen} - {""},
             max_side=MAX_SIDE,
             header=headers.HEADER_LINE,
             alone=_ALONE,

@@ -43,7 +43,7 @@ class SymbolTable:
         return {**USUAL, **self.own, **self.chosen}
 
     def read(self, grid: Grid, total: Total, *, is_ours: bool = False) -> tuple[Board, list[str]]:
-        """The board, and remarks on its symbols. What `is_ours` is no Minesweeper tool's."""
+        """The board, and remarks on its symbols. One that `is_ours` is never refused."""
         written = {cell: self.spellings[cell] for cell in sorted(grid.symbols)}
         blanks, holes, empties = (
             [cell for cell in written if written[cell] == meaning and cell != SURE_HOLE]
@@ -61,24 +61,27 @@ class SymbolTable:
         board = _spelled(grid, written, total)
 
         # A board needs somewhere for its stars. So with no blank, `?` or `x` is a hidden cell.
-        has_marks = is_ours or (STAR in written.values() and not told)
-        marks = [cell for cell in (*empties, *holes) if cell not in self.chosen]
-        hidden = [c for c in marks if (c in empties and not has_marks) or not empties] * (
-            not blanks
-        )
-        if hidden or (covers and (hidden := [cell for cell in marks if cell in holes])):
+        crosses = empties if "".join(board.rows).count(EMPTY) > 1 else []  # One x is a mark.
+        marks = [cell for cell in crosses + holes if cell not in self.chosen]
+        is_marked = is_ours or (STAR in written.values() and not told)
+        hidden = holes if covers or not (blanks or empties) else []
+        hidden = crosses if crosses and not (blanks or is_marked) else hidden
+        if hidden := [cell for cell in hidden if cell in marks]:
             if not told and not board.total_assumed and _is_solved(board):
                 return board, [f"The board is solved as it is, so {_shown(hidden[0])} is no blank."]
             cause = "This is a Minesweeper position" if covers else "The board has no blank"
             remarks.append(f"{cause}, so {_shown(hidden[0])} is read as hidden.")
             return _spelled(grid, written | dict.fromkeys(hidden, BLANK), total), remarks
 
-        if not (is_ours or self.chosen or self.own or covers):
-            zeros: list[str | None] = [*blanks] or [None]
-            for cell, zero in ((c, zero) for c in marks + blanks for zero in zeros if c != zero):
-                game = written | {cell: BLANK} | ({} if zero is None else {zero: "0"})
-                if _is_game(_spelled(grid, game, total)) and (blanks or not _is_solved(board)):
+        zeros: list[str | None] = [*blanks] or [None]
+        pairs = [(cell, zero) for cell in marks + blanks for zero in zeros if cell != zero]
+        for cell, zero in [] if self.chosen or self.own or covers else pairs:
+            game = written | {cell: BLANK} | ({} if zero is None else {zero: "0"})
+            if _is_game(_spelled(grid, game, total)) and (blanks or not _is_solved(board)):
+                if not is_ours:
                     raise _two_readings(grid, written, cell, zero)
+                symbols = f"hidden={cell}" + (f",zero={zero}" if zero else "")
+                remarks.append(f"If this is a Minesweeper position, give the symbols `{symbols}`.")
         return board, remarks
 
 
