@@ -40,7 +40,7 @@ def make_autograder(assignment: PathLike | None = None, exercise: str | None = N
 def _own_wheel() -> tuple[str, bytes]:
     installed = metadata.distribution("backtrail")
     stem = f"backtrail-{installed.version}"
-    files = {}
+    files: dict[str, bytes] = {}
     for package in ("backtrail", "backtrail_runtime"):
         with open_members(str(resources.files(package)), skip=["__pycache__"]) as members:
             files |= {f"{package}/{member.name}": member.read() for member in members}

@@ -149,9 +149,9 @@ class Gradebook:
 
 def as_gradebook(roster: Roster, exercises: Sequence[str], column: str | None) -> Gradebook | None:
     """The roster as a gradebook, if it is one. `column` is from the heading of the marks."""
-    gradebook = roster.heading and (
-        _canvas(roster, roster.heading, exercises, column) or _moodle(roster, roster.heading)
-    )
+    gradebook = None
+    if heading := roster.heading:
+        gradebook = _canvas(roster, heading, exercises, column) or _moodle(roster, heading)
     if column and not (gradebook and gradebook.site == "Canvas"):
         raise InputError(f"{roster.name} is no Canvas gradebook, so it has no column to choose.")
     return gradebook

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
@@ -106,7 +106,7 @@ def review_class(
     )
     answers = [_find_answers(work, assignment) for work in works]
     exercises = (assignment.exercise,) if assignment.exercise else _usual_exercises(answers)
-    gradebook = listing and as_gradebook(listing, exercises, column)
+    gradebook = as_gradebook(listing, exercises, column) if listing else None
     same_site = bool(gradebook and any(work.site == gradebook.site for work in works))
     places, flags = _enrol(works, gradebook.roster if gradebook else listing, same_site)
     answers += [{}] * (len(works) - len(answers))
@@ -181,7 +181,7 @@ def _enrol(
 
 
 def _run_all(
-    jobs: list[Callable[[], list[StudentReview]]], budget: Budget, workers: Budget
+    jobs: Sequence[Callable[[], list[StudentReview]]], budget: Budget, workers: Budget
 ) -> tuple[dict[int, list[StudentReview]], BaseException | None]:
     """The results by their jobs' numbers, and what stopped the rest."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -213,7 +213,7 @@ def _review_work(
         review: Review, notes: list[str], flag: str = "", main: str | None = None
     ) -> StudentReview:
         return StudentReview(
-            **vars(review) | {"notes": (*notes, *work.notes, *review.notes)},
+            **vars(replace(review, notes=(*notes, *work.notes, *review.notes))),
             student=work.student.name,
             id=work.student.id or None,
             late=work.late,

@@ -165,7 +165,7 @@ def _task(page: Page, x: float, y: float, heading: str, *lines: str) -> float:
 def _queens(page: Page, box: Area, state: str, move: tuple[int, int] | None = None) -> None:
     """A chessboard with row 1 at the bottom, and with a `move`, the pairs that each move leaves."""
     n = len(state)
-    dark = [cell for cell in product(range(n), repeat=2) if (n - cell[0] + cell[1]) % 2]
+    dark = [(r, c) for r, c in product(range(n), repeat=2) if (n - r + c) % 2]
     placed = [(n - int(row), column) for column, row in enumerate(state)]
     numbers: dict[Spot, str] = {(n - 1 - k, -0.78): str(k + 1) for k in range(n)}
     numbers |= {(n - 0.2, k): str(k + 1) for k in range(n)}
