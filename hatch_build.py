@@ -30,11 +30,17 @@ SHA256 = {
 # needed, and the first one after it, in the version that pyproject.toml pins.
 UNNEEDED = (
     ("pysqlite_close_all_blobs", "PyInit_array"),  # The module sqlite3.
+    ("PyInit__pocketfft_umath", "mnp_min_process_core_dims"),  # numpy.fft.
     ("PyInit__cyutility", "UBYTE_argmax"),  # pandas, Pillow, Matplotlib, SciPy, statsmodels...
     ("sgbtrs_", "adler32_z"),  # LAPACK, FreeType, HiGHS, libxml2...
     ("wasi_scipy_sgees_", "wasi_numpy_cgelsd_"),
     ("sqlite3_log", "_Py_LibHacl_Hacl_Hash_MD5_init"),
 )
+# BLAS and LAPACK for complex numbers, and LAPACK in single precision, are a tenth of the rest.
+UNUSUAL_ALGEBRA = (("saxpy_", "sgbtrs_", "c(?!blas_[sd])|z"), ("sgbtrs_", "ilaenv_", "[scz]"))
+# Python is given 128 KB of its stack, where `functools.cache` overflows at a depth of 200. These
+# instructions subtract that size from the stack's top, and then pass it. The new size is 2 MB.
+STACK_SIZE = bytes.fromhex("41 808078 6a 41 808008"), bytes.fromhex("41 8080807f 6a 41 80808001")
 LIBRARIES = {"numpy", "more_itertools", "tabulate", "tqdm", "typing_extensions"}
 LICENCES = (
     *("bzip2", "cpython", "llvm-runtimes", "more-itertools", "numpy", "openblas", "tabulate"),
@@ -45,6 +51,7 @@ LICENCES = (
 CUSTOM, FUNCTIONS, EXPORTS, TABLE_CONTENTS, CODE = 0, 3, 7, 9, 10  # Sections.
 FUNCTION_NAMES = 1
 CALL = re.compile(rb"\x10[\x80-\xff]{3}\x80\x00")  # The linker pads each index to five bytes.
+TRAP = b"\x00"
 
 T = TypeVar("T")
 
@@ -85,7 +92,7 @@ def write_runtime(folder: Path) -> None:
     ):
         for entry in whole.infolist():
             module = re.split(r"[/.]", entry.filename)[0]
-            if module in wanted or module.startswith("_"):
+            if (module in wanted or module[0] == "_") and "numpy/fft" not in entry.filename:
                 kept.writestr(entry, whole.read(entry))
 
 
@@ -97,29 +104,41 @@ def trimmed(module: bytes) -> bytes:
     sections = {kind: data for kind, data in found if kind != CUSTOM}
     imports = indices["__wasm_call_ctors"]  # They are numbered first.
     bodies = dict(enumerate(_vector(sections[CODE], _item), imports))
+    starter = indices["init_interpreter"]
+    bodies[starter] = bodies[starter].replace(*STACK_SIZE)
     types = dict(enumerate(_vector(sections[FUNCTIONS], _number), imports))
 
     dropped = {i for first, after in UNNEEDED for i in range(indices[first], indices[after])}
     # The first function only calls each library's constructors, and its indices are not padded.
     calls = re.findall(rb"\x10([\x80-\xff]*[\x00-\x7f])", bodies[imports])
     constructors = [index for call in calls if (index := _number(call, 0)[0]) not in dropped]
+    unusual = {
+        index
+        for first, after, initials in UNUSUAL_ALGEBRA
+        for name, index in indices.items()
+        if indices[first] <= index < indices[after] and re.match(initials, name)
+    }
+    dropped |= unusual
     reached = bodies.keys() - dropped
-    while reached:  # What a kept function calls is kept after all.
+    while reached:  # What a kept function calls is kept after all, if it is usual.
         called = {_number(call, 1)[0] for each in reached for call in CALL.findall(bodies[each])}
-        reached = called & dropped
+        reached = called & dropped - unusual
         dropped -= reached
     kept = sorted(bodies.keys() - dropped)
     new_index = {old: new for new, old in enumerate([*range(imports), *kept])}
 
     def renumbered(body: bytes) -> bytes:
-        return CALL.sub(lambda call: b"\x10" + _encoded(new_index[_number(call[0], 1)[0]]), body)
+        def call(old: re.Match[bytes]) -> bytes:
+            index = new_index.get(_number(old[0], 1)[0])
+            return TRAP if index is None else b"\x10" + _encoded(index)
+
+        return CALL.sub(call, body)
 
     def export(data: bytes, at: int) -> tuple[bytes, int]:
         name, at = _item(data, at)
         index, end = _number(data, at + 1)
-        return _sized(name) + data[at : at + 1] + _encoded(
-            index if data[at] else new_index[index]
-        ), end
+        index = index if data[at] else new_index[index]  # A function's kind is 0.
+        return _sized(name) + data[at : at + 1] + _encoded(index), end
 
     # A pointer to a dropped function leads to `abort`. The table is one segment, after a header.
     header, table = sections[TABLE_CONTENTS][:5], _vector(sections[TABLE_CONTENTS][5:], _number)
@@ -153,7 +172,7 @@ def _function_indices(data: bytes) -> dict[str, int]:
     for _ in range(count):
         index, at = _number(data, at)
         name, at = _item(data, at)
-        indices.setdefault(name.decode(), index)
+        indices.setdefault(name.decode().partition("(")[0], index)
     return indices
 
 

@@ -140,7 +140,9 @@ class Assignment:
             if type(value) is not int or not least <= value <= most:
                 raise InputError(f"The {key} are from {least} to {most}, not {value!r:.40}.")
         rows, columns, stars = self.size("tentaizu")
-        if "tentaizu" in exercises and stars > (most := rows * columns * 2 // 5):
+        if (self.exercise == "tentaizu" or "stars" in self.variant) and stars > (
+            most := rows * columns * 2 // 5
+        ):
             raise InputError(f"A {rows}×{columns} Tentaizu takes up to {most} stars, not {stars}.")
 
     def size(self, exercise: str) -> Size:

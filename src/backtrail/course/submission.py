@@ -248,7 +248,7 @@ def _is_another_puzzle(text: str) -> bool:
     if has_boxes or re.search(r"(?:^|[^a-z])queen", text):
         return True
     names_one = re.search(r"sudoku|maze|knight|hanoi|diag", text)
-    takes_no_board = re.search(r"def solve\((?:n|size|(?!self)\w+, *\w+ *[,)].*)\b", text)
+    takes_no_board = re.search(r"def solve\((?:n\b|size\b|(?!self)\w+, *\w+ *[,)])", text)
     return bool(names_one or takes_no_board) and not reads_hints
 
 

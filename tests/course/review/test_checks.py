@@ -166,7 +166,7 @@ MISTAKES = [
     (
         changed("tentaizu_cell_by_cell", "0 <= j < 7", "0 <= j <= 7"),
         "solve returns cells",
-        r"IndexError.*\n  line 12, in ok: if board\[i\]\[j\]",
+        r"IndexError.*\n  line 13, in ok: near = ",
     ),
     (changed("tentaizu_mutual_globals", "found.clear()", ""), "a second call", "kept between"),
     (ITERATIVE % "", "the recursion is real", "no function went on calling itself"),
@@ -315,7 +315,9 @@ def test_slow_is_told_from_wrong():
     assert (found.status, found.slow) == ("pass", True)
     found = finding(slow, "the example board", seconds=0.05)
     assert (found.status, found.slow) == ("skip", True)
-    assert finding(slow.replace("> 14", "> 0"), "other boards", seconds=0.05).status == "fail"
+    assert (
+        finding(slow.replace("> 14", "> 0"), "solve returns cells", seconds=0.05).status == "fail"
+    )
 
 
 def test_a_piece_gets_the_kind_of_id_that_her_puzzle_gives_it():

@@ -126,7 +126,7 @@ def test_waiting_costs_no_time_and_raw_output_garbles_nothing():
 
 def test_a_check_that_kills_the_guest_costs_only_itself():
     review = reviewed(
-        f"{RIGHT}\nreal = solve\ndef solve(p):\n  if p[0][5] == '3' and p[2][4] == '0' and p[1] == ['.'] * 7: __import__('os')._exit(1)\n  return real(p)"
+        f"{RIGHT}\ndef solve(p):\n  if p[0][5] == '3' and p[2][4] == '0' and p[1] == ['.'] * 7: __import__('os')._exit(1)\n  return Solve(p)"
     )
     assert [check.name for check in review.checks if check.status != "pass"] == [
         "the example board"
@@ -164,7 +164,7 @@ class Impostor:
     async def exchange(self, request, seconds):
         self.requests.append(request)
         results = {"open_files": None, "load": [True, [], [], 0]} | self.results
-        return json.dumps([results.get(json.loads(request)[1]), None, ["\x1b[2J" * 999] * 999])
+        return json.dumps([results.get(json.loads(request)[1]), None, ["\x1b[2J" * 200] * 40])
 
     def close(self):
         pass

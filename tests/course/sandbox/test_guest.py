@@ -10,7 +10,7 @@ from tests.course.review.examining import finding, reviewed, right
 
 pytestmark = pytest.mark.slow
 
-RUNS = "the file runs"
+RUNS, ANSWERS = "the file runs", "solve returns cells"
 SOLVE = "def solve(p): return []\n"
 
 
@@ -57,10 +57,12 @@ def test_a_bare_except_cannot_hold_the_loader_in_a_menu(traced):
     ],
 )
 def test_a_crash_or_a_loop_at_the_top_is_a_fault_that_costs_only_its_line(before, line, said):
-    review = reviewed(f"{before}\n{line}\n{SOLVE}", seconds=0.1)
-    assert [check.status for check in review.checks[:2]] == ["fail", "pass"]
-    assert said in review.checks[0].message
-    assert f"line 2: {line}" in review.checks[0].message
+    runs, answers = (
+        finding(f"{before}\n{line}\n{SOLVE}", name, seconds=0.1) for name in (RUNS, ANSWERS)
+    )
+    assert (runs.status, answers.status) == ("fail", "pass")
+    assert said in runs.message
+    assert f"line 2: {line}" in runs.message
 
 
 @pytest.mark.parametrize(
@@ -82,8 +84,7 @@ def test_a_crash_or_a_loop_at_the_top_is_a_fault_that_costs_only_its_line(before
 )
 def test_a_habit_at_the_top_level_is_no_fault_and_spoils_no_call(line):
     text = f"import io, sys\n{line}\ndef solve(p): print('hi', flush=True); return []"
-    review = reviewed(text, course.Assignment("tentaizu"))
-    assert [check.status for check in review.checks[:2]] == ["pass", "pass"], str(review)
+    assert [finding(text, name).status for name in (RUNS, ANSWERS)] == ["pass", "pass"]
 
 
 def test_a_call_types_her_answers_and_a_pause_takes_none(traced):

@@ -170,12 +170,12 @@ class _BoardMaker:
             *_found(self._settled, product([[], *layouts], (0, 3))),
             *deciding,
             *map(upside_down, deciding),
-            *_found(self._settled, product([[]], self.ladder * 2)),
+            *_found(self._settled, product([[]], self.ladder)),
         ]
 
     def by_total(self) -> list[Grid]:
         return [
-            *_found(self._needing_total, product([14, 18] * 4)),
+            *_found(self._needing_total, product([14, 14, 14, 18, 18])),
             *_found(self._untouched, product(self.corners, [4], [False])),
         ]
 

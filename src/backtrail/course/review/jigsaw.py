@@ -17,6 +17,7 @@ from backtrail.course.review.examiner import (
 from backtrail.course.review.report import Case, Picture
 from backtrail.course.sandbox.guest import jigsaw as guest
 from backtrail.course.sandbox.guest.jigsaw import MAX_PIECES, Graph, Run, Shape
+from backtrail.course.sandbox.guest.program import Loaded
 from backtrail.course.sandbox.host import GuestLost
 
 PIECE = "a new piece"
@@ -26,7 +27,7 @@ DRAWS = "random_piece"
 SOLVES = "p_solve joins every piece"
 USES_DRAWS = "p_solve keeps each draw that fits"
 
-RUNS = 5
+RUNS = 4
 MIN_DEPTHS = 3  # Draws are made at so many different depths, if the recursion does the work.
 DRAWS_EACH = 25  # By chance alone, fair draws then miss a piece once in a thousand million reviews.
 MAX_TABLE_SIDE = 30
@@ -94,6 +95,7 @@ class JigsawExaminer(Examiner):
 
     puzzle: Puzzle  # The checks that need these run only after those that set them.
     runs: list[Solved]
+    _has_solved = False  # Whether a puzzle has just been solved rightly, since the last load.
 
     @property
     def shape(self) -> Shape:
@@ -233,6 +235,7 @@ class JigsawExaminer(Examiner):
         rewiring: Sequence[int] = (),
     ) -> Solved:
         """One run, which must give all the pieces, each touching an earlier one."""
+        self._has_solved = False
         run = await self.ask(guest.solve, self.shape, list(rewiring))
         puzzle, order = Puzzle(run.graph, self.shape, rewiring), run.order
         case = Case(call=f"{self.name('Puzzle')}().{self.name('p_solve')}()")
@@ -283,7 +286,12 @@ class JigsawExaminer(Examiner):
                 )
                 failed.lines.insert(0, given)
                 raise failed
+        self._has_solved = True
         return Solved(puzzle, run, order)
+
+    async def load(self) -> Loaded:
+        self._has_solved = False
+        return await super().load()
 
     @requirement(SOLVES, GRID, DRAWS)
     async def solves(self) -> None:
@@ -387,8 +395,9 @@ class JigsawExaminer(Examiner):
             "The first was right, so something is kept between puzzles: look for a global or class "
             "variable, or a default argument such as placed=[]."
         )
-        await self.load()
-        await self.solved()
+        if not self._has_solved:
+            await self.load()
+            await self.solved()
         await self.solved("p_solve(), on a second Puzzle()", why, "kept-between-calls")
 
     @requirement("the table holds the order", SOLVES)

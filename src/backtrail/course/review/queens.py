@@ -311,7 +311,7 @@ class QueensExaminer(Examiner):
         """_is_valid returns True for N digits from 1 to N, even if the queens attack."""
         why = "A valid state need not be a solution."
         await self._require_validity(
-            True, [(len(s), s, why * bool(attacks(s))) for s in await self.states(4)]
+            True, [(len(s), s, why * bool(attacks(s))) for s in await self.states()]
         )
 
     @requirement("_is_valid refuses other characters", VALID)
@@ -369,10 +369,10 @@ class QueensExaminer(Examiner):
     @requirement("attacking pairs", CLASS)
     async def attacking_pairs(self) -> None:
         """count_attacking_pairs counts the pairs of queens that share a row or a diagonal."""
-        states = await self.states(5)
+        states = await self.states()
         counts, failure = await self.counts(states)
-        if wrong := [state for state, count in counts.items() if count != len(attacks(state))]:
-            raise await self._miscount(wrong, counts)
+        if _wrong(counts):
+            raise await self._miscount(counts)
         if failure:
             state = next(state for state in states if state not in counts)
             lines = f"The state {state!r}", _drawn(state), f"Expected: {len(attacks(state))}"
@@ -403,15 +403,16 @@ class QueensExaminer(Examiner):
             return int(data)
         return data if isinstance(data, int | float) else value.shown
 
-    async def _miscount(self, wrong: list[str], counts: dict[str, object]) -> Failed:
-        state = min(wrong, key=_complexity)
+    async def _miscount(self, counts: dict[str, object]) -> Failed:
+        counts |= (await self.counts(list(map("".join, product(DIGITS[:N], repeat=N)))))[0]
+        state = min(wrong := _wrong(counts), key=_complexity)
         # Of the larger states only a sample was tried. Move one queen at a time, while that
         # leaves fewer attacks and her count stays wrong.
         while (n := len(state)) > N:
             moved = (state[:c] + row + state[c + 1 :] for c in range(n) for row in DIGITS[:n])
             more, _ = await self.counts([m for m in moved if _complexity(m) < _complexity(state)])
             counts |= more
-            if not (simpler := [each for each in more if more[each] != len(attacks(each))]):
+            if not (simpler := _wrong(more)):
                 break
             state = min(simpler, key=_complexity)
         pairs = listed(map(str, attacks(state)))
@@ -456,15 +457,18 @@ class QueensExaminer(Examiner):
             ]
         return self._sizes
 
-    async def states(self, all_up_to: int) -> list[str]:
-        """Every state of up to so many queens, and some larger ones. The smallest come first."""
+    async def states(self) -> list[str]:
+        """Every state of up to four queens, and some larger ones. The smallest come first."""
         states: list[str] = []
         for n in await self.sizes():
-            if n <= all_up_to:
+            if n < N:
                 states += map("".join, product(DIGITS[:n], repeat=n))
             else:
                 states += [*(row * n for row in DIGITS[:n]), DIGITS[:n], DIGITS[:n][::-1]]
-                states += ("".join(self.random.choices(DIGITS[:n], k=n)) for _ in range(60))
+                states += (
+                    "".join(self.random.choices(DIGITS[:n], k=n))
+                    for _ in range(300 if n == N else 60)
+                )
         return list(dict.fromkeys(states))
 
     async def call(self, method: str, cases: list[tuple[str, str]]) -> Answers:
@@ -487,6 +491,10 @@ def is_state(state: object, n: int) -> bool:
 
 def _batches(items: list[T], size: int) -> Iterator[list[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _wrong(counts: dict[str, object]) -> list[str]:
+    return [state for state, count in counts.items() if count != len(attacks(state))]
 
 
 def _complexity(state: str) -> tuple[int, int]:

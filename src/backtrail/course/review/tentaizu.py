@@ -42,6 +42,8 @@ OTHERS = "other boards"
 FEW_EXTRA_BLANKS = 3  # With no more, even trying every subset is quick: a time-out is a loop.
 MIN_DEPTH = 3  # A function that calls itself just once, to set an argument, does not recurse.
 MIN_SHARE = 0.1  # Of the lines that run on some board, for a recursion that is more than a helper.
+MAX_TIME_OUTS = 3
+SLIP_BOARDS = 6  # Of each kind: enough to tell one slip from another.
 MIN_SEARCH_STEPS = 100  # No search of the example takes fewer.
 # The work that may go into explaining a failure is counted in steps, so that the explanation is
 # the same on every machine. Time is the last resort, for a solver that takes few steps.
@@ -147,7 +149,7 @@ class TentaizuExaminer(Examiner):
         easy, hard = boards.by_hints[::9], [*boards.several[::3], *boards.by_total[::-3]]
         is_needed = is_search = False
         for grid in [*easy[1:3], *hard, *easy[3:]]:
-            if sum(each.timed_out for each in seen) >= 3:
+            if sum(each.failure.kind == "time" for each in seen if each.failure) >= MAX_TIME_OUTS:
                 break
             seen.append(nesting := await self._watch(grid))
             if nesting.depth < MIN_DEPTH:
@@ -161,8 +163,10 @@ class TentaizuExaminer(Examiner):
             raise Skipped(
                 "A function calls itself, but does so little that it may be only a helper."
             )
-        if all(each.timed_out for each in seen):
-            raise Skipped("It is too slow to be watched.")
+        if all(each.failure for each in seen):
+            raise Skipped(
+                "It never got far enough to be watched.", by_hand=self.too_many_blanks < math.inf
+            )
         if max(each.depth for each in seen) < MIN_DEPTH:
             why = f"On {len(seen)} boards, no function went on calling itself."
         elif not is_needed:
@@ -176,7 +180,9 @@ class TentaizuExaminer(Examiner):
 
     async def _watch(self, grid: Grid) -> Nesting:
         await self.load()
-        return await self.ask_within(self.seconds / 2, guest.watch, grid)
+        nesting = await self.ask_within(self.seconds / 2, guest.watch, grid)
+        self.require_libraries(nesting.failure)
+        return nesting
 
     async def _is_search(self, grid: Grid, nesting: Nesting) -> bool:
         """A search branches widely, or takes another course when the board is turned."""
@@ -330,7 +336,10 @@ class TentaizuExaminer(Examiner):
 
     async def _slip(self) -> str | None:
         ration = _Ration(self)
-        for grids in (slips.telling_boards(self.size), *zip(*self.boards, strict=False)):
+        for grids in (
+            slips.telling_boards(self.size),
+            *(each[:SLIP_BOARDS] for each in self.boards),
+        ):
             for grid in grids:
                 if grid not in self.answers:
                     await ration.attempt(grid)

@@ -21,6 +21,7 @@ from zlib import crc32, decompress
 
 import platformdirs
 import wasmtime
+from wasmtime import _bindings
 
 from backtrail.core.budget import POLL_SECONDS, Budget, wait_for
 from backtrail.core.errors import InputError
@@ -30,13 +31,13 @@ from backtrail.io.writing import atomic_write
 
 T = TypeVar("T")
 
-WASM_STACK_BYTES = 2 * 2**20  # The most that Wasmtime's package lets us ask for.
-THREAD_STACK_BYTES = 8 * 2**20
+WASM_STACK_BYTES = 48 * 2**20  # Enough for Python to meet its own limit first, and say so.
+THREAD_STACK_BYTES = WASM_STACK_BYTES + 8 * 2**20
 PAGE_BYTES = 2**16
 START_SECONDS = 120.0
 
 _START = f"""
-import gc, os, sys
+import os, sys
 sys.path.append({wasi.GUEST_FOLDER!r})
 os.chdir({wasi.SCRATCH[0]!r})
 import copy, heapq, string, backtrail_guest.queens, backtrail_guest.tracing
@@ -76,6 +77,8 @@ def _engine() -> wasmtime.Engine:
     config = wasmtime.Config()
     config.wasm_exceptions = config.epoch_interruption = True
     config.max_wasm_stack = WASM_STACK_BYTES
+    # That may not exceed this setting, which only Wasmtime's C interface offers.
+    _bindings.wasmtime_config_async_stack_size_set(config.ptr(), THREAD_STACK_BYTES)
     if platform.machine().lower() in ("x86_64", "amd64"):
         # An autograder's image is built on one processor and run on another.
         for extension in ("f", "vl", "dq", "vbmi", "bitalg"):
@@ -86,6 +89,11 @@ def _engine() -> wasmtime.Engine:
 @cache
 def _runtime(name: str) -> bytes:
     return (files("backtrail_runtime") / name).read_bytes()
+
+
+@cache
+def _guest_sources() -> dict[str, bytes]:
+    return {path: text.encode() for path, text in guest_files().items()}
 
 
 @cache
@@ -138,8 +146,7 @@ class _Machine:
         self._store = wasmtime.Store(self._engine)
         self._store.set_limits(memory_size=MEMORY_BYTES)
         self._store.set_epoch_deadline(1)
-        sources = {path: text.encode() for path, text in _guest_files().items()}
-        self._system = wasi.System(_runtime("python.zip"), sources, self._view)
+        self._system = wasi.System(_runtime("python.zip"), _guest_sources(), self._view)
         self._heard, self._spent = time.monotonic(), 0.0
         module = wasmtime.Module.deserialize_file(self._engine, str(_compiled()[0]))
         with _lock:
@@ -153,11 +160,10 @@ class _Machine:
             threading.stack_size(usual)
         self._exports: Any = wasmtime.Instance(self._store, module, imports).exports(self._store)
         self._memory: wasmtime.Memory = self._exports["memory"]
-        self._is_open = True
+        self._last_view, self._is_open = memoryview(b""), True
         if image:
-            self._memory.grow(
-                self._store, (max(image) + PAGE_BYTES - len(self._view())) // PAGE_BYTES
-            )
+            pages = max(image) // PAGE_BYTES + 1
+            self._memory.grow(self._store, pages - self._memory.size(self._store))
             view = self._view()
             for address, page in image.items():
                 view[address : address + PAGE_BYTES] = page
@@ -228,7 +234,7 @@ class _Machine:
         return self._system.call(name, *arguments)
 
     def _view(self) -> memoryview:
-        return memoryview(self._memory.get_buffer_ptr(self._store)).cast("B")
-
-
-_guest_files = cache(guest_files)
+        """The guest's memory, which moves only if it grows."""
+        if self._memory.data_len(self._store) != len(self._last_view):
+            self._last_view = memoryview(self._memory.get_buffer_ptr(self._store)).cast("B")
+        return self._last_view

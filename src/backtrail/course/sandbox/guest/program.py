@@ -5,6 +5,7 @@ import __future__
 import ast
 import base64
 import builtins
+import dis
 import inspect
 import math
 import os
@@ -331,11 +332,12 @@ class Program:
 
     def _is_deliberate(self, error: BaseException) -> bool:
         """Whether she raised it herself."""
-        if not (frames := self._frames(error)):
+        last = error.__traceback__
+        while last and last.tb_next:
+            last = last.tb_next
+        if not last or not self.owns(code := last.tb_frame.f_code):
             return False
-        code, line = frames[-1]
-        text = "".join(self.sources[code.co_filename].text.split("\n")[line - 1 : line])
-        return not {"raise", "assert"}.isdisjoint(text.split())
+        return dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
     def _missing_library(self, error: BaseException) -> str | None:
         if isinstance(error, ModuleNotFoundError):

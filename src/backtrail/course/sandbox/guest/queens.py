@@ -139,7 +139,8 @@ class _Driver:
         self.kind = program.require_class("NQueens", *METHODS)
         self.constructor_asks = True
         self._needs: dict[tuple[object, str], list[bool]] = {}
-        self._state_name = ""
+        self._state_name = ""  # Her names are kept, since finding one takes long.
+        self._method_names: dict[str, str] = {}
 
     def keys(self, state: str) -> Sequence[str]:
         return self._route.keys_at_its_size(state) if self._route else ()
@@ -217,13 +218,16 @@ class _Driver:
     def _method(self, problem: object, name: str) -> Any:
         """Her method. One that she wrote as a plain function beside the class serves too."""
         program = self._program
+        if name in self._method_names:
+            return getattr(problem, self._method_names[name])
         if not program.spelling(problem, name) and (
             outside := program.spelling(program.module, name)
         ):
             program.note(f"{outside} is a function outside the class.")
             function = getattr(program.module, outside)
             return partial(function, problem) if required(function)[:1] == ["self"] else function
-        return program.part(problem, name)
+        self._method_names[name] = program.name_of(problem, name)
+        return getattr(problem, self._method_names[name])
 
     def _arguments(self, function: Callable[..., Any], n: int, state: str, first: str) -> list[Any]:
         """The size or the state for each argument, by its name. `first` settles a doubt."""

@@ -26,8 +26,8 @@ _MAGICS_THAT_RUN = ("time", "capture", "prun", "writefile", "file")
 def parse(text: str, name: str = "", first_line: int = 1) -> list[ast.stmt]:
     """The statements of a file or a notebook's cell.
 
-    >>> [(each.lineno, ast.unparse(each)) for each in parse("!pip install \\\\\\n a\\n%time x = 7")][1]
-    (3, 'x = 7')
+    >>> [(each.lineno, ast.unparse(each)) for each in parse("%time x = 7", first_line=3)]
+    [(3, 'x = 7')]
     """
     python = _as_python(text)
     lines = _original_lines(text, python)

@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from .clues import seeking_clues
-from .console import OutOfTime, Stopped
+from .console import Stopped
 from .names import plain, required
 from .program import Program
 from .protocol import Clue, Failure, NoResult
@@ -46,7 +46,7 @@ class Nesting(NamedTuple):
     lines: int
     lines_in_recursion: int
     functions: list[tuple[str, int]]
-    timed_out: bool
+    failure: Failure | None
 
 
 def solve(program: Program, grids: list[Grid], max_steps: int | None = None) -> list[Solved]:
@@ -94,7 +94,8 @@ def watch(program: Program, grid: Grid) -> Nesting:
         sys.settrace(None)
     functions = [(code.co_filename, code.co_firstlineno) for code in watcher.recursed]
     counts = watcher.depth, watcher.most_calls, watcher.lines, watcher.lines_in_recursion
-    return Nesting(*counts, functions, isinstance(error, OutOfTime))
+    failure = None if error is None or type(error) is Stopped else program.failure(error)
+    return Nesting(*counts, functions, failure)
 
 
 @dataclass
