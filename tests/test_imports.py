@@ -1,5 +1,7 @@
 """Heavy libraries load only when they are needed."""
 
+import inspect
+
 import pytest
 
 import backtrail
@@ -7,7 +9,7 @@ from tests.support import modules_loaded_by
 
 EVERY_HELP = """
 from backtrail.cli.main import backtrail
-for words in [[], ["serve"], ["tentaizu"], ["queens"], ["jigsaw"], ["course"]]:
+for words in [[], ["serve"], ["site"], ["tentaizu"], ["queens"], ["jigsaw"], ["course"]]:
     backtrail([*words, "--help"], standalone_mode=False)
 """
 
@@ -19,9 +21,12 @@ jigsaw.Puzzle().p_solve()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [EVERY_HELP, THE_COURSE], ids=["help", "course"])
 def test_no_heavy_library_is_loaded(code):
-    assert modules_loaded_by(code).isdisjoint({"numba", "matplotlib", "scipy", "starlette"})
+    assert modules_loaded_by(code).isdisjoint(
+        {"numba", "matplotlib", "scipy", "starlette", "wasmtime"}
+    )
 
 
 @pytest.mark.parametrize(
@@ -30,5 +35,5 @@ def test_no_heavy_library_is_loaded(code):
 def test_every_public_name_loads_and_is_documented(puzzle):
     assert puzzle.__all__
     for name in puzzle.__all__:
-        assert callable(getattr(puzzle, name))
-        assert getattr(puzzle, name).__doc__
+        value = getattr(puzzle, name)
+        assert value.__doc__ or not (inspect.isfunction(value) or inspect.isclass(value)), name

@@ -183,9 +183,10 @@ def _members(owner, value):
 
 def _parameters(value):
     """Each parameter as Python prints it, without its type, or None if the value takes none."""
-    if not callable(value) or (inspect.isclass(value) and issubclass(value, Exception)):
+    try:
+        signature = inspect.signature(value)
+    except (TypeError, ValueError):  # A constant, a type's other name, or an exception.
         return None
-    signature = inspect.signature(value)
     bare = [item.replace(annotation=item.empty) for item in signature.parameters.values()]
     return {
         "positional": [str(item) for item in bare if item.kind <= item.VAR_POSITIONAL],
@@ -264,7 +265,7 @@ def shown_words(checkout):
     code += [path.read_text("utf-8") for path in (checkout / "examples").glob("*.py")]
     notebook = json.loads((checkout / "examples" / "tour.ipynb").read_text("utf-8"))
     code += [line for cell in notebook["cells"] for line in cell["source"]]
-    return {*re.findall(r"\w+", " ".join(code)), *PROMISED_ANYWAY}
+    return {*re.findall(r"\w+", " ".join(code)), *PROMISED_ANYWAY} - {"of"}  # Only in sentences.
 
 
 def promised(part, words):

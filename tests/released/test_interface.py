@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from backtrail import Budget, course, jigsaw, queens
 from tests.released.interface import RECORD, describe
 
 RELEASED = json.loads(RECORD.read_text())
@@ -13,6 +14,9 @@ def accepts_every_call(old, new):
     """Do the new parameters take whatever the old took, with the same defaults?"""
     if old is None or new is None:
         return old is None
+
+    if "*arguments" in new["positional"]:  # `Drawable` hands them on, and a test below tries that.
+        return True
 
     def stands_for(now, before):
         return before in (now, now.partition("=")[0])  # A default may be added.
@@ -45,6 +49,18 @@ def assert_kept(part, now, keeps):
 @pytest.mark.slow
 def test_names_and_parameters():
     assert_kept("names", describe("names"), accepts_every_call)
+
+
+@pytest.mark.slow
+def test_drawings_take_their_released_arguments(tmp_path):
+    result, trace = queens.search(4, "backtracking"), course.trace_calls(lambda: 0)
+    assert result.figure(budget=Budget()).axes and trace.figure(nodes=5).axes
+    result.save(tmp_path / "a.svg", Budget())
+    trace.save(tmp_path / "b.svg", Budget(), nodes=5)
+    jigsaw.fit_pieces(
+        jigsaw.cut_pieces(jigsaw.sample_picture().pixels, (2, 3), seed=1).picture
+    ).save(tmp_path / "c.png", budget=Budget())
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_commands_flags_and_choices():

@@ -6,10 +6,8 @@ from PIL import Image
 
 from backtrail import InputError
 from backtrail.core.trees import Outcome, Tree, TreeNode, join, lay_out
-from backtrail.render.tentaizu.search_tree import search_tree
 from backtrail.render.tree_figures import boxes_figure, moments, save_tree
-from backtrail.tentaizu import Board
-from backtrail.tentaizu.deduction.replay import replay_search
+from backtrail.tentaizu import Board, replay_search
 
 
 def random_tree(size, reach, label="x"):
@@ -85,7 +83,7 @@ def test_the_limits_of_a_picture(most):
 def test_a_tentaizu_search_has_a_node_for_each_guess(total):
     rows = ["1....3.", ".......", ".1..0..", "...2...", ".3....3", "....1..", "...1..1"]
     replay = replay_search(Board(rows, total=total))
-    nodes = list(search_tree(replay).root.walk())
+    nodes = list(replay.tree().root.walk())
     assert [depth for depth, _ in nodes[1:]] == [m.depth for m in replay.moves if m.kind == "guess"]
     assert sum("Dead end" in node.note for _, node in nodes) == replay.count("backtrack")
     assert any(node.outcome is Outcome.SUCCESS for _, node in nodes) == (total == 10)
