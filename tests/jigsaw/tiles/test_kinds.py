@@ -143,12 +143,12 @@ def test_another_picture_is_said_not_to_match():
     assert "does not match" in result.summary and np.array_equal(result.picture, face())
 
 
-def test_parts_on_a_flat_background_are_doubtful_but_one_part_is_not():
+def test_parts_that_could_lie_anywhere_on_a_flat_background_are_doubtful():
     picture = np.full((192, 256, 3), 255, np.uint8)
     picture[8:88, 8:104] = waves()[:80, :96]
-    assert not reassemble(scramble(picture, 16, seed=1).picture, 16).doubtful
+    assert reassemble(scramble(picture, 16, seed=1).picture, 16).doubt == "wrapped"
     picture[104:184, 136:232] = face()[:80, :96]
-    assert reassemble(scramble(picture, 16, seed=1).picture, 16).doubtful
+    assert reassemble(scramble(picture, 16, seed=1).picture, 16).doubt == "loose_parts"
 
 
 def test_a_handful_of_strangers_is_doubtful_and_nothing_moved_is_said():

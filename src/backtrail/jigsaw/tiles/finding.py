@@ -1,14 +1,16 @@
 """Find the grid of a scrambled picture, wherever it lies.
 
-Whole tiles from the top left corner are tried first. If they leave seams unexplained, combs down
-and across are paired, each is cut to where the other's seams show, and the pair with most votes
-wins. A few large tiles hardly show a pitch, but there are few ways to divide evenly what a plain
-margin holds, so those are tried too.
+Whole tiles from the top left corner are tried first: of the likely sizes, the one is taken whose
+edges gain most `continuity` by being paired anew. Unless that gain is plain, combs down and across
+are paired too, each cut to where the other's seams show. A few large tiles hardly show a pitch, but
+there are few ways to divide evenly what a plain margin holds, so those are tried as well.
 """
 
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy import ndimage
@@ -17,7 +19,8 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.errors import InputError
 from backtrail.io.pixels import Pixels, Size, as_array, standard
 from backtrail.jigsaw.assembly.edges import Floats
-from backtrail.jigsaw.tiles.grid import MAX_TILES, TileGrid, corner_grid
+from backtrail.jigsaw.tiles.continuity import Improvement, improvement
+from backtrail.jigsaw.tiles.grid import MAX_TILES, TileGrid, corner_grid, grid_from_corner
 from backtrail.jigsaw.tiles.lines import (
     MAX_GUTTER,
     MIN_PITCH,
@@ -39,8 +42,23 @@ SHOWS = 0.3
 SQUARE_BONUS = 1.0
 MIN_CORNER_VOTES = 2.0
 TRIES = 3
-FEW = 9
-"""Rows and columns together."""
+MANY = 100
+"""So many tiles that explain every seam are no accident."""
+MAX_PAIRED = 1000
+"""The most tiles whose edges are paired to test their grid."""
+VOTED_WEIGHT = 1.2
+"""The gain of the grid with most votes counts for this much more."""
+EVEN_WEIGHT = 1.3
+"""And so does that of tiles which leave next to no remainder."""
+BANDS = 4
+"""A small grid is sought in overlapping bands, each the picture's height or width over this."""
+MAX_INSET = 2
+"""A rescaling or a border may have spoiled so many of a tile's outer lines."""
+RIVAL = 0.3
+"""A result is in doubt if another grid could still gain this share of what its own did."""
+MAX_EVEN_DIVISIONS = 16
+PERIODS, RIVAL_PERIODS = 7, 2
+"""How many sizes of tile are tried on each axis: in a puzzle, and in its result."""
 FROM_THE_CORNER = 1.6
 """Whole tiles from the corner count for this much more."""
 FROM_THE_MARGIN = 1.6
@@ -75,35 +93,153 @@ def find_tile(picture: object, rotated: bool = False, *, budget: Budget | None =
 
 
 def search_grid(pixels: Pixels, square: bool, budget: Budget) -> TileGrid | None:
-    """The grid with the most votes, if it has enough."""
+    """The likeliest grid, if any is likely."""
     budget.report("Finding the grid")
     axes = Steps(pixels.swapaxes(0, 1)), Steps(pixels)
-    best, most, fewest = None, 0.0, 0
+    voted = None
     if tile := _corner_tile(axes[0].stripe(), axes[1].stripe(), square, budget):
-        shape = pixels.shape[0] // tile[0], pixels.shape[1] // tile[1]
-        best = corner_grid(shape, tile)
-        corner = Comb(0, tile[0], shape[0]), Comb(0, tile[1], shape[1])
-        if (min(tile) < MIN_PITCH and _is_sharp(axes, corner)) or (
-            _explains_all(axes, corner) and _is_bare(axes, corner)
+        voted = grid_from_corner(pixels, tile)
+        combs = _as_combs(voted)
+        if min(tile) < MIN_PITCH and _is_sharp(axes, combs):
+            return voted
+        if (
+            _explains_all(axes, combs)
+            and _is_bare(axes, combs)
+            and (math.prod(voted.shape) > MANY or improvement(pixels, voted).is_plain)
         ):
-            return best
-        most = FROM_THE_CORNER * _merit(axes, corner) * _is_bare(axes, corner)
-        # Among a few large tiles, the photo's own edges can make as good a grid.
-        if min(shape) > 1 and sum(shape) < FEW and _fills_the_picture(axes, corner):
-            fewest = FEW
+            return voted
+
+    corner, gain = _best_from_corner(pixels, axes, square, voted, PERIODS, budget)
+    if corner and gain.is_plain and _is_bare(axes, _as_combs(corner)):
+        return corner
+    combed, others = _by_combs(axes, voted, square, budget)
+    if combed and math.prod(combed.shape) > MAX_PAIRED:
+        return combed
+    merits = _plain_merits(pixels, others, square)
+    if not merits and not (combed and combed.height * combed.width > pixels[..., 0].size / BANDS):
+        in_bands = (_as_grid(axes, combs) for combs in _candidates(axes, budget, banded=True))
+        merits = _plain_merits(pixels, in_bands, square)
+    if corner and combed and combed.shape == corner.shape and any(combed.gutters):
+        return combed if all(combed.gutters) else corner  # One line is the picture's own border.
+    if corner and (combed or gain.is_plain):
+        merits[corner] = gain.merit
+    # Votes are fooled by the picture's own edges, and continuity by blur. Either may decide.
+    if combed and merits:
+        insets = range(min(MAX_INSET + 1, *combed.tile))
+        merits[combed] = VOTED_WEIGHT * max(improvement(pixels, combed, n).merit for n in insets)
+    return max(merits, key=merits.__getitem__, default=combed)
+
+
+def review_grid(
+    before: Pixels, after: Pixels, grid: TileGrid, budget: Budget
+) -> tuple[bool, Size | None]:
+    """Whether solving on a grid that was found did the picture good, and a grid that it left.
+
+    That is given as the size of its tiles. Among a few large tiles, the picture's own edges can
+    pass for seams, and can even be paired anew.
+    """
+    if math.prod(grid.shape) > MANY:
+        return True, None
+    gains = []
+    for inset in range(0, min(MAX_INSET + 1, *grid.tile), MAX_INSET):
+        old, new = (improvement(pixels, grid, inset) for pixels in (before, after))
+        gains.append(old._replace(after=new.before).merit)
+    if max(gains) <= 0:
+        return False, None
+    axes = Steps(after.swapaxes(0, 1)), Steps(after)
+    other, gain = _best_from_corner(after, axes, False, None, RIVAL_PERIODS, budget)
+    is_rival = other and other.tile != grid.tile and gain.merit > RIVAL * max(gains)
+    return True, other.tile if other and is_rival else None
+
+
+def _plain_merits(pixels: Pixels, grids: Iterable[TileGrid], square: bool) -> dict[TileGrid, float]:
+    """The merits of those grids that plainly gain by having their edges paired anew."""
+    gains = {
+        grid: improvement(pixels, grid)
+        for grid in dict.fromkeys(grids)
+        if math.prod(grid.shape) <= MAX_PAIRED and (grid.tile[0] == grid.tile[1] or not square)
+    }
+    return {grid: gain.merit for grid, gain in gains.items() if gain.is_plain}
+
+
+def _best_from_corner(
+    pixels: Pixels, axes: Axes, square: bool, voted: TileGrid | None, tries: int, budget: Budget
+) -> tuple[TileGrid | None, Improvement]:
+    """Of the likely grids of whole tiles from the corner, the one that gains most, if any does."""
+
+    @cache
+    def gain(tile: Size) -> Improvement:
+        budget.check()
+        shape = pixels.shape[0] // tile[0], pixels.shape[1] // tile[1]
+        if not 0 < math.prod(shape) <= MAX_PAIRED:
+            return Improvement(0, 0, 0)
+        return improvement(pixels, corner_grid(shape, tile))
+
+    def is_even(tile: Size) -> bool:
+        return all(
+            length % side < length // side for length, side in zip(pixels.shape, tile, strict=False)
+        )
+
+    def best(tiles: Iterable[Size]) -> Size:
+        return max(tiles, key=lambda tile: gain(tile).merit * (EVEN_WEIGHT if is_even(tile) else 1))
+
+    heights, widths = (_likely_periods(steps.stripe())[:tries] for steps in axes)
+    starts = [(side, side) for side in heights + widths] if square else [(heights[0], widths[0])]
+    tile = best([*starts, voted.tile] if voted else starts)
+    if not square:
+        for _ in range(2):  # One side at a time.
+            tile = best([tile, *((tile[0], width) for width in widths)])
+            tile = best([tile, *((height, tile[1]) for height in heights)])
+    return grid_from_corner(pixels, tile) if gain(tile).merit > 0 else None, gain(tile)
+
+
+def _likely_periods(stripe: Stripe) -> list[int]:
+    """The even divisions of an axis whose lines stand out most, and the best uneven one."""
+    length, step = len(stripe.step) - 1, stripe.step
+    peaks = np.sqrt(np.r_[0, step[1:-1] - np.maximum(step[:-2], step[2:])].clip(0))
+
+    def strength(period: int) -> float:
+        lines = peaks[period : length - period + 1 : period]
+        return float(lines.sum() / len(lines) ** 0.7)
+
+    periods = range(max(MIN_PITCH, length // MAX_EVEN_DIVISIONS), length // 2 + 1)
+    ranked = sorted(periods, key=strength, reverse=True)
+    even = [period for period in ranked if period == length // (length // period)]
+    halves = [period for period in even if length // period <= 3]  # One faint seam hides these.
+    return list(dict.fromkeys(even[:2] + ranked[:1] + halves + even)) or [length]
+
+
+def _by_combs(
+    axes: Axes, voted: TileGrid | None, square: bool, budget: Budget
+) -> tuple[TileGrid | None, list[TileGrid]]:
+    """The grid with most votes, if it has enough, and all that were tried. `voted` competes."""
+    best, most, tried = voted, 0.0, []
+    if voted and _is_bare(axes, _as_combs(voted)):
+        most = FROM_THE_CORNER * _vote_total(axes, _as_combs(voted))
     for combs in _candidates(axes, budget):
         down, across = combs
-        if (square and abs(down.side - across.side) >= 1) or down.count * across.count > MAX_TILES:
+        if square and abs(down.side - across.side) >= 1:
             continue
-        if down.count + across.count < fewest:
-            continue
-        if (merit := _merit(axes, combs)) > most and _is_enough(axes, combs):
-            best, most = _as_grid(axes, combs), merit
+        tried.append(_as_grid(axes, combs))
+        if (total := _vote_total(axes, combs)) > most and _is_enough(axes, combs):
+            best, most = _as_grid(axes, combs), total
             if _explains_all(axes, combs):
                 break
     if best is None or min(best.shape) <= MAX_DIVISIONS:
-        return _rival_in_margin(axes, best, square) or best
-    return best
+        best = _rival_in_margin(axes, best, square) or best
+    return best, tried
+
+
+def _as_combs(grid: TileGrid) -> Combs:
+    down, across = map(Comb, (grid.top, grid.left), grid.pitch, grid.shape, grid.gutters)
+    return down, across
+
+
+def _same_seams(first: TileGrid, second: TileGrid) -> bool:
+    ours, theirs = (
+        [(*comb.span, comb.gutter) for comb in _as_combs(grid)] for grid in (first, second)
+    )
+    return first.shape == second.shape and np.allclose(ours, theirs, rtol=0, atol=SLACK)
 
 
 def _rival_in_margin(axes: Axes, found: TileGrid | None, square: bool) -> TileGrid | None:
@@ -114,20 +250,21 @@ def _rival_in_margin(axes: Axes, found: TileGrid | None, square: bool) -> TileGr
     grid = _as_grid(axes, combs)
     if found is None:
         return grid
-    down, across = map(Comb, (found.top, found.left), found.pitch, found.shape, found.gutters)
-    ours, theirs = (
-        [(*comb.span, comb.gutter) for comb in pair] for pair in (combs, (down, across))
-    )
-    if grid.shape == found.shape and np.allclose(ours, theirs, rtol=0, atol=SLACK):
+    if _same_seams(grid, found):
         return found  # Its seams were measured to a fraction of a pixel.
-    return grid if FROM_THE_MARGIN * _merit(axes, combs) > _merit(axes, (down, across)) else None
+    return (
+        grid
+        if FROM_THE_MARGIN * _vote_total(axes, combs) > _vote_total(axes, _as_combs(found))
+        else None
+    )
 
 
-def _candidates(axes: Axes, budget: Budget) -> Iterator[Combs]:
+def _candidates(axes: Axes, budget: Budget, banded: bool = False) -> Iterator[Combs]:
     """Either axis may show first. The other is then sought only where that one's seams are."""
     for axis in (1, 0):
         own, other = axes[axis], axes[1 - axis]
-        for comb in find_combs(own.stripe(), TRIES, budget):
+        band = _band_with_most_seams(own) if banded else own.stripe()
+        for comb in find_combs(band, TRIES, budget):
             stripe = other.stripe(comb.span)
             for crossing in [
                 _same_pitch(comb, stripe),
@@ -137,8 +274,17 @@ def _candidates(axes: Axes, budget: Budget) -> Iterator[Combs]:
                 budget.check()
                 pair = (crossing, comb) if axis else (comb, crossing)
                 cut = _trimmed(axes, pair)
-                if cut[axis].count > 1 and cut[1 - axis].count >= min(crossing.count, 2):
+                count = cut[0].count * cut[1].count
+                fits = count <= MAX_TILES and min(each.side for each in cut) > 2
+                if fits and cut[axis].count > 1 and cut[1 - axis].count >= min(crossing.count, 2):
                     yield cut
+
+
+def _band_with_most_seams(steps: Steps) -> Stripe:
+    """The seams of a scrambled part of a picture hardly show in a mean from top to bottom."""
+    height = steps.height / BANDS
+    bands = [steps.stripe((top, top + height)) for top in np.arange(2 * BANDS - 1) * height / 2]
+    return max(bands, key=lambda band: band.votes.clip(0).sum())
 
 
 def _same_pitch(comb: Comb, stripe: Stripe) -> Comb:
@@ -301,7 +447,7 @@ def _divided(span: tuple[int, int], stripe: Stripe) -> Comb | None:
     return best
 
 
-def _merit(axes: Axes, combs: Combs) -> float:
+def _vote_total(axes: Axes, combs: Combs) -> float:
     """The votes of all the teeth. A long seam counts for more than the edge of a button."""
     down, across = combs
     stripes = [axes[0].stripe(across.span), axes[1].stripe(down.span)]
@@ -349,17 +495,6 @@ def _is_sharp(axes: Axes, combs: Combs) -> bool:
     for steps, comb in zip(axes, combs, strict=True):
         teeth = steps.stripe().step[comb.starts[1:].astype(np.intp)]
         if len(teeth) and np.median(teeth) < 0.5 * steps.stripe().unrelated:
-            return False
-    return True
-
-
-def _fills_the_picture(axes: Axes, combs: Combs) -> bool:
-    """Is every tooth one sharp step, with no plain line round the picture?"""
-    for steps, comb in zip(axes, combs, strict=True):
-        step, teeth = steps.stripe().step, comb.starts[1:].astype(np.intp)
-        if not steps.sizes[[0, -1]].any(axis=1).all():
-            return False
-        if (np.maximum(step[teeth - 1], step[teeth + 1]) > 0.6 * step[teeth]).any():
             return False
     return True
 

@@ -1,9 +1,19 @@
-"""How sure each seam of a finished board is, and whether the whole should be trusted."""
+"""How sure each seam of a finished board is, and whether the whole should be trusted.
+
+A seam is judged against its rivals, by the gains of the two 2×2 loops that it is part of. That says
+little where there are only a handful of tiles, so it is also compared with the lines inside its two
+tiles, which are known to be true seams.
+
+Good seams do not make a right picture, since another arrangement may be as good. Any part that no
+firm seam holds could lie elsewhere. And a picture whose opposite borders look alike fits together
+just as well when it is shifted, with wrap-around.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from scipy import special
 
 from backtrail.io.pixels import Pixels
 from backtrail.jigsaw.assembly.board import Board, neighbouring
@@ -11,7 +21,6 @@ from backtrail.jigsaw.assembly.edges import (
     BOTTOM,
     HOLE,
     RIGHT,
-    SIDES,
     Floats,
     Mask,
     Numbers,
@@ -20,7 +29,6 @@ from backtrail.jigsaw.assembly.edges import (
 )
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout, connected_parts, layout_of
 from backtrail.jigsaw.tiles.problem import Problem
-from backtrail.jigsaw.tiles.text_seams import TextSeams
 
 GAINS = (-6, 8)
 """One seam counts for no less and no more than this."""
@@ -40,19 +48,31 @@ ROUGH = 1.8
 """A seam that is so many times rougher than the tiles beside it is as likely wrong as right."""
 CONFIRMED = 0.95
 """The confidence of a seam that a reference bears out."""
-TRUSTED_SHARE = 0.9
-"""A result is doubtful with a smaller share of confident seams."""
-TRUSTED_PART = 0.8
-"""Or with a smaller share of its tiles in one part."""
+
+MAX_WEAK_SHARE = 0.1
+"""Of the seams that show anything, besides one if none is a mismatch."""
+MISMATCH = 0.1
+FIRM = 0.8
+"""A seam this confident holds its tiles together, even if a rival is cheaper."""
+BUSY = 5 / 255
+"""A tile whose colours deviate by this share of the picture's range shows if it is misplaced."""
+MAX_LOOSE_SHARE = 0.01
+DETAIL_WEIGHT, JUMP_WEIGHT = 3.7, 1.6
+"""The log odds that a line is inside the picture, for the detail that crosses it and for its jump
+in colour. They come from a logistic regression on photos, drawings and screenshots."""
+LOSS_WEIGHT = 0.7
+CLEAR_BORDER = 1.8
+"""Every other line must have so much better odds than the one that is taken for the border."""
 
 
 class Doubt(StrEnum):
     """Why a result should not be trusted."""
 
     OTHER_GRID = "other_grid"
-    NOTHING_MOVED = "nothing_moved"
+    NO_GRID = "no_grid"
     WEAK_SEAMS = "weak_seams"
     LOOSE_PARTS = "loose_parts"
+    WRAPPED = "wrapped"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,125 +81,153 @@ class Verdict:
 
     doubt: Doubt | None
     confident_share: float
-    """Of the seams that show anything."""
+    """Of the seams that show anything: those that do not run through one flat colour."""
     all_seams_show: bool
     largest_part: float
-    """The share of the tiles that are not flat which confident seams hold together."""
+    """The largest share of the busy tiles that firm seams hold together."""
     flat: Numbers
     """The tiles that are all one colour, and so could go anywhere."""
 
 
 def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tuple[Layout, Verdict]:
     """The board as a result. Two tiles that a reference has `confirmed` belong together."""
+    grid, gains, filled = board.grid, board.gains(), board.grid != HOLE
     surfaces = Surfaces(problem.pixels, problem.gap)
-    by_loops = judge_seams(board, problem.labels)
-    across, flat_across = surfaces.judge(board.grid, by_loops[0], RIGHT)
-    down, flat_down = surfaces.judge(board.grid, by_loops[1], BOTTOM)
-    shown = ~surfaces.flat[board.grid // 4] & (board.grid != HOLE)
-    if isinstance(seams := board.shortlist.seams, TextSeams) and seams.shows_pitch:
-        flat_down &= ~shown[:-1] | ~shown[1:]  # Between two lines of text, their pitch shows.
-    if confirmed is not None:
-        for (first, second, _), sure, flat in zip(
-            neighbouring(confirmed), (across, down), (flat_across, flat_down), strict=True
-        ):
-            sure[first & second] = np.maximum(sure[first & second], CONFIRMED)
-            flat[first & second] = False
-    layout = layout_of(board, across, down).with_tiles(*problem.from_poses(board.grid))
-    sure = np.r_[across[~flat_across], down[~flat_down]]
-    sure = sure[~np.isnan(sure)]
-    share = float((sure >= CONFIDENT).mean()) if len(sure) else float(layout.order.max() == 1)
-    parts = connected_parts(
-        shown, (across >= CONFIDENT) & ~flat_across, (down >= CONFIDENT) & ~flat_down
-    )[shown]
-    part = float(np.bincount(parts).max() / len(parts)) if len(parts) else 1.0
-    doubt = (
-        Doubt.WEAK_SEAMS
-        if share < TRUSTED_SHARE
-        else Doubt.LOOSE_PARTS
-        if confirmed is None and part < TRUSTED_PART
-        else None
-    )
-    flat = layout.grid[~shown & (layout.grid != HOLE)]
-    return layout, Verdict(doubt, share, not (flat_across.any() or flat_down.any()), part, flat)
+    flat = surfaces.flat[grid // 4] & filled
+    sure, shows = [], []
+    for axis, odds in enumerate(
+        _loop_odds(gains, problem.labels[grid // 4], problem.seams.tile_count)
+    ):
+        smoothness, showing = surfaces.smoothness(*neighbouring(grid)[axis])
+        confidence = special.expit(odds + smoothness)
+        if axis and problem.shows_pitch:  # Between two lines of text, their pitch shows.
+            showing |= ~np.isnan(odds) & ~flat[:-1] & ~flat[1:]
+        if confirmed is not None:
+            both = np.logical_and(*neighbouring(confirmed)[axis][:2])
+            confidence, showing = np.maximum(confidence, CONFIRMED * both), showing | both
+        sure.append(confidence)
+        shows.append(showing)
+    layout = layout_of(board, *sure).with_tiles(*problem.from_poses(grid))
+
+    shown = np.r_[sure[0][shows[0]], sure[1][shows[1]]]
+    weak = np.count_nonzero(shown < CONFIDENT)
+    share = 1 - weak / len(shown) if len(shown) else float(filled.sum() == 1)
+    firm = (shows[a] & (sure[a] >= np.where(gains[a] > 0, CONFIDENT, FIRM)) for a in (0, 1))
+    parts = connected_parts(filled, *firm)[surfaces.busy[grid // 4] & filled]
+    held = float(np.bincount(parts).max() / len(parts)) if len(parts) else 1.0
+    doubt = None
+    if not share or weak > (shown.min(initial=1) > MISMATCH) + MAX_WEAK_SHARE * len(shown):
+        doubt = Doubt.WEAK_SEAMS
+    elif confirmed is None and held < 1 - MAX_LOOSE_SHARE:
+        doubt = Doubt.LOOSE_PARTS
+    elif confirmed is None and not all(_has_clear_border(problem, grid, axis) for axis in (0, 1)):
+        doubt = Doubt.WRAPPED
+    all_show = len(shown) == sum(np.count_nonzero(~np.isnan(each)) for each in sure)
+    return layout, Verdict(doubt, share, all_show, held, layout.grid[flat])
 
 
-def judge_seams(board: Board, looks: Numbers) -> tuple[Floats, Floats]:
-    """The confidence of the seams across and down. Identical faces have the same `looks`.
+def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
+    """For the line after each row (axis 0) or column: the log odds that it is inside the picture.
 
-    A seam's own gain says less than the gains of the 2×2 loops that it is part of.
+    The last joins the frame's opposite sides. Flat borders match more exactly than any true seam
+    does, so what counts most is how much detail crosses the line.
     """
-    across, down = (gains.clip(*GAINS) for gains in board.gains())
+    following, side = np.roll(grid, -1, axis), (BOTTOM, RIGHT)[axis]
+    met = (grid != HOLE) & (following != HOLE)
+    edges, mates = clockwise(grid[met], side), clockwise(following[met], side + 2)
+    scale = np.float32(255 / _span(problem.pixels))
+    ours, theirs = (scale * _lines(problem.pixels, each, [0])[:, 0] for each in (edges, mates))
+    theirs = theirs[:, ::-1]
+    first, second = (line[:, 2:] - line[:, :-2] for line in (ours, theirs))
+    shared = np.minimum(abs(first), abs(second)) * (first * second > 0)
+
+    def line_means(values: Floats) -> Floats:
+        lines, count = np.nonzero(met)[axis], grid.shape[axis]
+        return np.bincount(lines, values, count) / np.bincount(lines, minlength=count).clip(1)
+
+    detail = line_means(shared.sum(axis=1).mean(axis=1) / ours.shape[1])
+    jump = line_means(np.log1p(abs(ours - theirs).mean(axis=2)).mean(axis=1))
+    odds = DETAIL_WEIGHT * np.log(detail + 0.3) - JUMP_WEIGHT * jump
+    # A loss tells against a line. A gain tells for it only in print, whose costs know of margins.
+    gain = line_means(problem.shortlist.gains(edges, mates))
+    odds += gain if axis == 0 and problem.shows_pitch else LOSS_WEIGHT * gain.clip(max=0)
+    return np.where(met.any(axis=1 - axis), odds, -np.inf)
+
+
+def _has_clear_border(problem: Problem, grid: Numbers, axis: int) -> bool:
+    if grid.shape[axis] == 1:
+        return True
+    odds = border_odds(problem, grid, axis)
+    return bool(odds[:-1].min() > odds[-1] + CLEAR_BORDER)
+
+
+def _loop_odds(gains: tuple[Floats, Floats], labels: Numbers, count: int) -> list[Floats]:
+    """The log odds of the seams across and down. Identical tiles have the same `labels`."""
+    across, down = (each.clip(*GAINS) for each in gains)
     loops = across[:-1] + across[1:] + down[:, :-1] + down[:, 1:]
-    caution = CAUTION + FEW_RIVALS / board.shortlist.seams.tile_count
-    look = looks[board.grid // 4]
-    sure_across = _confidence(across, loops, look, caution)
-    sure_down = _confidence(down.T, loops.T, look.T, caution).T
-    return sure_across, sure_down
 
+    def odds_across(gains: Floats, loops: Floats, labels: Numbers) -> Floats:
+        loops = np.pad(loops, ((1, 1), (0, 0)), constant_values=np.nan)
+        better, worse = np.fmax(loops[:-1], loops[1:]), np.fmin(loops[:-1], loops[1:])
+        odds = BETTER_LOOP * better + WORSE_LOOP * worse
+        alone = 4 * (BETTER_LOOP + WORSE_LOOP) * gains
+        odds = np.where(np.isnan(odds), alone, odds) - CAUTION - FEW_RIVALS / count
+        odds = np.minimum(odds, gains - GAINS[0] - 1)  # No loop can vouch for a plain mismatch.
+        return np.where((labels[:, :-1] == labels[:, 1:]) & (gains > -1), TWINS, odds)
 
-def _confidence(gains: Floats, loops: Floats, look: Numbers, caution: float) -> Floats:
-    """For the seams across, each of which has a loop above it and one below."""
-    loops = np.pad(loops, ((1, 1), (0, 0)), constant_values=np.nan)
-    better, worse = np.fmax(loops[:-1], loops[1:]), np.fmin(loops[:-1], loops[1:])
-    odds = BETTER_LOOP * better + WORSE_LOOP * worse
-    alone = 4 * (BETTER_LOOP + WORSE_LOOP) * gains
-    odds = np.where(np.isnan(odds), alone, odds) - caution
-    odds = np.minimum(odds, gains - GAINS[0] - 1)  # No loop can vouch for a plain mismatch.
-    odds[(look[:, :-1] == look[:, 1:]) & (gains > -1)] = TWINS
-    return np.asarray(1 / (1 + np.exp(-odds)))
+    return [odds_across(across, loops, labels), odds_across(down.T, loops.T, labels.T).T]
 
 
 class Surfaces:
-    """For each edge, its outermost lines. For each face, whether it is flat."""
+    """What the tiles' own pixels say: which tiles are `flat` or `busy`, and which seams smooth."""
 
-    def __init__(self, faces: Pixels, gap: int) -> None:
+    def __init__(self, tiles: Pixels, gap: int) -> None:
         """`gap` is how many lines of pixels are missing at a true seam."""
-        self.count = len(faces)
-        sample = faces[:, :: 1 + faces.shape[1] // 8, :: 1 + faces.shape[2] // 8]
-        self._tolerance = FLAT * max(int(np.ptp(sample)), 32)
-        self._faces, self._gap = faces, gap
-        self.flat: Mask = np.asarray(_range(sample, (1, 2)) <= self._tolerance)
-        for part in blocks(len(maybe := np.flatnonzero(self.flat)), 1024):
-            self.flat[maybe[part]] = _range(faces[maybe[part]], (1, 2)) <= self._tolerance
+        span = _span(tiles)
+        self._tiles, self._depths, self._tolerance = tiles, [0, 1 + gap], FLAT * span
+        step = 1 + max(tiles.shape[1:3]) // 64
+        parts = [tiles[part, ::step, ::step] for part in blocks(len(tiles), 1024)]
+        by_channel = (
+            np.moveaxis(part, 3, 1).reshape(len(part), part.shape[3], -1) for part in parts
+        )
+        deviations = np.concatenate([part.astype(np.float32).std(axis=2) for part in by_channel])
+        self.busy: Mask = deviations.mean(axis=1) > BUSY * span
+        self.flat: Mask = deviations.max(axis=1) <= self._tolerance / 2
+        self.flat[self.flat] = np.ptp(tiles[self.flat], axis=(1, 2)).max(axis=1) <= self._tolerance
 
-    def judge(self, poses: Numbers, sure: Floats, side: int) -> tuple[Floats, Mask]:
-        """The confidence of the seams on that side of the cells, and which of them are blank."""
-        first, second = (poses[:, :-1], poses[:, 1:]) if side == RIGHT else (poses[:-1], poses[1:])
+    def smoothness(self, first: Numbers, second: Numbers, side: int) -> tuple[Floats, Mask]:
+        """For the seams between these poses: what they add to the odds, and if they show at all."""
         met = (first != HOLE) & (second != HOLE)
-        blank, sure = np.zeros(met.shape, bool), sure.copy()
+        odds, shows = np.zeros(met.shape), np.zeros(met.shape, bool)
         if not met.any():
-            return sure, blank
-        ours = self._lines(clockwise(first[met], side))
-        theirs = self._lines(clockwise(second[met], side + 2))[:, :, ::-1]
+            return odds, shows
+        ours = _lines(self._tiles, clockwise(first[met], side), self._depths)
+        theirs = _lines(self._tiles, clockwise(second[met], side + 2), self._depths)[:, :, ::-1]
         both = np.concatenate([ours[:, 0], theirs[:, 0]], axis=1)
-        blank[met] = _range(both, (1,)) <= self._tolerance
+        shows[met] = np.ptp(both, axis=1).max(axis=1) > self._tolerance
 
-        def step(one: Pixels, other: Pixels) -> Floats:
-            change = np.abs(one.astype(np.float32) - other).mean(axis=(1, 2))
-            return np.asarray(change + self._tolerance / 2)
+        def step(one: Floats, other: Floats) -> Floats:
+            return np.asarray(np.abs(one - other).mean(axis=(1, 2)) + self._tolerance / 2)
 
         inside = (step(ours[:, 0], ours[:, 1]) + step(theirs[:, 0], theirs[:, 1])) / 2
         smooth = 5 * np.log(ROUGH * inside / step(ours[:, 0], theirs[:, 0]))
         # Noise is as smooth across any seam as inside, which then says nothing for it.
         telling = np.log(step(ours[:, 0], np.roll(theirs[:, 0], both.shape[1] // 4, 1)) / inside)
-        smooth = np.minimum(smooth, 8 * telling.clip(0)).clip(-6, 4)
-        weight = 1.5 / (1 + (self.count / HANDFUL) ** 2)
-        odds = np.log(sure[met] / (1 - sure[met])) + weight * np.where(blank[met], 0, smooth)
-        sure[met] = 1 / (1 + np.exp(-odds))
-        return sure, blank
-
-    def _lines(self, edges: Numbers) -> Pixels:
-        """Edge × 2 × place × channel: the outermost line, and that as far in as a mate would be."""
-        parts, order = [], []
-        for side in SIDES:
-            if len(chosen := np.flatnonzero(edges % 4 == side)):
-                turned = np.rot90(self._faces, side, (1, 2))
-                depths = [0, min(1 + self._gap, turned.shape[1] - 1)]
-                parts.append(turned[edges[chosen, None] // 4, depths])
-                order.append(chosen)
-        return np.concatenate(parts)[np.argsort(np.concatenate(order))]
+        weight = 1.5 / (1 + (len(self._tiles) / HANDFUL) ** 2)
+        odds[met] = weight * np.minimum(smooth, 8 * telling.clip(0)).clip(-6, 4) * shows[met]
+        return odds, shows
 
 
-def _range(pixels: Pixels, axes: tuple[int, ...]) -> Floats:
-    """The widest range of any channel."""
-    return np.asarray(np.ptp(pixels, axis=axes).max(axis=-1))
+def _lines(tiles: Pixels, edges: Numbers, depths: list[int]) -> Floats:
+    """Edge × depth × place × channel: lines of pixels along these edges, read clockwise."""
+    length = tiles.shape[1 if (edges % 2).any() else 2]
+    lines = np.empty((len(edges), len(depths), length, tiles.shape[3]), np.float32)
+    for side in np.unique(edges % 4).tolist():
+        turned, chosen = np.rot90(tiles, side, (1, 2)), edges % 4 == side
+        lines[chosen] = turned[edges[chosen, None] // 4, np.minimum(depths, turned.shape[1] - 1)]
+    return lines
+
+
+def _span(tiles: Pixels) -> int:
+    """The range of the picture's values, which in a dim or a 16-bit picture is far from 255."""
+    return max(int(np.ptp(tiles[:, :: 1 + tiles.shape[1] // 8, :: 1 + tiles.shape[2] // 8])), 32)

@@ -92,6 +92,11 @@ class Problem:
     def shortlist(self) -> Shortlist:
         return Shortlist(self.seams if self.ink is None else TextSeams(self.ink, self.budget))
 
+    @property
+    def shows_pitch(self) -> bool:
+        """Whether the tiles are print, and high enough to show how far apart its lines are."""
+        return isinstance(seams := self.shortlist.seams, TextSeams) and seams.shows_pitch
+
     def to_poses(self, grid: Numbers, orientations: Numbers) -> Numbers:
         turns = orientations % 4 if self._turning else 0
         copy = np.searchsorted(self._copy_orientations, orientations - turns)

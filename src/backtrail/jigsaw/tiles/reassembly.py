@@ -11,7 +11,7 @@ from backtrail.core.errors import InputError
 from backtrail.io.pixels import Pixels, Size, as_array, as_size, check_pixel_count, standard
 from backtrail.jigsaw.assembly.layout import Layout
 from backtrail.jigsaw.tiles.cutting import TileSet, cut_tiles
-from backtrail.jigsaw.tiles.finding import find_grid, search_grid
+from backtrail.jigsaw.tiles.finding import find_grid, review_grid, search_grid
 from backtrail.jigsaw.tiles.folders import Folder, stack_tiles
 from backtrail.jigsaw.tiles.grid import (
     MAX_TILES,
@@ -58,13 +58,15 @@ def reassemble(
     if not pinned and not assembly.guided:
         layouts = _ways_up(assembly, tiles, options, grid.shape)
         assembly = replace(assembly, layout=_facing_the_remainder(layouts, tiles, picture, grid))
-
-    overlooked = None
-    if not found and len(pinned) < len(tiles.pixels) - len(tiles.empty):
-        overlooked = _overlooked_tile(picture, grid, assembly.layout, budget)
     rebuilt = grid.paste(tiles.joined(assembly.layout), picture)
+
+    improved, overlooked = True, None
+    if found and not assembly.guided and not assembly.verdict.doubt:
+        improved, overlooked = review_grid(standard(picture), standard(rebuilt), grid, budget)
+    elif not found and len(pinned) < len(tiles.pixels) - len(tiles.empty):
+        overlooked = _overlooked_tile(picture, grid, assembly.layout, budget)
     cells = list(itertools.product(range(grid.rows), range(grid.columns)))
-    return Reassembly(rebuilt, grid, tiles, options, assembly, cells, found, overlooked)
+    return Reassembly(rebuilt, grid, tiles, options, assembly, cells, found, improved, overlooked)
 
 
 def reassemble_tiles(

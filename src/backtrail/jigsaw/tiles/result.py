@@ -67,6 +67,8 @@ class Reassembly(Drawable):
     """For each tile, as in a `Placement`."""
     tile_found: bool = False
     """Whether the grid was found, rather than given."""
+    improved: bool = True
+    """False if the seams of a grid that was found are hardly better than they were."""
     overlooked_tile: Size | None = None
     """The size of the tiles into which the picture still looks cut, if it does."""
 
@@ -159,8 +161,8 @@ class Reassembly(Drawable):
         """Why the picture should not be trusted, if it should not."""
         if self.overlooked_tile:
             return Doubt.OTHER_GRID
-        if self.tile_found and not self.moved and not self.guided:
-            return Doubt.NOTHING_MOVED
+        if self.tile_found and not self.guided and not (self.moved and self.improved):
+            return Doubt.NO_GRID
         return self.assembly.verdict.doubt
 
     @property
@@ -201,10 +203,12 @@ class Reassembly(Drawable):
         reasons = {
             Doubt.OTHER_GRID: f"{share}, but the picture still looks cut into other tiles, "
             f"of {describe_size(self.overlooked_tile or self.tile)}",
-            Doubt.NOTHING_MOVED: "either the picture is not scrambled, or its grid was not found",
+            Doubt.NO_GRID: "either the picture is not scrambled, or its grid was not found",
             Doubt.WEAK_SEAMS: f"only {share}",
             Doubt.LOOSE_PARTS: f"{share}, but whole parts may be misplaced. The largest part that "
             f"holds together has {percent(self.assembly.verdict.largest_part)} of the tiles",
+            Doubt.WRAPPED: f"{share}, but the picture may be shifted, so that it runs off one side "
+            "and comes in at the other",
         }
         sentence = f"The result is doubtful: {reasons[self.doubt]}." if self.doubt else f"{share}."
         return sentence if self.moved else f"Nothing moved. {sentence}"

@@ -167,9 +167,11 @@ class PixelSeams(SeamCosts):
         self, tiles: NDArray[Any], colours: Floats, bands: tuple[Band, ...]
     ) -> list[Floats]:
         """For each band, its queries and its keys, each as edge × term."""
-        lengths = _split_bands(max(tiles.shape[1:3]))
+        lengths = [
+            max(pair, key=len) for pair in zip(*map(_split_bands, tiles.shape[1:3]), strict=True)
+        ]
         # The low band holds the brightness itself, whose square would drown a faint difference
-        # in single precision. The rows of an oblong's short sides end in zeros.
+        # in single precision. The rows of an oblong's narrower bands end in zeros.
         terms: list[Floats] = [
             np.zeros((2, self.count, 4, _row_length(frequencies, len(colours))), dtype)
             for frequencies, dtype in zip(

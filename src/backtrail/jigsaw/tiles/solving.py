@@ -23,14 +23,14 @@ from backtrail.jigsaw.assembly.edges import (
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout
 from backtrail.jigsaw.assembly.solver import solve, solve_around
 from backtrail.jigsaw.tiles.cutting import TileSet
-from backtrail.jigsaw.tiles.judging import Verdict, judge
+from backtrail.jigsaw.tiles.judging import CLEAR_BORDER, Verdict, border_odds, judge
 from backtrail.jigsaw.tiles.problem import Options, Pins, Problem
 from backtrail.jigsaw.tiles.reference import place_by_reference
 from backtrail.jigsaw.tiles.text_layout import order_runs
 from backtrail.jigsaw.tiles.text_seams import TextSeams
 
 FEW = 16
-"""So few tiles are simply solved twice, upright and turned."""
+"""So few tiles are solved again, turned, unless every seam is confident."""
 MANY = 150
 """So many are not solved upright first, if their edges plainly call for turns."""
 TOO_MANY = 3000
@@ -103,7 +103,8 @@ def _upright_or_turned(
         return solved(problem_if(rotated=True))
     upright = solved(problem)
     unguided = options.reference is not None and not upright.guided
-    if count > TOO_MANY or not (count <= FEW or unguided or _might_turn(problem, upright)):
+    unsure = count <= FEW and upright.verdict.confident_share < 1
+    if count > TOO_MANY or not (unsure or unguided or _might_turn(problem, upright)):
         return upright
     other = solved(problem_if(rotated=True))
     (before, seams), (after, _) = _sureness(upright.layout), _sureness(other.layout)
@@ -144,7 +145,7 @@ def _solve(
     ):
         board, confirmed = guided
     else:
-        board = _by_seams(shortlist, shape)
+        board = _unwrapped(problem, _by_seams(shortlist, shape))
         board = board if start is None else solve_around(start, board.grid)
     if shape is None:
         box = _filled(board)
@@ -162,6 +163,17 @@ def _by_seams(shortlist: Shortlist, shape: Shape | None) -> Board:
     if shape is None and board.grid.size > page.count and page.count % rows == 0:
         board = solve(shortlist, (rows, page.count // rows))
     return Board(shortlist, order_runs(board.grid, page))
+
+
+def _unwrapped(problem: Problem, board: Board) -> Board:
+    """The board shifted, with wrap-around, so that the likeliest border lies along the frame."""
+    grid = board.grid
+    for axis in np.flatnonzero(np.array(grid.shape) > 1).tolist():
+        odds = border_odds(problem, grid, axis)
+        # Print has been set against its margins, which say more than a close call here does.
+        if odds.min() < odds[-1] - (0 if problem.ink is None else CLEAR_BORDER):
+            grid = np.roll(grid, -1 - odds.argmin(), axis)
+    return Board(board.shortlist, grid)
 
 
 def _filled(board: Board) -> tuple[slice, slice]:
