@@ -6,11 +6,11 @@ from .classes.autograder import make_autograder as make_autograder
 from .classes.marking import as_assignment as as_assignment
 from .classes.marking import review_class as review_class
 from .classes.marking import review_files as review_files
+from .classes.marks import FLAGS as FLAGS
+from .classes.marks import ClassReview as ClassReview
+from .classes.marks import StudentReview as StudentReview
 from .classes.marks import save_marks as save_marks
 from .classes.marks import save_reviews as save_reviews
-from .classes.results import FLAGS as FLAGS
-from .classes.results import ClassReview as ClassReview
-from .classes.results import StudentReview as StudentReview
 from .classes.rosters import read_roster as read_roster
 from .own_code import OwnProgram as OwnProgram
 from .own_code import Stopped as Stopped

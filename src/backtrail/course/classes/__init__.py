@@ -4,7 +4,7 @@ rosters      reads the class list
 downloads    tells whose each file is, by the sites' `layouts`. `handed_in` reads the files
 gradebook    matches the work to the roster, and fills in a site's gradebook
 similarity   finds near copies
-results      is what was found, as data, which `marks` writes
+marks        is what was found, as data and as files
 
 `autograder` packs all of it for Gradescope, with the two scripts in this folder.
 """

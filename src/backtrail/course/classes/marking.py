@@ -17,7 +17,7 @@ from backtrail.course.assignment import Assignment, read_assignment
 from backtrail.course.classes.downloads import SIDE_FILE, read_as_one, read_download
 from backtrail.course.classes.gradebook import as_gradebook, late_in, match
 from backtrail.course.classes.handed_in import CODE, Work
-from backtrail.course.classes.results import FEEDBACK_ENDING, ClassReview, Feedback, StudentReview
+from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview, Feedback, StudentReview
 from backtrail.course.classes.rosters import Roster, read_roster
 from backtrail.course.classes.similarity import (
     MODEL_ANSWER,

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, visible
-from backtrail.course.classes.results import FEEDBACK_ENDING, ClassReview
+from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview
 from backtrail.course.review.slips import SLIPS
 from backtrail.io.writing import atomic_write, reserve
 
