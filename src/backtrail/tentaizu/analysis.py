@@ -78,7 +78,7 @@ def _two_solutions(board: Board, budget: Budget) -> list[list[Cell]]:
     if not can_compile():
         return _by_sat(board, budget)
     if cells <= MAX_SMALL_CELLS:
-        quickly = tuned_small_boards.load(budget).two_solutions(board)
+        quickly = tuned_small_boards.load(budget)(board)
         if quickly is not None:
             return quickly
     return tuned_solver.load(budget).two_solutions(board, budget)

@@ -17,6 +17,7 @@ from types import EllipsisType
 from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
+from backtrail.io.grids import why_ragged
 
 Cell = tuple[int, int]
 Rows = Iterable[Iterable[object]]
@@ -32,7 +33,7 @@ MAX_TOTAL = 10**9  # Far more than any board holds, and still a machine integer.
 CLASSIC_SIZE = (7, 7)
 CLASSIC_TOTAL = 10
 
-TOO_LARGE = f"the board is over the limit of {MAX_SIDE}×{MAX_SIDE}"
+_TOO_LARGE = f"the board is over the limit of {MAX_SIDE}×{MAX_SIDE}"
 
 SURE_HOLE = "∅"  # For a board with no blank, in whose file `?` would mean a hidden cell.
 
@@ -45,17 +46,6 @@ _MAX_GIVEN = 4 * MAX_SIDE  # Rows, or values in a row, with room for the gaps be
 _LINE_ENDS = ("\n", "\r", "\r\n")
 _GAPS, _DOTS = frozenset(" \t"), frozenset(".-_")
 _BYTE_ORDER_MARK = "\ufeff"
-
-
-class CellError(InputError):
-    """An error at a zero-based cell, which a file's reader can restate as a line and a column."""
-
-    def __init__(self, row: int, column: int, cause: str) -> None:
-        super().__init__(row, column, cause)
-        self.row, self.column, self.cause = row, column, cause
-
-    def __str__(self) -> str:
-        return f"In row {self.row + 1}, column {self.column + 1}: {self.cause}."
 
 
 @dataclass(frozen=True, init=False)
@@ -164,7 +154,7 @@ def checked_total(total: object) -> int | None:
     return int(total)
 
 
-def symbol_for(value: object) -> str | None:
+def _symbol_for(value: object) -> str | None:
     """The symbol for a cell as a program or a spreadsheet holds it, or None if there is none."""
     if isinstance(value, str):
         return SPELLINGS.get(value.removeprefix(_BYTE_ORDER_MARK).strip())
@@ -178,17 +168,15 @@ def symbol_for(value: object) -> str | None:
 
 
 def why_no_cell(value: object) -> str:
-    """The cause and the fix, for a value that `symbol_for` refuses."""
+    """The cause and the fix, for a value that `_symbol_for` refuses."""
     shown = _shown(value)
     if shown.strip("'").isdecimal() and shown.isascii():
         return f"{shown} is no hint: a cell has eight neighbours, so write 0 to 8"
     return f"{shown} is no cell: write . for a blank, 0 to 8 for a hint, or one of ? * x"
 
 
-def why_ragged(length: int, width: int, other: str) -> str:
-    """The cause and the fix, for a row that is not as long as the `other`."""
-    cause = f"this row has {plural(length, 'cell')}, but {other} has {width}"
-    return f"{cause}: make every row the same length"
+def _error_at(row: int, column: int, cause: str) -> InputError:
+    return InputError(f"In row {row + 1}, column {column + 1}: {cause}.")
 
 
 def _already_clean(rows: Rows) -> tuple[str, ...] | None:
@@ -213,11 +201,11 @@ def _cleaned(rows: Rows) -> tuple[str, ...]:
     given = list(islice(rows, _MAX_GIVEN))
     table = _without_gaps(_without_line_ends([_values(*row) for row in enumerate(given)]))
     if len(given) == _MAX_GIVEN:
-        raise CellError(MAX_SIDE, 0, TOO_LARGE)
+        raise _error_at(MAX_SIDE, 0, _TOO_LARGE)
     is_text = all(isinstance(cells, str) for cells in given)
     texts = [_cleaned_row(values, row, is_text) for row, values in enumerate(table)]
     if len(texts) > MAX_SIDE:
-        raise CellError(MAX_SIDE, 0, TOO_LARGE)
+        raise _error_at(MAX_SIDE, 0, _TOO_LARGE)
     if not any(texts):
         raise InputError("The board is empty. Give it at least one row of one cell.")
     lengths = list(map(len, texts))
@@ -225,16 +213,16 @@ def _cleaned(rows: Rows) -> tuple[str, ...]:
     for row, length in enumerate(lengths):
         if length != width:
             cause = why_ragged(length, width, f"row {lengths.index(width) + 1}")
-            raise CellError(row, min(length, width), cause)
+            raise _error_at(row, min(length, width), cause)
     return tuple(texts)
 
 
 def _values(row: int, cells: Iterable[object]) -> list[object]:
     if not _is_sequence(cells):
-        raise CellError(row, 0, f"a row is a string or a list of cells, not {_shown(cells)}")
+        raise _error_at(row, 0, f"a row is a string or a list of cells, not {_shown(cells)}")
     values = list(islice(cells, _MAX_GIVEN))
     if len(values) == _MAX_GIVEN:
-        raise CellError(row, MAX_SIDE, TOO_LARGE)
+        raise _error_at(row, MAX_SIDE, _TOO_LARGE)
     return values
 
 
@@ -270,13 +258,13 @@ def _is_among(value: object, texts: Container[str]) -> bool:
 def _cleaned_row(values: list[object], row: int, is_text: bool) -> str:
     if is_text and " " in values and not _DOTS.isdisjoint(values):
         cause = "a space may be a blank cell or a gap between cells: leave the spaces out"
-        raise CellError(row, values.index(" "), cause)
+        raise _error_at(row, values.index(" "), cause)
     symbols = []
     for column, value in enumerate(values):
         if column == MAX_SIDE:
-            raise CellError(row, column, TOO_LARGE)
-        if (symbol := symbol_for(value)) is None:
-            raise CellError(row, column, why_no_cell(value))
+            raise _error_at(row, column, _TOO_LARGE)
+        if (symbol := _symbol_for(value)) is None:
+            raise _error_at(row, column, why_no_cell(value))
         symbols.append(symbol)
     return "".join(symbols)
 

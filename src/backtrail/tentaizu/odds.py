@@ -19,7 +19,7 @@ from backtrail.tentaizu.engine import MAX_SMALL_CELLS, counter
 from backtrail.tentaizu.engine.sweep import TooWide
 from backtrail.tentaizu.engine.tiers import (
     SECONDS_A_BOARD,
-    tuned_small_boards,
+    tuned_counter,
     tuned_solver,
 )
 
@@ -138,9 +138,9 @@ def count_with_odds(board: Board | Rows, *, budget: Budget | None = None) -> Odd
 def _count(board: Board, budget: Budget, wants_odds: bool = True) -> counter.Counted:
     budget.check()
     if is_small := board.height * board.width <= MAX_SMALL_CELLS:
-        if tuned_small_boards.can_wait():
-            tuned_small_boards.spend(SECONDS_A_BOARD)
-        elif counted := tuned_small_boards.load(budget).count_paths(board):
+        if tuned_counter.can_wait():
+            tuned_counter.spend(SECONDS_A_BOARD)
+        elif counted := tuned_counter.load(budget)(board):
             return counted
     if can_compile():
         with suppress(TooWide):

@@ -13,22 +13,23 @@ if TYPE_CHECKING:
 SECONDS_A_BOARD = 0.01  # At least, so that the head start lasts for a hundred boards at most.
 
 
-class SmallBoards(NamedTuple):
-    two_solutions: Callable[[Board], list[list[Cell]] | None]
-    count_paths: Callable[[Board], "Counted | None"]
-
-
 class Solver(NamedTuple):
     two_solutions: Callable[[Board, Budget], list[list[Cell]]]
     with_cells_proved: Callable[[Board, Budget], Board | None]
 
 
-def _compile_small_boards() -> SmallBoards:
-    from backtrail.tentaizu.engine.small_boards import count, two_solutions
+def _compile_small_boards() -> Callable[[Board], list[list[Cell]] | None]:
+    from backtrail.tentaizu.engine.small_boards import two_solutions
 
     two_solutions(Board(["."]))
+    return two_solutions
+
+
+def _compile_counter() -> Callable[[Board], "Counted | None"]:
+    from backtrail.tentaizu.engine.small_boards import count
+
     count(Board(["."]))
-    return SmallBoards(two_solutions, count)
+    return count
 
 
 def _compile_solver() -> Solver:
@@ -39,4 +40,5 @@ def _compile_solver() -> Solver:
 
 
 tuned_small_boards = TunedTier("solver for small boards", _compile_small_boards)
+tuned_counter = TunedTier("counter for small boards", _compile_counter)
 tuned_solver = TunedTier("tuned solver", _compile_solver)

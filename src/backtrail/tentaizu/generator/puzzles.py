@@ -10,7 +10,7 @@ from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
 from backtrail.tentaizu.deduction.grading import Rating, grade_of, is_nearly_done_by_hints, rate
-from backtrail.tentaizu.engine.tiers import tuned_small_boards, tuned_solver
+from backtrail.tentaizu.engine.tiers import tuned_counter, tuned_small_boards, tuned_solver
 from backtrail.tentaizu.formats import to_address
 from backtrail.tentaizu.generator.draft import scatter, scatter_symmetric
 from backtrail.tentaizu.generator.dropping import drop_hints, drop_hints_at_grade
@@ -123,7 +123,7 @@ def new_puzzles(
 
 def load_tuned(budget: Budget) -> None:
     """Load all the compiled code now, so that no later call waits for it."""
-    for tier in (tuned_small_boards, tuned_search, tuned_solver):
+    for tier in (tuned_small_boards, tuned_counter, tuned_search, tuned_solver):
         tier.load(budget)
 
 

@@ -1,8 +1,7 @@
 """The search for swaps: flip a cell, then mend the hints that this breaks.
 
 It backtracks with conflict-directed backjumping (Prosser 1993), and remembers its dead ends. The
-one source serves both tiers: Python runs it on lists, and Numba compiles it for arrays. The first
-two functions are its kernels.
+one source serves both tiers: Python runs it on lists, and Numba compiles it for arrays.
 
 `symbols` is the draft's own bytes. `memory` has a row for each list, all as long as `symbols`:
 
@@ -19,6 +18,7 @@ Invariant: no swap that is still to be found flips both a pinned cell and all th
 
 from typing import Any
 
+from backtrail.core.jit import kernel, routine
 from backtrail.tentaizu.generator.draft import EMPTY, STAR, ZERO
 
 Row = Any  # A list or an array, of ints.
@@ -36,6 +36,7 @@ MAX_FLIPS = 62  # One bit of blame each.
 SEARCHES_A_TURN = 5  # Of the longest kind: some hundredths of a second.
 
 
+@kernel
 def next_swap(symbols: Row, memory: Memory, stride: int, place: int, resume: int) -> int:
     """Put the first swap at `place` in FLIPS or, to `resume`, the next. Return its size."""
     if resume:
@@ -45,6 +46,7 @@ def next_swap(symbols: Row, memory: Memory, stride: int, place: int, resume: int
     return search(symbols, memory, stride, place)
 
 
+@kernel
 def drop_needless(symbols: Row, memory: Memory, stride: int, hints: Row, start: int) -> int:
     """Do as `Swaps.drop_needless` from `start`, until a pause or a long search. Say where it is."""
     counts, steps = memory[COUNTS], 0
@@ -64,6 +66,7 @@ def drop_needless(symbols: Row, memory: Memory, stride: int, hints: Row, start: 
     return len(hints)
 
 
+@routine
 def search(symbols: Row, memory: Memory, stride: int, place: int) -> int:
     """Flip cells until no hint is broken. Return how many, or NO_MORE, or GAVE_UP."""
     counts = memory[COUNTS]
@@ -85,6 +88,7 @@ def search(symbols: Row, memory: Memory, stride: int, place: int) -> int:
     return GAVE_UP
 
 
+@routine
 def start_afresh(symbols: Row, memory: Memory, stride: int) -> None:
     counts, state, pins = memory[COUNTS], memory[STATE], memory[PINS]
     while counts[FLIP_COUNT] > 0:
@@ -94,12 +98,14 @@ def start_afresh(symbols: Row, memory: Memory, stride: int) -> None:
     counts[PIN_COUNT] = counts[STEPS] = 0
 
 
+@routine
 def block(centre: int, stride: int) -> tuple[int, ...]:
     """A cell and its neighbours."""
     up, down = centre - stride, centre + stride
     return centre, up - 1, up, up + 1, centre - 1, centre + 1, down - 1, down, down + 1
 
 
+@routine
 def first_free(symbols: Row, memory: Memory, stride: int, place: int) -> int:
     state = memory[STATE]
     for cell in block(place, stride):
@@ -108,6 +114,7 @@ def first_free(symbols: Row, memory: Memory, stride: int, place: int) -> int:
     return 0
 
 
+@routine
 def tightest_hint(symbols: Row, memory: Memory, stride: int) -> tuple[int, int]:
     """The broken hint with the fewest helpful cells to spare, and that slack. 0 if none is."""
     surplus, state = memory[SURPLUS], memory[STATE]
@@ -126,6 +133,7 @@ def tightest_hint(symbols: Row, memory: Memory, stride: int) -> tuple[int, int]:
     return tightest, least_slack
 
 
+@routine
 def least_harmful_flip(symbols: Row, memory: Memory, stride: int, hint: int) -> int:
     """The cell that helps this hint, and breaks the fewest others."""
     surplus, state = memory[SURPLUS], memory[STATE]
@@ -142,6 +150,7 @@ def least_harmful_flip(symbols: Row, memory: Memory, stride: int, hint: int) -> 
     return best
 
 
+@routine
 def blame_for(symbols: Row, memory: Memory, stride: int, hint: int) -> int:
     """The flips that leave a hint beyond mending: they harm it, or pin cells that would help."""
     helpful = STAR if memory[SURPLUS][hint] > 0 else EMPTY
@@ -152,6 +161,7 @@ def blame_for(symbols: Row, memory: Memory, stride: int, hint: int) -> int:
     return blame
 
 
+@routine
 def flip(symbols: Row, memory: Memory, stride: int, cell: int) -> None:
     counts = memory[COUNTS]
     level = counts[FLIP_COUNT]
@@ -161,6 +171,7 @@ def flip(symbols: Row, memory: Memory, stride: int, cell: int) -> None:
     add_stars(memory, stride, cell, -1 if symbols[cell] == STAR else 1)
 
 
+@routine
 def unflip_last(symbols: Row, memory: Memory, stride: int) -> None:
     memory[COUNTS][FLIP_COUNT] -= 1
     cell = memory[FLIPS][memory[COUNTS][FLIP_COUNT]]
@@ -168,6 +179,7 @@ def unflip_last(symbols: Row, memory: Memory, stride: int) -> None:
     add_stars(memory, stride, cell, 1 if symbols[cell] == STAR else -1)
 
 
+@routine
 def add_stars(memory: Memory, stride: int, cell: int, stars: int) -> None:
     memory[COUNTS][GAIN] += stars
     surplus = memory[SURPLUS]
@@ -175,6 +187,7 @@ def add_stars(memory: Memory, stride: int, cell: int, stars: int) -> None:
         surplus[hint] += stars
 
 
+@routine
 def backjump(symbols: Row, memory: Memory, stride: int, blame: int) -> None:
     """Undo the last flip to blame, and pin its cell. Pins that rest on earlier flips stay."""
     counts, state, pins, blames = memory[COUNTS], memory[STATE], memory[PINS], memory[BLAME]
@@ -192,18 +205,3 @@ def backjump(symbols: Row, memory: Memory, stride: int, blame: int) -> None:
     cell = pins[kept] = memory[FLIPS][level]
     state[cell], blames[cell] = PINNED, blame ^ (1 << level)
     counts[PIN_COUNT] = kept + 1
-
-
-HELPERS = (
-    search,
-    start_afresh,
-    block,
-    first_free,
-    tightest_hint,
-    least_harmful_flip,
-    blame_for,
-    flip,
-    unflip_last,
-    add_stars,
-    backjump,
-)

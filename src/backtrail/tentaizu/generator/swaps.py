@@ -23,17 +23,14 @@ class Kernels(NamedTuple):
     numpy: Any = None  # If they take arrays.
 
 
-INTERPRETED = Kernels(swap_search.next_swap, swap_search.drop_needless, max_steps=1000)
+KERNELS: Any = swap_search.next_swap, swap_search.drop_needless
+INTERPRETED = Kernels(KERNELS[0].py_func, KERNELS[1].py_func, max_steps=1000)
 
 
 def _compile() -> Kernels:
     import numpy as np
 
-    from backtrail.core.jit import kernel, routine
-
-    for helper in swap_search.HELPERS:
-        routine(helper)
-    kernels = Kernels(kernel(swap_search.next_swap), kernel(swap_search.drop_needless), 20_000, np)
+    kernels = Kernels(KERNELS[0], KERNELS[1], max_steps=20_000, numpy=np)
     swaps = Swaps(Draft(1, 1, stars=[], hints=[3]), Budget(), kernels)
     swaps.drop_needless([3])
     next(swaps.at(3), None)
