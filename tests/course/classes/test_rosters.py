@@ -132,7 +132,8 @@ def test_names_in_code_pages(read, encoding, listed, form):
 def test_what_is_left_out_is_named(read):
     [note] = read("Spring term\n\nOppilas,Numero\nAnn,10234\nBo,10235\nTotal,2\n").notes
     assert all(part in note for part in ("Spring term", "line 3", "line 6"))
-    assert read("Name,ID\nAnn,10234\n").notes == ()
+    assert read("Name,ID\nAnn,10234\n", "ascii").notes == ()
+    assert "CSV UTF-8" in read("Name,ID\nJörg Müller,10234\n", "cp1252").notes[0]
 
 
 @pytest.mark.parametrize(

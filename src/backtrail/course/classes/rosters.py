@@ -111,7 +111,7 @@ def read_roster(path: PathLike) -> Roster:
     notes = []
     if left_out:
         notes.append(f"{name}: no student is on {first_few(map(str, left_out), MAX_TITLE_ROWS)}.")
-    if encoding.lower() not in UNICODE:
+    if encoding.lower() not in UNICODE and not data.isascii():
         notes.append(f"{name} was read as {encoding}. If a name is wrong, save it as CSV UTF-8.")
     return Roster(name, students, tuple(notes), rows, heading, delimiter, encoding)
 
