@@ -21,13 +21,11 @@ from pyodide.ffi import can_run_sync, run_sync
 
 from backtrail import course
 from backtrail.core.budget import POLL_SECONDS, Budget, Progress
-from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.web.api import Answer, Fields, refusal
 from backtrail.web.routes import jigsaw, queens, tentaizu
 
-MAX_CODE = 500_000
-MAX_NOTEBOOK = 30 * 2**20
+MAX_TEXT = 2**26  # A file in base64. The reviewer has its own, lower limits.
 MAX_STEPS = 20_000
 FILE = "solution.py"
 
@@ -124,10 +122,8 @@ class YieldingBudget(Budget):
 
 async def open_file(fields: Fields, request: Request) -> Answer:
     """A dropped file or notebook as plain Python, with the exercises that it answers."""
-    name, data = fields.text("name", 1000), base64.b64decode(fields.text("data", 2 * MAX_NOTEBOOK))
+    name, data = fields.text("name", 1000), base64.b64decode(fields.text("data", MAX_TEXT))
     code = course.code_of(name, data).text
-    if len(code) > MAX_CODE:
-        raise InputError(f"{name} is over the page's limit of {MAX_CODE:,} characters of code.")
     assignment = course.Assignment(**fields.inner("assignment").values)
     answers = course.find_answers({FILE: code.encode()}, assignment)
     return {"code": code, "exercises": [answer.exercise for answer in answers]}
@@ -168,7 +164,7 @@ async def trace(fields: Fields, request: Request) -> Answer:
 def _submitted(fields: Fields) -> tuple[course.Submission, course.Assignment]:
     assignment = course.Assignment(**fields.inner("assignment").values)
     return (
-        course.Submission({FILE: fields.text("code", MAX_CODE).encode()}, FILE),
+        course.Submission({FILE: fields.text("code", MAX_TEXT).encode()}, FILE),
         replace(assignment, exercise=fields.choice("exercise", course.EXERCISES)),
     )
 

@@ -6,7 +6,7 @@ import { Grid } from "./grid.js";
 import { Replay } from "./replay.js";
 import { StatusLine } from "./status-line.js";
 
-const MAX_NODES_UNFOLDED = 40; // A larger tree opens only along the path to the current node.
+const FIRST_UNFOLDED = 40; // Later nodes unfold by themselves only on the path to the current one.
 const MARKS = { success: "✓", "dead end": "✗", pruned: "✗", error: "!" };
 
 const dialog = byId("recursion");
@@ -54,7 +54,7 @@ class Tree {
     this.#choose = choose;
     this.#nodes = nodes.map((data, index) => {
       while (path.length && path.at(-1).depth >= data.depth) path.pop();
-      const node = { ...data, index, parent: path.at(-1), children: [], isOpen: nodes.length <= MAX_NODES_UNFOLDED };
+      const node = { ...data, index, parent: path.at(-1), children: [], isOpen: index < FIRST_UNFOLDED };
       node.parent?.children.push(node);
       path.push(node);
       return node;

@@ -11,7 +11,7 @@ import { exercises } from "./exercises.js";
 const MAX_FILE_MEGABYTES = 30;
 const MAX_EARLIER_VERSIONS = 10;
 const SIGNS = { pass: ["✓", "passed"], fail: ["✗", "failed"], skip: ["–", "not checked"] };
-const PIECES = { "*": ["star", "star"], Q: ["queen", "queen"], ".": ["", "blank"] };
+const PIECES = { "*": ["star", "star"], Q: ["queen", "queen"], x: ["empty", "x"], ".": ["", "blank"] };
 
 const statusLine = new StatusLine(byId("course-status"), { cancel: "Stop", cancelled: "Stopped." });
 const editor = new Editor(byId("course-code"), "Your code", edited);
@@ -112,7 +112,7 @@ async function check() {
   const isRight = passed === review.checks.length;
   byId("course-task").parentElement.open = false; // It makes way for the results.
   statusLine.say(`${passed} of ${plural(review.checks.length, "check")} passed.${points}`, { tone: isRight ? "good" : "bad" });
-  bringIntoView(byId("course-checks").querySelector("[data-status=fail] summary") ?? byId("course-status"));
+  bringIntoView(byId("course-checks").querySelector("[data-status=fail]") ?? byId("course-status"));
 }
 
 function showReview() {
@@ -121,7 +121,9 @@ function showReview() {
   byId("course-checks").replaceChildren(...checks.map((check) => findingItem(check, check === failures[0])));
   byId("course-notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   byId("course-results").hidden = checks.length === 0;
-  editor.mark(isCurrent() ? failures.map(({ line }) => line).filter(Boolean) : [], "failing-line");
+  const lines = isCurrent() ? failures.map(({ line }) => line).filter(Boolean) : [];
+  editor.mark(lines, "failing-line");
+  if (lines.length) editor.reveal(lines[0]);
   showAge();
 }
 
@@ -130,7 +132,7 @@ const showAge = () => (byId("course-stale").hidden = isCurrent());
 
 function findingItem({ name, status, text, line, case: failing }, isOpen) {
   const [sign, word] = SIGNS[status];
-  const title = [element("span", { class: "sign", role: "img", "aria-label": word }, sign), name[0].toUpperCase() + name.slice(1)];
+  const title = [element("span", { class: "sign", role: "img", "aria-label": word }, sign), name];
   if (!text) return element("li", { "data-status": status }, element("div", {}, ...title));
   const buttons = [
     failing?.can_trace && button("Watch it run", () => watch(failing), { class: "primary" }),
@@ -168,13 +170,13 @@ async function watch(failing) {
   const code = editor.text;
   const trace = await ask("course/trace", { code, case: failing }, () => watch(failing));
   if (!trace) return;
-  const { calls, steps, boards, title, ending, notes, status } = trace;
+  const { calls, steps = [], boards, title, ending, notes, status } = trace;
   if (steps.length === 0) return statusLine.announce(ending, { tone: "bad" });
   const top = calls[0]?.depth;
   const nodes = calls.map(({ depth, function: name, arguments: given, result, fate }) =>
-    ({ depth: depth - top, label: `${name}(${given})`, note: result ?? "", outcome: fate }));
+    ({ depth: depth - top, label: `${name}(${given})`, note: result, outcome: fate }));
   const frames = steps.map((step, index) => ({ ...step, node: step.call, before: boards[steps[index - 1]?.board] }));
-  frames.forEach(({ node }, index) => node !== null && (nodes[node].first ??= index));
+  frames.forEach(({ node }, index) => nodes[node] && (nodes[node].first ??= index));
 
   function draw(grid, { line, node, board: index, before }) {
     const board = boards[index];
@@ -189,7 +191,7 @@ async function watch(failing) {
         return describe(text, before?.name === board.name && before.rows[row]?.[column] !== text && "fresh");
       });
     }
-    return `Line ${line}${node === null ? "" : `, in ${nodes[node].label}`}`;
+    return `Line ${line}${nodes[node] ? `, in ${nodes[node].label}` : ""}`;
   }
   listing.text = code;
   const tone = status === "returned" ? "plain" : "bad";
