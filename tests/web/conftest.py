@@ -67,8 +67,10 @@ def browser():
         pytest.skip("needs Chromium on PATH")
     expect.set_options(timeout=90_000)  # A first request may wait for a compile.
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    # A test is over long before WebAssembly's optimising compiler has paid for itself.
+    cheap = ["--disable-gpu", "--js-flags=--no-wasm-tier-up --no-wasm-dynamic-tiering"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*quiet, "--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=[*quiet, *cheap])
 
 
 @pytest.fixture

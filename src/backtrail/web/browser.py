@@ -156,9 +156,12 @@ async def trace(fields: Fields, request: Request) -> Answer:
         name: case[name] for name in ("board", "call", "typed") if name in case
     }
     result = await course.trace_on(
-        request.connect, submission, assignment, steps=MAX_STEPS, **inputs
+        request.connect, submission, assignment, seed=0, steps=MAX_STEPS, **inputs
     )
-    return result.to_json()
+    cut_short = [f"Only the first {MAX_STEPS:,} steps are shown."] * (
+        len(result.steps) == MAX_STEPS
+    )
+    return result.to_json() | {"notes": [*result.notes, *cut_short]}
 
 
 def _submitted(fields: Fields) -> tuple[course.Submission, course.Assignment]:

@@ -71,6 +71,7 @@ export class Editor {
       screenReaderLabel: label,
       extraKeys: leavingKeys,
     }));
+    mirror.getScrollerElement().tabIndex = 0; // There the arrow keys scroll, and move no caret.
     if (!onEdit) return;
     if (caret !== false) mirror.setCursor(mirror.posFromIndex(caret));
     mirror.on("change", (_, { origin }) => origin === "setValue" || onEdit());
