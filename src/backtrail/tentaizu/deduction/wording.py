@@ -49,6 +49,7 @@ def cell_names(cells: Iterable[Cell]) -> str:
 
 
 def some_cells(cells: Sequence[Cell]) -> str:
+    """The cells by name, as in `r1c2 and r3c4`. A long list is cut short."""
     return _shortened([cell_name(cell) for cell in cells], "other cell")
 
 
