@@ -9,22 +9,23 @@ review's. It is left out if they behave the same, and is otherwise a miss, howev
 import difflib
 import random
 import sys
-import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from backtrail import course
-from backtrail.course.exercises import exercises_in
-from backtrail.course.review import jigsaw_table
-from backtrail.course.review.jigsaw_checks import JigsawExaminer
-from backtrail.course.review.queen_checks import QueensExaminer
-from backtrail.course.review.star_boards import CELLS, around, grid_of
-from backtrail.course.review.star_checks import TentaizuExaminer
-from backtrail.course.runner import ChildDied, run_apart
-from backtrail.course.source import StudentCode, read_code
+from backtrail import Budget, course
+from backtrail.course.review.boards import around, cells_of, grid_of
+from backtrail.course.review.examiner import Failed
+from backtrail.course.review.jigsaw import JigsawExaminer
+from backtrail.course.review.queens import DIGITS, QueensExaminer
+from backtrail.course.review.reviewer import EXAMINERS
+from backtrail.course.review.tentaizu import TentaizuExaminer
+from backtrail.course.sandbox.guest import jigsaw, queens
+from backtrail.course.sandbox.guest.protocol import NoResult
+from backtrail.course.sandbox.host import Guest, GuestLost, finished
+from backtrail.course.sandbox.local import local_host
 from benchmarks.harness import print_table
 
 SUBMISSIONS = Path(__file__).with_name("submissions")
@@ -46,86 +47,110 @@ def mutants(text: str, count: int, rng: random.Random) -> list[str]:
     return [mutate_code(text, *place) for place in rng.sample(places, min(count, len(places)))]
 
 
-def tentaizu_behaviour(code: StudentCode, rng: random.Random) -> Iterator[Any]:
+async def tentaizu_behaviour(examiner: TentaizuExaminer, rng: random.Random) -> list[Any]:
     """Whether each answer is right. Which of several solutions comes back does not matter."""
-    examiner = TentaizuExaminer(code, 0, 5, None)
+    size, seen = examiner.size, []
     for _ in range(250):
-        stars = set(rng.sample(CELLS, rng.choice([9, 10, 10, 10, 11])))
-        shown = rng.sample([cell for cell in CELLS if cell not in stars], rng.randint(18, 38))
-        hints = {cell: len(around(cell) & stars) for cell in shown}
+        stars = set(rng.sample(cells_of(size), rng.choice([9, 10, 10, 10, 11])))
+        shown = rng.sample([c for c in cells_of(size) if c not in stars], rng.randint(18, 38))
+        hints = {cell: len(around(cell, size) & stars) for cell in shown}
         hints[shown[0]] += hints[shown[0]] < 8 and rng.random() < 0.2
-        yield bool(examiner.attempts.once(examiner.program, grid_of(hints)).fault)
+        [attempt] = await examiner.tried([grid_of(hints, size)])
+        seen.append(bool(attempt.fault))
+    return seen
 
 
-def queens_behaviour(code: StudentCode, rng: random.Random) -> Iterator[Any]:
-    examiner = QueensExaminer(code, 0, 5, None)
-    driver = examiner.driver
-    assert driver.route
-    for _ in range(500):
-        n = rng.randint(4, 9)
-        state = "".join(rng.choices("123456789"[:n], k=n))
-        typo = state[: rng.randint(0, n)] + "".join(
-            rng.choices("0123456789x -", k=rng.randint(0, 2))
-        )
-        problem = driver.make(state)
-        yield examiner.program.call(str, problem).value
-        yield str(driver.ask(problem, "count_attacking_pairs", n, state).value)
-        yield str(driver.ask(problem, "generate_random_state", n, "").value)
-        yield bool(driver.ask(problem, "_is_valid", n, typo).value)
-        yield driver.talk([*driver.route.keys(typo), *driver.route.keys(state)], n).state
+async def queens_behaviour(examiner: QueensExaminer, rng: random.Random) -> list[Any]:
+    route, seen = await examiner.find_route(), list[Any]()
+    assert route
+    for n in range(4, 10):
+        states = ["".join(rng.choices(DIGITS[:n], k=n)) for _ in range(80)]
+        typos = [
+            state[: rng.randint(0, n)] + "".join(rng.choices("0123456789x -", k=rng.randint(0, 2)))
+            for state in states
+        ]
+        pairs = list(zip(states, typos, strict=True))
+        retries = [(*route.keys(typo), *route.keys(state)) for state, typo in pairs]
+        seen += [
+            await examiner.ask(queens.describe, route, states),
+            await examiner.counts(states),
+            await examiner.call("generate_random_state", pairs),
+            [value.is_true for value in (await examiner.call("_is_valid", pairs)).values],
+            [each.state.data for each in await examiner.ask(queens.talk, n, list(retries))],
+        ]
+    return seen
 
 
-def jigsaw_behaviour(code: StudentCode, rng: random.Random) -> Iterator[Any]:
-    examiner = JigsawExaminer(code, rng.randrange(1000), 5, None)
-    for _ in range(8):
-        puzzle = examiner.new_puzzle()
-        yield [sorted(map(str, puzzle.links(piece))) for piece in puzzle.pieces]
-        # Her draws may follow the order of a set, so they are made for her.
-        puzzle.puzzle.__dict__[examiner.name_of(puzzle.puzzle, "random_piece")] = (
-            lambda exclude, pieces=puzzle.pieces: rng.choice(
-                [p for p in pieces if p not in exclude]
-            )
-        )
-        with jigsaw_table.catching_tables() as (tables, labels):
-            outcome = puzzle.run("p_solve_table").outcome
-        yield outcome.printed, repr(outcome.error)
-        yield jigsaw_table.from_table(tables[-1]) if tables else jigsaw_table.from_labels(labels)
+async def jigsaw_behaviour(examiner: JigsawExaminer, rng: random.Random) -> list[Any]:
+    seen = list[Any]()
+    for _ in range(4):
+        await examiner.load()
+        run = await examiner.ask(jigsaw.solve, examiner.shape, [])
+        table = await examiner.ask(jigsaw.draw_table, examiner.shape)
+        seen += [list(map(sorted, run.graph.links)), run.order, run.printed, table[1:]]
+    return seen
 
 
-def behaviour(code: StudentCode) -> list[Any]:
-    job = globals()[f"{exercises_in(code)[0]}_behaviour"]
+def as_submission(text: str) -> course.Submission:
+    return course.Submission({"hers.py": text.encode()}, "hers.py")
+
+
+def behaviour(text: str, exercise: str) -> list[Any]:
+    submission = as_submission(text)
+    with closing(Guest(local_host(submission, True, Budget()), submission, {})) as guest:
+        examiner = EXAMINERS[exercise](guest, course.Assignment(), 1, 60)
+        try:
+            return finished(globals()[f"{exercise}_behaviour"](examiner, random.Random(1)))  # type: ignore[no-any-return]
+        except (Failed, NoResult, GuestLost) as error:
+            return [repr(error)]
+
+
+class Caught(Exception):
+    """Ends a review at the first check that is not passed."""
+
+
+def verdict(text: str, exercise: str) -> str:
+    def hear(finding: course.Finding) -> None:
+        if finding.status != "pass":
+            raise Caught("failed" if finding.status == "fail" else "skipped")
+
+    host = local_host(submission := as_submission(text), True, Budget())
     try:
-        return list(run_apart(job, code, random.Random(1), seconds=5))
-    except ChildDied as death:
-        return [str(death)]
+        finished(course.review_on(host, submission, exercise=exercise, seconds=1, on_finding=hear))
+    except Caught as caught:
+        return str(caught)
+    return "passed"
 
 
-def judge(original: StudentCode, texts: list[str]) -> Iterator[str]:
+def judge(path: Path, count: int, seed: int) -> list[str]:
     """For each mutant: `failed`, `skipped`, `same` or `missed`. The misses are printed."""
-    usual = behaviour(original)
-    assert len(usual) > 1, usual
-    for text in texts:
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "mutant.py")).write_text(text, "utf-8")
-            [review] = course.review_files(path, seconds=1)
-        if not review.passed:
-            yield "failed" if review.failed else "skipped"
-        elif behaviour(replace(original, text=text)) == usual:
-            yield "same"
-        else:
-            change = difflib.unified_diff(original.text.split("\n"), text.split("\n"), n=0)
-            print(Path(original.name).name, *list(change)[3:], sep="\n", file=sys.stderr)
-            yield "missed"
+    exercise, usual, results = path.name.partition("_")[0], None, []
+    original = course.code_of(path.name, path.read_bytes()).text
+    # Cosmic Ray would mutate a notebook's `%` and `!` lines too.
+    original = "\n".join(x for x in original.split("\n") if not x.startswith(("%", "!")))
+    if verdict(original, exercise) != "passed":
+        print(f"{path.name} is left out: it is too slow for a limit of 1 s.", file=sys.stderr)
+        return []
+    for text in mutants(original, count, random.Random(f"{seed} {path.name}")):
+        if (result := verdict(text, exercise)) == "passed":
+            usual = usual or behaviour(original, exercise)
+            assert len(usual) > 1, usual
+            result = "same" if behaviour(text, exercise) == usual else "missed"
+        if result == "missed":
+            change = difflib.unified_diff(original.split("\n"), text.split("\n"), n=0)
+            print(path.name, *list(change)[3:], sep="\n", file=sys.stderr)
+        results.append(result)
+    return results
 
 
 def main(count: int = 20, seed: int = 0) -> None:
-    tallies: dict[str, Counter[str]] = {}
-    for path in sorted(SUBMISSIONS.iterdir()):
-        code = read_code(path)
-        texts = mutants(code.text, count, random.Random(f"{seed} {path.name}"))
-        results = list(judge(code, texts))
-        for name in (exercises_in(code)[0], "all"):
-            tallies.setdefault(name, Counter()).update(results)
+    paths, tallies = sorted(SUBMISSIONS.iterdir()), dict[str, Counter[str]]()
+    with ThreadPoolExecutor(2) as pool:
+        for path, results in zip(
+            paths, pool.map(lambda p: judge(p, count, seed), paths), strict=True
+        ):
+            for name in (path.name.partition("_")[0], "all"):
+                tallies.setdefault(name, Counter()).update(results)
     columns = ["same", "failed", "skipped", "missed"]
     print_table(
         ["Exercise", "Mutants", *map(str.title, columns), "Caught"],
@@ -142,6 +167,4 @@ def main(count: int = 20, seed: int = 0) -> None:
 
 
 if __name__ == "__main__":
-    from benchmarks import course_mutants  # So that a child process can find the functions.
-
-    course_mutants.main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:]))

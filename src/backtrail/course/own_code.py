@@ -1,4 +1,4 @@
-"""Load a file of the user's own in this process, with the user's rights and its test code left out."""
+"""Load a file of the user's own in this process, with no sandbox and its test code left out."""
 
 import math
 from dataclasses import dataclass

@@ -90,7 +90,7 @@ class Submission:
 
     def data(self) -> dict[str, bytes]:
         """The files of which the guest gets a copy: as many as fit, from the smallest."""
-        kept, room = {}, MAX_DATA_BYTES
+        kept, room = dict[str, bytes](), MAX_DATA_BYTES
         for name in sorted(self.files, key=lambda name: len(self.files[name])):
             room -= len(self.files[name])
             if room >= 0 and len(kept) < MAX_SUBMISSION_FILES:

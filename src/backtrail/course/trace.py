@@ -479,8 +479,9 @@ def _lost_result(nodes: list[_Node]) -> str | None:
         )
         if call.exit == "something" and caller.exit in nothing and is_lost:
             return (
-                f"{call.function}({call.arguments:.200}) {call.result:.200}, but its caller returned "
-                f"{caller.result.removeprefix('→ '):.200}. Is a return missing before the recursive call?"
+                f"{call.function:.80}({call.arguments:.200}) {call.result:.200}, but its caller "
+                f"returned {caller.result.removeprefix('→ '):.200}. Is a return missing before "
+                "the recursive call?"
             )
     return None
 

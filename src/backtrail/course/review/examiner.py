@@ -60,7 +60,7 @@ class Requirement(NamedTuple):
 def requirement(name: str, *needs: str) -> Callable[[Check], Check]:
     """Mark a method as the check of this name in `assignment.POINTS`.
 
-    Its docstring states the requirement to the student. It returns, or raises `Failed` or `Skipped`.
+    Its docstring tells the student what is required. It returns, or raises `Failed` or `Skipped`.
     """
 
     def mark(method: Check) -> Check:

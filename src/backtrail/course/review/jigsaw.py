@@ -41,7 +41,7 @@ class Puzzle:
 
     def __init__(self, graph: Graph, shape: Shape, rewiring: Sequence[int] = ()) -> None:
         self.graph, self.shape = graph, shape
-        grid = list(product(*map(range, shape)))
+        grid = list(product(range(shape[0]), range(shape[1])))
         if graph.places != list(range(len(grid))):
             got = f"{len(set(graph.places))}, in {len(graph.places)} places"
             raise contrast("Puzzle().pieces", f"{len(grid)} different pieces", got)
@@ -243,7 +243,7 @@ class JigsawExaminer(Examiner):
             if run.failure.kind == "overflow" and not remark:
                 remark = (
                     f"The calls ran out after {len(run.drawn):,} draws. Python allows about 1,000, "
-                    "so exclude the placed pieces from the draw, and see that the recursion can end."
+                    "so exclude the placed pieces, and see that the recursion can end."
                 )
             raise self.failed_by(run.failure, given, after=remark, case=case)
         if order is None:
@@ -276,7 +276,8 @@ class JigsawExaminer(Examiner):
                 picture = _picture(
                     "Your first pieces", puzzle.turns(order[: turn + 1]), puzzle.cells[piece]
                 )
-                got = f"{puzzle.name(piece)} as number {turn + 1}, connected only to {puzzle.places(puzzle.links[piece])}"
+                others = puzzle.places(puzzle.links[piece])
+                got = f"{puzzle.name(piece)} as number {turn + 1}, connected only to {others}"
                 expected, case = (
                     "each piece connected to an earlier one",
                     Case((picture,), call=case.call),

@@ -86,7 +86,7 @@ async def review_on(
 def no_answer(
     file: str, reason: str, assignment: Assignment | None = None, exercise: str | None = None
 ) -> Review:
-    """The review of work that has nothing to run: 0, out of the exercise's points if it is known."""
+    """The review of work with nothing to run: 0, out of the exercise's points if it is known."""
     assignment = assignment or Assignment()
     finding = Finding("an exercise is found", "fail", reason)
     if exercise := exercise or assignment.exercise:

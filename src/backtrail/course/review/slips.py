@@ -32,7 +32,7 @@ SLIPS = {
     "uses-backtrail": "the work is left to Backtrail's own code",
     "lost-return": "a recursive call's result is not returned",
     "not-undone": "a mark is not undone when its branch fails",
-    "negative-index": "an index wraps round the edge. In Python, index -1 is the last row or column",
+    "negative-index": "an index wraps round the edge. In Python, -1 is the last row or column",
     "text-and-number": "a text is compared with a number, as in input() == 1, which is never true",
     "no-recursion": "the work is done by a loop, and not by recursion",
     "kept-between-calls": "something is kept between calls",
@@ -52,8 +52,10 @@ SLIPS = {
     # N-Queens.
     "pairs-twice": "each pair is counted twice, once from each of its queens",
     "adjacent-columns": "pairs are counted only when adjacent, in neighbouring columns",
-    "adjacent-on-line": "pairs are counted only when adjacent on their line. A queen between two does not part them",
-    "adjacent-in-row": "in a row, pairs are counted only when adjacent. Three queens in a row are three pairs",
+    "adjacent-on-line": "pairs are counted only when adjacent on their line. A queen "
+    "between two does not part them",
+    "adjacent-in-row": "in a row, pairs are counted only when adjacent. Three queens in a row "
+    "are three pairs",
     "rows-only": "only rows are counted, and no diagonals",
     "diagonals-only": "only diagonals are counted, and no rows",
     "falling-missed": "diagonals that fall to the right are missed",

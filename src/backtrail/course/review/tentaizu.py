@@ -212,7 +212,7 @@ class TentaizuExaminer(Examiner):
     # Trying boards.
 
     async def require(self, grids: list[Grid], patience: float = 1) -> list[Attempt]:
-        """Fail at the first wrong answer. The larger boards are left if she is too slow for them."""
+        """Fail at the first wrong answer. The larger boards are left if she is too slow."""
         if not grids:
             raise Skipped("No board of this size was found that would show it.")
         limit, few = self.seconds * patience, self.size.stars + FEW_EXTRA_BLANKS

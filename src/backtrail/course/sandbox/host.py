@@ -189,7 +189,7 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     if origin is Literal:
         return lambda data: parts[parts.index(data)]
     if origin in (Union, UnionType):
-        return lambda data: _reader(_alternative(parts, type(data)))(data)
+        return lambda data: _reader(_alternative(parts, data.__class__))(data)
     if origin is list:
         read = _reader(parts[0])
         return lambda data: list(map(read, _exactly(list, data)))
@@ -203,12 +203,12 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
 
 
 @cache
-def _alternative(kinds: tuple[Any, ...], found: type) -> Any:
+def _alternative(kinds: tuple[Any, ...], found: Any) -> Any:
     return found if found in kinds else next(each for each in kinds if each is not NoneType)
 
 
 def _exactly(kind: type[T], data: Any) -> T:
-    if type(data) is not kind or (kind is int and abs(data) > 2**53):
+    if type(data) is not kind or (isinstance(data, int) and data.bit_length() > 53):
         raise ValueError
     return data
 

@@ -5,6 +5,10 @@ the real system, so there is nothing to filter: no path leads to a real file, no
 real disk, and all is the same on Linux, macOS and Windows. The other calls, among them those for
 sockets, links and waiting, answer that they do not exist.
 
+Wasmtime has a WASI of its own, on real folders, but its Python package can bound neither the bytes
+nor the files that a guest writes and holds open. One guest could fill the teacher's disk, or use up
+the file handles that her classmates' reviews need. Nor does it tell a guest its processor time.
+
 An argument that ends in `_at` is an address in the guest's memory. It is never trusted: one that is
 out of range raises an error, which becomes an error number.
 """

@@ -16,7 +16,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from zlib import crc32, decompress
 
 import platformdirs
@@ -41,7 +41,8 @@ import os, sys
 sys.path.append({wasi.GUEST_FOLDER!r})
 os.chdir({wasi.SCRATCH[0]!r})
 import copy, heapq, string, backtrail_guest.queens, backtrail_guest.tracing
-sys.modules["serve"] = lambda request: os.write({wasi.REPLY_FD}, backtrail_guest.handle(request).encode())
+handle = backtrail_guest.handle
+sys.modules["serve"] = lambda request: os.write({wasi.REPLY_FD}, handle(request).encode())
 """
 
 _starting = threading.Lock()  # So that one thread compiles, and the others wait for it.
@@ -148,7 +149,7 @@ class _Machine:
         self._store.set_epoch_deadline(1)
         self._system = wasi.System(_runtime("python.zip"), _guest_sources(), self._view)
         self._heard, self._spent = time.monotonic(), 0.0
-        module = wasmtime.Module.deserialize_file(self._engine, str(_compiled()[0]))
+        module: Any = wasmtime.Module.deserialize_file(self._engine, str(_compiled()[0]))
         with _lock:
             imports = [
                 wasmtime.Func(self._store, each.type, partial(self._system_call, each.name))
@@ -159,7 +160,7 @@ class _Machine:
             self._thread.submit(int)  # It is started now, with that stack.
             threading.stack_size(usual)
         self._exports: Any = wasmtime.Instance(self._store, module, imports).exports(self._store)
-        self._memory: wasmtime.Memory = self._exports["memory"]
+        self._memory = cast(wasmtime.Memory, self._exports["memory"])
         self._last_view, self._is_open = memoryview(b""), True
         if image:
             pages = max(image) // PAGE_BYTES + 1

@@ -67,7 +67,7 @@ def outer_variables(frame: FrameType) -> dict[str, Any]:
 
 
 def variables(frame: FrameType) -> dict[str, Any]:
-    """What a call may share with others: its outer variables, its arguments, and those of `self`."""
+    """What a call may share with others: its outer variables, its arguments, and `self`'s."""
     own = frame.f_locals
     found = outer_variables(frame) | {name: own.get(name) for name in parameter_names(frame.f_code)}
     attributes = getattr(found.get("self"), "__dict__", {})

@@ -1,4 +1,4 @@
-"""The operations of a jigsaw review. A piece is told by its index in her `pieces`, never by `==`."""
+"""The operations of a jigsaw review. A piece is told by its index in `pieces`, never by `==`."""
 
 import inspect
 import re
@@ -42,7 +42,7 @@ class Graph(NamedTuple):
 
 
 class Draws(NamedTuple):
-    """What `random_piece` gave for each list to exclude, up to a failure, and `pieces` afterwards."""
+    """What `random_piece` gave for each list to exclude, up to a failure; then `pieces`."""
 
     graph: Graph
     drawn: list[list[int]]
@@ -65,7 +65,7 @@ class Run(NamedTuple):
 
 
 class Table(NamedTuple):
-    """A run of `p_solve_table`: what each `p_solve` gave, and the texts that it drew by position."""
+    """A run of `p_solve_table`: what each `p_solve` gave, and the texts drawn, by position."""
 
     graph: Graph
     orders: list[list[int]]
@@ -285,6 +285,8 @@ class _Puzzle:
         """Keep the result of each outermost call of `random_piece` and `p_solve`."""
 
         def keep_draw(piece: object) -> None:
+            if piece is None:  # The box is empty.
+                return
             if len(self.drawn) % DEPTH_EVERY == 0 and len(self.depths) < MAX_DEPTHS:
                 self.depths.append(self._depth(sys._getframe()))
             if len(self.drawn) < MAX_DRAWS:
@@ -326,7 +328,7 @@ class _Puzzle:
 
 
 def _first_value(argument: str) -> object:
-    """What a first call would give for an argument of this name: 0, [], or None if it is unclear."""
+    """What a first call would give for an argument of this name: 0, [], or None if unclear."""
     if re.search("count|tries|attempt|draws|picks|num|times|steps", plain(argument)):
         return 0
     lists = "placed|solved|list|pieces|order|exclude|solution|assembled|joined|used|together"

@@ -340,6 +340,8 @@ class Program:
         return dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
     def _missing_library(self, error: BaseException) -> str | None:
+        if isinstance(error, TypeError) and repr(stand_ins.Drawing.__name__) in str(error.args):
+            return "matplotlib"  # She wants more of it than the stand-in has.
         if isinstance(error, ModuleNotFoundError):
             return (error.name or "").partition(".")[0]
         return self.losses.libraries.get(error.name or "") if isinstance(error, NameError) else None
@@ -432,7 +434,7 @@ class Program:
                 self.console.take_streams()
 
     def _pass_over(self, name: str, statement: Statement, error: BaseException) -> None:
-        """Tell whether she would meet this error too, or whether it comes of how we run her file."""
+        """Tell whether she would meet this error too, or whether it comes of how we load."""
         node, losses = statement.node, self.losses
         if isinstance(error, MemoryError):
             traceback.clear_frames(error.__traceback__)

@@ -120,7 +120,7 @@ def ask(
 
     Cases that follow one another with the same first state share an object.
     """
-    driver, values, last = _Driver(program, route), [], None
+    driver, values, last = _Driver(program, route), list[Value](), None
     for own_state, state in cases:
         if own_state != last:
             problem, last = driver.make(own_state), own_state
@@ -167,7 +167,7 @@ class _Driver:
         return self._state_name
 
     def state_of(self, problem: object) -> object:
-        """Her state. One that is kept as a list or a number is given as the string it stands for."""
+        """Her state. One that is kept as a list or a number is given as a string."""
         state = None if problem is None else getattr(problem, self._attribute(problem), None)
         if isinstance(state, list | tuple) and all(isinstance(row, int | str) for row in state):
             return "".join(map(str, state))

@@ -5,9 +5,9 @@ late call and its last one that gave something, and counts the rest. So the path
 kept from a search of any size.
 
 A backtracker that always returns None tells of a solution by an *effect*: it prints, or changes an
-outer variable. So its *leaves*, the calls that recurse no further, are watched. The *sign* of success
-is the rarest effect that some leaves have and others lack. A change that is also made on the way
-down, as to a `visited` set, is none.
+outer variable. So its *leaves*, the calls that recurse no further, are watched. The *sign* of
+success is the rarest effect that some leaves have and others lack. A change that is also made on
+the way down, as to a `visited` set, is none.
 """
 
 import dis

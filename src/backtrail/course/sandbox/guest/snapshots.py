@@ -38,8 +38,8 @@ class Snapshot(NamedTuple):
 def snapshot(value: object) -> Snapshot:
     """The snapshot of an argument or a result.
 
-    >>> snapshot([(0, 1), (2, 3)]).text, snapshot([[0] * 7] * 7).text, snapshot(list(range(50))).text
-    ('[(0, 1), (2, 3)]', '7×7 grid', '[0, 1, 2, 3, 4, 5, … 50 items]')
+    >>> [snapshot(each).text for each in ([(0, 1), (2, 3)], [[0] * 7] * 7, list(range(50)))]
+    ['[(0, 1), (2, 3)]', '7×7 grid', '[0, 1, 2, 3, 4, 5, … 50 items]']
     """
     return _snapshot(value, 0, iter(range(MAX_PARTS)))
 

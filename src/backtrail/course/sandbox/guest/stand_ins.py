@@ -87,7 +87,7 @@ class Cell(Anything):
         return self._text
 
 
-class Table(Anything):
+class CellTable(Anything):
     def __init__(self, *arguments: object, **settings: object) -> None:
         self._cells: dict[tuple[int, int], Cell] = {}
 
@@ -109,17 +109,17 @@ class Drawing(Anything):
     """The modules, figures and axes, all in one. It keeps the last table, and the labels."""
 
     __all__ = ("figure", "subplots", "gca", "axis", "table", "title", "show", "savefig", "display")
-    Table = Table
+    Table = CellTable
 
     def __init__(self) -> None:
-        self.kept_table: Table | None = None
+        self.kept_table: CellTable | None = None
         self.kept_labels: dict[tuple[float, float], Text] = {}
 
     def __setattr__(self, name: str, value: object) -> None:
         if name.startswith("kept_"):
             super().__setattr__(name, value)
 
-    def add_table(self, table: "Table") -> "Table":
+    def add_table(self, table: CellTable) -> CellTable:
         self.kept_table = table
         return table
 
@@ -149,16 +149,16 @@ class Drawing(Anything):
 class TableMaker(Anything):
     """Both `Axes.table` and the module `matplotlib.table`. It refuses what Matplotlib would."""
 
-    Table = Table
+    Table = CellTable
 
     @property
     def table(self) -> "TableMaker":
         return self
 
-    def __call__(self, *arguments: Any, **settings: Any) -> "Table":  # type: ignore[override]
+    def __call__(self, *arguments: Any, **settings: Any) -> Any:
         given = [each for each in arguments if each is not DRAWING]
         texts = settings.pop("cellText", given[0] if given else None)
-        colours = settings.get("cellColours")
+        colours: Any = settings.get("cellColours")
         if unknown := sorted(settings.keys() - _TABLE_SETTINGS):
             raise AttributeError(f"Table.set() got an unexpected keyword argument {unknown[0]!r}")
         if texts is None and colours is None:
@@ -169,7 +169,7 @@ class TableMaker(Anything):
         rows = [[""] * len(row) for row in colours] if texts is None else texts
         if any(len(row) != len(rows[0]) for row in rows):
             raise ValueError(f"Each row in 'cellText' must have {len(rows[0])} columns")
-        table, top = Table(), 0
+        table, top = CellTable(), 0
         if (headings := settings.get("colLabels")) is not None:
             top = 1
             for column, text in enumerate(headings):
@@ -212,25 +212,42 @@ class SimpleAI(Missing):
             self.initial_state = initial_state
 
 
+class Frame(Missing):
+    """Enough of a data frame to fill in its cells, and to hand them to a table."""
+
+    library = "pandas"
+
+    def __init__(self, data: Any = None, index: Any = None, columns: Any = None, **_: Any) -> None:
+        if isinstance(data, int | float | str | None) and index is not None and columns is not None:
+            data = [[data] * len(columns) for _ in index]
+        if not isinstance(data, list) and not hasattr(data, "tolist"):
+            self._refuse()
+        self.values = data
+        self.index = range(len(data)) if index is None else index
+        self.columns = range(len(data[0])) if columns is None else columns
+        self.loc = self.at = FrameCells(data, self.index, self.columns)
+        self.iloc = self.iat = FrameCells(data, range(len(data)), range(len(data[0])))
+
+    def to_numpy(self) -> Any:
+        return self.values
+
+
+class FrameCells(Missing):
+    library = "pandas"
+
+    def __init__(self, rows: Any, index: Any, columns: Any) -> None:
+        self._rows, self._labels = rows, (list(index), list(columns))
+
+    def __setitem__(self, labels: Any, value: object) -> None:  # type: ignore[override]
+        try:
+            row, column = (each.index(x) for each, x in zip(self._labels, labels, strict=True))
+        except (TypeError, ValueError):
+            self._refuse()
+        self._rows[row][column] = value
+
+
 class Pandas(Missing):
-    """Enough of pandas to hand a list of rows to a table."""
-
-    library, table = "pandas", TableMaker()
-
-    class DataFrame(Missing):
-        library = "pandas"
-
-        def __init__(
-            self, data: Any = None, index: Any = None, columns: Any = None, **more: object
-        ) -> None:
-            if not isinstance(data, list) and not hasattr(data, "tolist"):
-                self._refuse()
-            self.values = data
-            self.index = range(len(data)) if index is None else index
-            self.columns = range(len(data[0])) if columns is None else columns
-
-        def to_numpy(self) -> Any:
-            return self.values
+    library, table, DataFrame = "pandas", TableMaker(), Frame
 
 
 WHERE_MISSING = {"simpleai": SimpleAI(), "pandas": Pandas()}

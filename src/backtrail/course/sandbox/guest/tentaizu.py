@@ -51,7 +51,7 @@ class Nesting(NamedTuple):
 
 def solve(program: Program, grids: list[Grid], max_steps: int | None = None) -> list[Solved]:
     """Her answer to each board, until one call fails or half of the time is spent."""
-    solver, answers, spent = find_solver(program), [], 0.0
+    solver, answers, spent = find_solver(program), list[Solved](), 0.0
     for grid in grids:
         board = [list(row) for row in grid]
         program.meter.start(program.seconds, max_steps or math.inf)

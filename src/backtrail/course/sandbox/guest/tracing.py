@@ -1,4 +1,4 @@
-"""The operation of a trace: choose what to run, record its calls, and follow its lines and board."""
+"""The operation of a trace: choose what to run, record its calls, and follow its lines."""
 
 import re
 import sys
@@ -25,7 +25,7 @@ Rows = tuple[tuple[str, ...], ...]
 
 
 class Request(NamedTuple):
-    """What to trace: `call`, or else the exercise, or else the whole file. `steps` lines are kept."""
+    """What to trace: `call`, or else the exercise, or else the file. `steps` lines are kept."""
 
     call: str | None
     exercise: str | None
