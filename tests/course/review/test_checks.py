@@ -417,6 +417,11 @@ def test_a_menu_whose_retry_loses_its_return_fails(where):
     assert finding(lost, name).slip == "lost-return"
 
 
+def test_a_search_that_is_stopped_is_not_blamed_for_its_marks():
+    text = (ROOT / "examples" / "my_solver.py").read_text("utf-8")
+    assert {check.slip for check in reviewed(text).checks} == {None, "lost-return"}
+
+
 def test_hard_coding_is_named_and_scores_less_than_an_honest_slip():
     cheat, honest = reviewed(HARD_CODED), reviewed(LOST_RETURN)
     assert [each.slip for each in cheat.checks if each.name == "the example board"] == [

@@ -328,7 +328,9 @@ class TentaizuExaminer(Examiner):
         if attempt.ended_by in ("memory", "denied"):
             return self.explained(attempt)
         slip = await self._slip() if attempt.solved.stars is not None else None
-        clues = await self.ask(guest.find_clues, attempt.grid)
+        # A clue is found only in a short run, so the easiest board is taken if it fails too.
+        easiest = await self.alone(self.boards.by_hints[0])
+        clues = await self.ask(guest.find_clues, (easiest if easiest.fault else attempt).grid)
         failed = self.explained(await self._shrunk(attempt), slips.all_fit(slip), slip)
         order = ["lost-return", "text-and-number", "negative-index", "not-undone"]
         clues = [clue for clue in clues if slip in (None, clue.kind) and not attempt.ended_by]

@@ -13,7 +13,6 @@ An argument that ends in `_at` is an address in the guest's memory. It is never 
 out of range raises an error, which becomes an error number.
 """
 
-import os
 import posixpath
 import struct
 import time
@@ -21,6 +20,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import PurePosixPath
+from random import Random
 
 from backtrail.course.sandbox.host import MAX_REPLY_BYTES
 
@@ -89,6 +89,7 @@ class System:
         self.open_files[ROOT_FD] = OpenFile("/", None)
         self.reply = bytearray()
         self.written = 0
+        self.random = Random(0)  # So that a review repeats, even if she seeds from the system.
 
     def call(self, name: str, *arguments: int) -> int:
         """Make one call, and give its error number."""
@@ -128,7 +129,7 @@ class System:
     def random_get(self, buffer_at: int, size: int) -> None:
         if size > MAX_RANDOM_BYTES:
             raise Refused(Errno.INVAL)
-        self._bytes(buffer_at, size)[:] = os.urandom(size)
+        self._bytes(buffer_at, size)[:] = self.random.randbytes(size)
 
     def fd_prestat_get(self, fd: int, result_at: int) -> None:
         if fd != ROOT_FD:

@@ -14,7 +14,7 @@ from .names import recursive_names
 from .program import Program
 from .protocol import Clue
 
-MAX_CALLS = 3000
+MAX_COMPARED_CALLS = 3000
 MAX_ITEMS = 200
 
 # A search changes these on purpose, and never changes them back.
@@ -36,6 +36,11 @@ def seeking_clues(program: Program) -> Iterator[list[Clue]]:
     finally:
         sys.settrace(None)
         program.instrumenters, program.compiled = usual
+
+
+def has_returned(frame: FrameType) -> bool:
+    """Python reports a yield, and an exception on its way up, as returns too."""
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]] in ("RETURN_VALUE", "RETURN_CONST")
 
 
 def is_discarded(frame: FrameType) -> bool:
@@ -101,10 +106,10 @@ class ClueFinder:
             return None
         self._calls += 1
         frame.f_trace_lines = False
-        at_first = _marks(frame) if self._calls < MAX_CALLS else {}
+        at_first = _marks(frame) if self._calls < MAX_COMPARED_CALLS else {}
 
         def on_event(frame: FrameType, event: str, value: Any) -> Callable[..., Any]:
-            if event == "return":
+            if event == "return" and has_returned(frame):
                 self._on_return(frame, value, at_first)
             return on_event
 

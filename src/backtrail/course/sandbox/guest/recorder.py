@@ -10,7 +10,6 @@ success is the rarest effect that some leaves have and others lack. A change tha
 the way down, as to a `visited` set, is none.
 """
 
-import dis
 import inspect
 import math
 import sys
@@ -21,7 +20,14 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any, Literal, NamedTuple, TextIO
 
-from .clues import gave_nothing, is_discarded, outer_variables, parameter_names, variables
+from .clues import (
+    gave_nothing,
+    has_returned,
+    is_discarded,
+    outer_variables,
+    parameter_names,
+    variables,
+)
 from .console import OutOfTime, Stopped
 from .snapshots import Snapshot, argument_text, quick_text, snapshot
 
@@ -34,7 +40,6 @@ CONSTANT_AFTER = 200  # Calls. An outer variable that has not changed by then is
 
 PRINTING = "printed"
 COLLECTIONS = {list, set, dict, deque}
-_RETURNS = {code for name, code in dis.opmap.items() if name in ("RETURN_VALUE", "RETURN_CONST")}
 _COMPREHENSIONS = {"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"}
 
 # How a call ended, as far as that tells success from failure.
@@ -249,10 +254,10 @@ class _Follower:
         return self.on_event
 
     def _has_ended(self, frame: FrameType, value: object) -> bool:
-        """Note the result. Python reports a yield, and an exception on its way up, as returns."""
+        """Note the result, and tell whether the call is over: a generator's may go on."""
         record, code = self.record, frame.f_code
         is_generator = code.co_flags & inspect.CO_GENERATOR
-        returned = code.co_code[frame.f_lasti] in _RETURNS
+        returned = has_returned(frame)
         if returned and not (is_generator and value is None):
             record.exit, record.result = _exit_by(value), f"→ {self._text(value)}"
             record.is_discarded = record.exit == "something" and is_discarded(frame)
