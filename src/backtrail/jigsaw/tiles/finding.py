@@ -157,7 +157,9 @@ def _plain_merits(pixels: Pixels, grids: Iterable[TileGrid], square: bool) -> di
     gains = {
         grid: improvement(pixels, grid)
         for grid in dict.fromkeys(grids)
-        if math.prod(grid.shape) <= MAX_PAIRED and (grid.tile[0] == grid.tile[1] or not square)
+        if math.prod(grid.shape) <= MAX_PAIRED
+        and (grid.tile[0] == grid.tile[1] or not square)
+        and grid.height * grid.width > MIN_AREA / 2 * pixels[..., 0].size
     }
     return {grid: gain.merit for grid, gain in gains.items() if gain.is_plain}
 
