@@ -1,6 +1,6 @@
 import copy
-import pickle
 import inspect
+import pickle
 import random
 import statistics
 from collections import Counter
@@ -93,6 +93,7 @@ def test_p_solve_judges_by_connections_alone():
     assert_grows(order)
 
 
+@pytest.mark.slow
 def test_the_mean_number_of_draws_is_the_exact_expectation():
     cells = frozenset(np.ndindex(3, 3))
 
@@ -108,12 +109,14 @@ def test_the_mean_number_of_draws_is_the_exact_expectation():
     assert statistics.mean(draws) == pytest.approx(float(expected(frozenset())), abs=4 * error)
 
 
+@pytest.mark.slow
 def test_the_draws_at_10_by_10_have_the_known_spread():
     draws = [Puzzle(seed=seed).trail().draws for seed in range(400)]
     assert statistics.mean(draws) == pytest.approx(388.4, abs=13)
     assert statistics.stdev(draws) == pytest.approx(83, abs=12)
 
 
+@pytest.mark.slow
 def test_100_by_100_fits_the_default_stack():
     order = Puzzle(100, 100, seed=1).p_solve()
     assert len(order) == 10_000
@@ -185,6 +188,7 @@ def test_bad_sizes_and_seeds_are_refused(arguments):
         Puzzle(*arguments)
 
 
+@pytest.mark.slow
 def test_the_largest_puzzle_obeys_a_budget():
     with pytest.raises(LimitReached):
         Puzzle(300, 300).trail(budget=Budget(0.05))

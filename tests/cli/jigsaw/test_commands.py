@@ -89,6 +89,7 @@ def test_the_sample_photo_needs_no_file(jigsaw):
     assert json.loads(jigsaw("score sample puzzle.png --json").stdout)["tile"] == [28, 28]
 
 
+@pytest.mark.slow
 def test_noise_is_called_doubtful(jigsaw):
     Path("noise.png").write_bytes(saved(noise(96, 128, 3)))
     assert "--tile" in jigsaw("solve noise.png -o out.png", status=2).stderr
@@ -114,6 +115,7 @@ def test_noise_is_called_doubtful(jigsaw):
         ("assemble --size 200 --timeout 0.01", 3, "time limit"),
     ],
 )
+@pytest.mark.slow
 def test_a_refusal_is_one_line_and_changes_no_file(jigsaw, line, status, message):
     jigsaw("cut original.png --grid 2x2 -o tiles/")
     Path("link.png").hardlink_to("original.png")
@@ -175,6 +177,7 @@ def test_a_result_among_the_tiles_is_no_input_and_may_be_made_again(jigsaw):
     assert np.array_equal(read_picture("tiles/solved.png").pixels, waves())
 
 
+@pytest.mark.slow
 def test_a_failed_run_keeps_both_earlier_outputs(jigsaw):
     Path("wide.png").write_bytes(saved(noise(8, 16_400)))
     for name in "order.svg", "out.webp":

@@ -37,6 +37,7 @@ def test_names_the_option_when_nothing_stands_out(make):
 
 
 @pytest.mark.parametrize("name", ["mit432", "mcgill540"])
+@pytest.mark.slow
 def test_finds_the_tiles_of_the_standard_pictures(name):
     for seed, path in enumerate(sorted(shared(f"pictures/{name}").iterdir())):
         side = (28, 42, 56)[seed % 3]
@@ -45,6 +46,7 @@ def test_finds_the_tiles_of_the_standard_pictures(name):
 
 @pytest.mark.parametrize("shape", [(2, 2), (2, 3), (3, 2), (4, 2)])
 @pytest.mark.parametrize(("gutter", "colour"), [(0, 255), (0, 0), (4, 200)])
+@pytest.mark.slow
 def test_finds_a_few_large_tiles_inside_a_margin(shape, gutter, colour):
     (rows, columns), (height, width) = shape, (300 // shape[0], 252 // shape[1])
     box = rows * (height + gutter) - gutter, columns * (width + gutter) - gutter

@@ -107,12 +107,14 @@ def test_a_zip_of_uneven_oblongs_that_are_turned():
         read_folder(files, max_pixels=1000)
 
 
+@pytest.mark.slow
 def test_a_shredded_page():
     page = printed_page(400, 384)
     result = reassemble_tiles(scramble(page, (100, 48), seed=1).tiles)
     assert np.array_equal(result.picture[..., 0], page) and not result.doubtful
 
 
+@pytest.mark.slow
 def test_strips_do_not_wrap_round_at_the_margins():
     puzzle = scramble(printed_page(), (600, 40), seed=1)
     assert np.array_equal(reassemble_tiles(puzzle.tiles).picture[..., 0], printed_page())
@@ -131,6 +133,7 @@ def test_a_reference_places_tiles_whose_seams_say_nothing(part):
     assert result.to_json()["reference"] == "used"
 
 
+@pytest.mark.slow
 def test_a_reference_says_which_way_up_and_may_show_only_a_part():
     puzzle = scramble(face(), 40, seed=3, rotated=True)
     result = reassemble_tiles(puzzle.tiles, reference=face()[25:, :-50])
@@ -158,6 +161,7 @@ def test_a_handful_of_strangers_is_doubtful_and_nothing_moved_is_said():
 
 
 @pytest.mark.parametrize(("name", "shape"), [("window.png", (4, 4)), ("gutters.png", (5, 5))])
+@pytest.mark.slow
 def test_real_screenshots(name, shape):
     result = reassemble(read_picture(shared(f"scrambles/{name}")))
     assert result.shape == shape and not result.doubtful and not result.rotated
@@ -170,6 +174,7 @@ def test_real_folders(name):
     assert result.shape == (2, 2) and result.rotated and not result.doubtful
 
 
+@pytest.mark.slow
 def test_real_strips():
     result = reassemble_tiles(read_folder(shared("scrambles/strips.zip")))
     assert result.layout.grid.tolist() == json.loads(shared("scrambles/strips.json").read_text())

@@ -63,6 +63,7 @@ def test_a_grey_array_stays_two_dimensional_and_a_palette_image_gives_its_colour
     assert reassemble(Image.fromarray(waves()).quantize(), 32).picture.shape == (96, 128, 3)
 
 
+@pytest.mark.slow
 def test_noise_is_doubtful_and_does_not_depend_on_the_order_given():
     first, second = (
         reassemble(scramble(noise(96, 128, 3), 16, seed=seed).picture, 16) for seed in (1, 2)

@@ -64,6 +64,7 @@ def test_a_hole_matches_nothing():
 
 
 @pytest.mark.parametrize(("side", "rotate"), [(32, False), (32, True), (12, False)])
+@pytest.mark.slow
 def test_tiles_are_recognised_after_jpeg(side, rotate):
     original = photo()[:576, :480]
     puzzle = scramble(original, side, rotate, seed=1)

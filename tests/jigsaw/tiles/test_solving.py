@@ -44,6 +44,7 @@ def assert_sound(layout, count):
     ("tile", "rotated"), [(28, False), (28, True), ((21, 56), False), (21, False), (84, True)]
 )
 @pytest.mark.parametrize("shape_given", [True, False])
+@pytest.mark.slow
 def test_a_photo_is_rebuilt_with_confidence(tile, rotated, shape_given):
     puzzle = scramble(portrait(), tile, rotated, seed=1)
     layout = lay(puzzle.tiles, puzzle.shape if shape_given else None, rotated)
@@ -100,6 +101,7 @@ def test_missing_tiles_leave_holes_where_they_were():
     assert np.array_equal(np.where(layout.grid >= 0, present[layout.grid], -1), expected)
 
 
+@pytest.mark.slow
 def test_the_order_of_the_tiles_makes_no_difference():
     tiles = noise(60, 12, 12, 3)
     first, second = lay(tiles, (6, 10)), lay(tiles[::-1], (6, 10))
@@ -112,6 +114,7 @@ def test_noise_has_next_to_no_confident_seams(shape, rotated):
     assert np.mean(confidences(layout) >= 0.5) < 0.08
 
 
+@pytest.mark.slow
 def test_after_jpeg_most_is_right_and_the_confident_seams_nearly_all():
     puzzle = scramble(portrait(), 28, seed=0)
     layout = lay(split(through_jpeg(puzzle.picture, 90), puzzle.tile), puzzle.shape)
@@ -134,6 +137,7 @@ def test_several_pictures_in_one_frame_stay_whole():
     assert accuracy(picture, puzzle, lay(puzzle.tiles, puzzle.shape)) > 0.93
 
 
+@pytest.mark.slow
 def test_working_in_blocks_as_a_large_puzzle_does(monkeypatch):
     for module, name, value in [
         (seams, "MAX_KEPT", 0),
@@ -152,17 +156,20 @@ def test_working_in_blocks_as_a_large_puzzle_does(monkeypatch):
 
 
 @pytest.mark.parametrize("stage", ["Comparing edges", "Filling gaps", "Refining doubtful parts"])
+@pytest.mark.slow
 def test_cancelling_stops_the_work(stage):
     budget = Budget(on_progress=lambda progress: progress.stage == stage and budget.cancel())
     with pytest.raises(LimitReached):
         lay(noise(60, 8, 8, 3), budget=budget)
 
 
+@pytest.mark.slow
 def test_nothing_waits_for_a_compile():
     assert "numba" not in modules_loaded_by("import backtrail.jigsaw.tiles.reassembly")
 
 
 @pytest.mark.parametrize("name", ["mit432/4.png", "mit432/11.png", "mcgill540/4.jpg"])
+@pytest.mark.slow
 def test_standard_pictures(name):
     picture = read_picture(shared(f"pictures/{name}")).pixels
     puzzle = scramble(picture, 28, seed=0)

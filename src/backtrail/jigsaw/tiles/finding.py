@@ -37,37 +37,37 @@ Axes = tuple[Steps, Steps]
 """The lines between rows, and those between columns."""
 Combs = tuple[Comb, Comb]
 """Down, and across."""
-SHOWS = 0.3
-"""A row of cells belongs to the grid if its seams show with this share of the usual strength."""
-SQUARE_BONUS = 1.0
-MIN_CORNER_VOTES = 2.0
-TRIES = 3
+
+# Judging a grid by its continuity.
 MANY = 100
 """So many tiles that explain every seam are no accident."""
 MAX_PAIRED = 1000
 """The most tiles whose edges are paired to test their grid."""
-VOTED_WEIGHT = 1.2
-"""The gain of the grid with most votes counts for this much more."""
-EVEN_WEIGHT = 1.3
-"""And so does that of tiles which leave next to no remainder."""
-BANDS = 4
-"""A small grid is sought in overlapping bands, each the picture's height or width over this."""
-MAX_INSET = 2
-"""A rescaling or a border may have spoiled so many of a tile's outer lines."""
-RIVAL = 0.3
-"""A result is in doubt if another grid could still gain this share of what its own did."""
 MAX_EVEN_DIVISIONS = 16
 PERIODS, RIVAL_PERIODS = 7, 2
 """How many sizes of tile are tried on each axis: in a puzzle, and in its result."""
-FROM_THE_CORNER = 1.6
-"""Whole tiles from the corner count for this much more."""
-FROM_THE_MARGIN = 1.6
-"""And so do tiles that just fill a margin."""
-MIN_VOTES = 2.5
+MAX_INSET = 2
+"""A rescaling or a border may have spoiled so many of a tile's outer lines."""
+VOTED_WEIGHT, EVEN_WEIGHT = 1.2, 1.3
+"""A gain counts for this much more if its grid has most votes, or leaves next to no remainder."""
+RIVAL = 0.3
+"""A result is in doubt if another grid could still gain this share of what its own did."""
+
+# Judging a grid by its votes.
+MIN_VOTES, MIN_CORNER_VOTES = 2.5, 2.0
+SQUARE_BONUS = 1.0
+FROM_THE_CORNER, FROM_THE_MARGIN, SQUARE_WEIGHT = 1.6, 1.6, 1.1
+"""Votes count for this much more if tiles start at the corner, fill a margin, or are square."""
+TRIES = 3
+"""How many combs are tried on each axis."""
+BANDS = 4
+"""A small grid is sought in overlapping bands, each the picture's height or width over this."""
+SHOWS = 0.3
+"""A row of cells belongs to the grid if its seams show with this share of the usual strength."""
 MIN_AREA = 0.03
-"""A grid of few tiles covers this share of the picture at least."""
-SQUARE_WEIGHT = 1.1
-"""Square tiles count for this much more."""
+"""A grid of few tiles covers this share of the picture, or half of it if its gain is plain."""
+
+# A few tiles inside a margin.
 MAX_DIVISIONS = 6
 RINGING = 8
 """JPEG stains a margin for up to so many pixels."""

@@ -21,6 +21,7 @@ from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import HOLE, Floats, Mask, Numbers, blocks
 from backtrail.jigsaw.assembly.placement import fill, framings, guess_shapes
 from backtrail.jigsaw.assembly.refinement import refine
+from backtrail.jigsaw.tiles.continuity import mean_squares
 from backtrail.jigsaw.tiles.grid import orient_each
 
 ROUGH = 6
@@ -132,7 +133,7 @@ class Likeness:
         gains, shown = np.zeros((len(rows), len(poses)), np.float32), self._shown[rows, columns]
         if shown.any():
             cells = self._cells[self._number[rows, columns][shown]]
-            gains[shown] = _gain(_distances(cells, self._thumbnails(poses)))
+            gains[shown] = _gain(mean_squares(cells, self._thumbnails(poses)))
         return gains
 
     def confirms(self, grid: Numbers, budget: Budget) -> Mask:
@@ -147,7 +148,7 @@ class Likeness:
         confirmed = np.zeros(grid.shape, bool)
         for part in (alike[each] for each in blocks(len(alike), 512)):
             budget.check()
-            rivals = _distances(self._cells[self._number[rows[part], columns[part]]], every)
+            rivals = mean_squares(self._cells[self._number[rows[part], columns[part]]], every)
             # Twins are as near as the tile itself, to within rounding, and are no rivals.
             rivals[np.abs(rivals - misfits[part, None]) < 0.03] = np.inf
             confirmed[rows[part], columns[part]] = rivals.min(axis=1) > CLEARER * misfits[part]
@@ -201,14 +202,14 @@ def _matched(thumbs: Floats, cells: Floats, budget: Budget) -> tuple[Numbers, Fl
     flat, ours = cells.reshape(-1, *cells.shape[2:]), thumbs.reshape(-1, *thumbs.shape[2:])
     matched, apart = np.full(len(flat), HOLE), np.zeros(len(flat))
     if len(ours) * len(flat) <= 4 * MAX_ASSIGNED**2:
-        table = _distances(flat, ours).reshape(len(flat), *thumbs.shape[:2])
+        table = mean_squares(flat, ours).reshape(len(flat), *thumbs.shape[:2])
         rows, tiles = linear_sum_assignment(np.log(table.min(axis=2) + 2 * NOISE))
         matched[rows] = tiles * thumbs.shape[1] + table[rows, tiles].argmin(axis=1)
         apart[rows] = table[rows, tiles].min(axis=1)
     else:
         for part in blocks(len(flat), 512):
             budget.report("Matching the reference", part.start, len(flat))
-            table = _distances(flat[part], ours)
+            table = mean_squares(flat[part], ours)
             matched[part], apart[part] = table.argmin(axis=1), table.min(axis=1)
         closest_first = np.argsort(apart, kind="stable")
         kept = np.unique(matched[closest_first] // thumbs.shape[1], return_index=True)[1]
@@ -282,16 +283,6 @@ def _thumbnails(tiles: Pixels, side: int) -> Floats:
     )
 
 
-def _distances(firsts: Floats, seconds: Floats) -> Floats:
-    """The mean square difference between each of some thumbs and each of others."""
-    a, b = (stack.reshape(len(stack), -1) - np.float32(128) for stack in (firsts, seconds))
-    squares = a @ b.T
-    squares *= -2
-    squares += np.square(a).sum(axis=1)[:, None]
-    squares += np.square(b).sum(axis=1)
-    return np.asarray(squares.clip(0, out=squares) / a.shape[1])
-
-
 def _rough_lattices(
     reference: Pixels, samples: Pixels, count: int, budget: Budget
 ) -> Iterator[tuple[float, Lattice]]:
@@ -309,7 +300,7 @@ def _rough_lattices(
         ).transpose(0, 1, 3, 4, 2)
         maps = np.concatenate(
             [
-                _distances(band.reshape(-1, *small.shape[1:]), small)
+                mean_squares(band.reshape(-1, *small.shape[1:]), small)
                 .reshape(*band.shape[:2], *samples.shape[:2])
                 .min(axis=3)
                 for band in np.array_split(windows, 1 + windows.size // 2**24)
@@ -348,7 +339,7 @@ def _fitted(lattice: Lattice, reference: Pixels, samples: Floats) -> tuple[float
     best = np.inf, lattice
     for _ in range(FITTINGS):
         cells, first = lattice.cells(reference, side)
-        apart = _distances(flat, cells.reshape(-1, *cells.shape[2:])).reshape(len(samples), -1)
+        apart = mean_squares(flat, cells.reshape(-1, *cells.shape[2:])).reshape(len(samples), -1)
         orientations, *places = np.unravel_index(
             apart.argmin(axis=1), (samples.shape[1], *cells.shape[:2])
         )
@@ -385,7 +376,7 @@ def _grey(pixels: Pixels) -> Pixels:
 def _recoloured(cells: Floats, samples: Floats) -> Floats:
     """The cells with the samples' brightness and contrast, which another copy may have lost."""
     flat, ours = cells.reshape(-1, *cells.shape[2:]), samples.reshape(-1, *samples.shape[2:])
-    apart = _distances(ours, flat).reshape(len(samples), -1)
+    apart = mean_squares(ours, flat).reshape(len(samples), -1)
     good = np.argsort(apart.min(axis=1))[: (len(samples) + 1) // 2]
     orientations, places = np.divmod(apart[good].argmin(axis=1), len(flat))
     ours, theirs = (

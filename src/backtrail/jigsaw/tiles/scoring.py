@@ -32,6 +32,7 @@ from backtrail.io.pixels import (
     standard,
 )
 from backtrail.jigsaw.assembly.edges import MIRRORED, Floats, Numbers, oriented
+from backtrail.jigsaw.tiles.continuity import mean_squares
 from backtrail.jigsaw.tiles.grid import MAX_TILES, check_square, digests, grid_from_corner, split
 
 SURELY_NOT_MIRRORED = 0.75
@@ -356,7 +357,7 @@ def _best_pairs(
     before, after = originals[known], _shades(tiles[found])
     changes = np.array(
         [
-            _mean_squares(after, _shades(np.rot90(before, turn, axes=(1, 2))))
+            mean_squares(after, _shades(np.rot90(before, turn, axes=(1, 2)))) * after.shape[3]
             for turn in range(4 if rotated else 1)
         ]
     )
@@ -373,14 +374,6 @@ def _shades(tiles: Pixels) -> Floats:
     if values.shape[-1] == 1:
         return values
     return (values.reshape(-1, 3) @ TO_BRIGHTNESS_AND_COLOUR.T).reshape(values.shape)
-
-
-def _mean_squares(firsts: Floats, seconds: Floats) -> Floats:
-    """The mean square difference, a pixel, between each of `firsts` and each of `seconds`."""
-    centre = firsts.mean(axis=0)  # Small numbers keep the precision that alike tiles need.
-    a, b = ((stack - centre).reshape(len(stack), -1) for stack in (firsts, seconds))
-    squares: Floats = (a * a).sum(axis=1)[:, None] - 2 * (a @ b.T) + (b * b).sum(axis=1)
-    return squares / np.float32(firsts.shape[1] * firsts.shape[2])
 
 
 def _shared_tile(original: Pixels, result: Pixels, budget: Budget) -> Size:

@@ -37,6 +37,7 @@ SPOILED = 0.55
 """How much larger, as a log, the step out of a spoiled line is."""
 SMEARED = 0.65
 """How much rougher, as a log, the rims of compressed tiles are. Clean ones stay near 0."""
+
 MAX_KEPT = 2**22
 """A puzzle with no more possible seams than this has all their costs worked out once."""
 MAX_ALL_PAIRS = 4 * 10**8
@@ -47,11 +48,13 @@ USUAL_LENGTH = 28
 """The length of seam that the bands' weights are for."""
 SAMPLE = 2**14
 """How many pixels' length of tiles is enough to notice compression."""
+
 GROUP = 128
 NEAREST = 40
 DIMENSIONS = 10
 SLOPPINESS = 1.5
 """The search may miss a neighbour that is not this much nearer than those that it finds."""
+
 MIN_DISTANCE = 0.3
 """Added to every distance, so that a perfect match is not infinitely good."""
 CORRELATION = 0.875
@@ -167,16 +170,14 @@ class PixelSeams(SeamCosts):
         self, tiles: NDArray[Any], colours: Floats, bands: tuple[Band, ...]
     ) -> list[Floats]:
         """For each band, its queries and its keys, each as edge × term."""
-        lengths = [
+        widest = [
             max(pair, key=len) for pair in zip(*map(_split_bands, tiles.shape[1:3]), strict=True)
         ]
         # The low band holds the brightness itself, whose square would drown a faint difference
         # in single precision. The rows of an oblong's narrower bands end in zeros.
         terms: list[Floats] = [
             np.zeros((2, self.count, 4, _row_length(frequencies, len(colours))), dtype)
-            for frequencies, dtype in zip(
-                lengths, (np.float64, np.float32, np.float32), strict=True
-            )
+            for frequencies, dtype in zip(widest, (np.float64, np.float32, np.float32), strict=True)
         ]
         for part in blocks(self.count, 4 * BLOCK):
             for side in SIDES:
@@ -236,7 +237,7 @@ def _split_bands(length: int) -> list[range]:
 
 
 def _row_length(frequencies: range, channels: int) -> int:
-    """How many terms a query or an key has."""
+    """How many terms a query or a key has."""
     return 1 + channels * len(frequencies) + channels**2
 
 
