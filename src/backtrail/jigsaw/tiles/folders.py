@@ -81,7 +81,7 @@ def read_folder(
     """Read the pictures of about the size `tile`, or of the commonest size, and skip the rest.
 
     Give a folder, a zip, a zip's bytes, or a list of files as names with bytes. Oblongs that lie
-    the other orientation are tiles too, unless `rotated` is False.
+    the other way are tiles too, unless `rotated` is False.
     """
     budget, may_turn = as_budget(budget), rotated is not False
     wanted = None if tile is None else as_size(tile, "tile size")

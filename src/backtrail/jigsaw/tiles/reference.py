@@ -32,7 +32,7 @@ SCALES = 1.12 ** np.array(
 )
 """The scales that are tried, around that at which the tiles would just cover the reference."""
 MAX_LOOKUPS = 10**7
-"""How many _distances may be looked up for each scale."""
+"""How many distances may be looked up for each scale."""
 FITTINGS = 8
 FINE = 14
 """The side of a thumbnail when tiles are matched, unless they are very many."""

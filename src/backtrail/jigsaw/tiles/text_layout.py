@@ -48,7 +48,7 @@ def order_runs(poses: Numbers, seams: TextSeams) -> Numbers:
 
 
 def _total(grids: Numbers, across: Floats, down: Floats) -> Floats:
-    """The log odds of each grid's seams and margins. -1 is blank paper, in a hole or beyond."""
+    """The log odds of each grid's seams and margins. -1 is bare paper, in a hole or beyond."""
     framed = np.pad(grids % len(across), ((0, 0), (1, 1), (1, 1)), constant_values=len(across) - 1)
     rows = framed * len(across)
     return np.asarray(
@@ -70,7 +70,7 @@ def _anneal(grid: Numbers, across: Floats, down: Floats, budget: Budget) -> Numb
         grids = _moved(grid, *_proposals(grid, odds, wanted, random), random)
         totals = _total(grids, across, down)
         luck = totals + temperature * random.gumbel(size=BATCH)
-        luck[np.abs(totals - now) < 0.01] = -np.inf  # Blank tiles can be moved for ever.
+        luck[np.abs(totals - now) < 0.01] = -np.inf  # Bare tiles can be moved for ever.
         if luck.max() > now:
             grid, now = grids[luck.argmax()], totals[luck.argmax()]
         if now > most:
@@ -159,8 +159,8 @@ def typeset(grid: Numbers, ink: Floats, across: Floats) -> Numbers:
         return grid
     page = np.full(grid.shape, HOLE)
     page[*(places + np.array([spare[0] // 2, 0])).T] = tiles
-    blanks = np.setdiff1d(grid[grid != HOLE], tiles)
-    page.flat[np.flatnonzero(page == HOLE)[: len(blanks)]] = blanks
+    bare = np.setdiff1d(grid[grid != HOLE], tiles)
+    page.flat[np.flatnonzero(page == HOLE)[: len(bare)]] = bare
     return page
 
 
@@ -188,15 +188,15 @@ def _baseline(run: Numbers, ink: Floats) -> int:
 
 
 def _indent(run: Numbers, ink: Floats) -> int:
-    """How many columns of pixels are blank before the run's first letter."""
+    """How many columns of pixels are bare before the run's first letter."""
     first = run[:, 0]
     return int(ink[first[first != HOLE]].any(axis=(0, 1)).argmax())
 
 
 def _best_order(runs: list[Numbers], ink: Floats, across: Floats, margin: float | None) -> Numbers:
     """One line. A run that starts at the other lines' `margin` is likely to be its first."""
-    blank = np.full_like(runs[0][:, :1], HOLE)
-    ends = [*runs, blank]
+    paper = np.full_like(runs[0][:, :1], HOLE)
+    ends = [*runs, paper]
     odds = np.array([[across[one[:, -1], other[:, 0]].sum() for other in ends] for one in ends])
     if margin is not None:
         odds[-1, :-1] += [

@@ -30,7 +30,7 @@ STROKE_WEIGHT = 0.1
 OUTLINE_WEIGHTS = (4.0, 1.5)
 """For tiles that hold parts of a few letters, and for those that hold several lines."""
 MARGIN = 2.0
-"""The log odds that a deep blank at a tile's top or bottom is the page's margin."""
+"""The log odds that deep bare paper at a tile's top or bottom is the page's margin."""
 
 INK_RUNS = (0.15, 0.5, 1, 1.5, 2.2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13.5, 16, 20)
 PAPER_RUNS = (1.5, 2.5, 3.5, 5, 7, 10, 14, 20, 28)
@@ -82,7 +82,7 @@ def read_ink(tiles: Pixels) -> Floats | None:
 class TextSeams(SeamCosts):
     """`across` and `down` are tile × tile: the log odds that the second follows the first.
 
-    They have one more row and column, for the blank paper beyond the page's edge.
+    They have one more row and column, for the bare paper beyond the page's edge.
     """
 
     def __init__(self, ink: Floats, budget: Budget) -> None:
