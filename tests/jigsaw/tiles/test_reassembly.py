@@ -123,4 +123,4 @@ def test_parts_that_nothing_holds_together_are_doubtful_though_most_seams_fit():
     result = reassemble(scramble(picture, 16, seed=1).picture, 16)
     assert result.confident_share > 0.8 and result.doubtful
     assert "whole parts may be misplaced" in result.summary
-    assert 0.5 <= result.assembly.verdict.largest_part < 0.8
+    assert result.doubt == "loose_parts"

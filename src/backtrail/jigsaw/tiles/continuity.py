@@ -44,7 +44,7 @@ class Improvement(NamedTuple):
         return self.after > PLAIN[0] and self.after - self.before > PLAIN[1]
 
 
-def _continuities(edges: Pixels, mates: Pixels) -> Floats:
+def continuities(edges: Pixels, mates: Pixels) -> Floats:
     """Edges × mates, each given as line × place × channel of a standard picture."""
     scale = np.float32(255 / np.iinfo(edges.dtype).max)
     first, second = (np.multiply(lines.mT, scale, order="C") for lines in (edges, mates))
@@ -69,7 +69,7 @@ def improvement(picture: Pixels, grid: TileGrid, inset: int = 0) -> Improvement:
                 np.concatenate(pixels[:, lefts + x].take(ys, axis=0).swapaxes(1, 2))
                 for x in (width - 1 - inset, inset)
             )
-            table = _continuities(edges, mates)
+            table = continuities(edges, mates)
             np.fill_diagonal(table, RANGE[0])
             beside = np.delete(table.diagonal(1), np.s_[len(lefts) - 1 :: len(lefts)])
             best = np.sort(table[linear_sum_assignment(table, maximize=True)])[-len(beside) :]

@@ -83,8 +83,6 @@ class Verdict:
     confident_share: float
     """Of the seams that show anything: those that do not run through one flat colour."""
     all_seams_show: bool
-    largest_part: float
-    """The largest share of the busy tiles that firm seams hold together."""
     flat: Numbers
     """The tiles that are all one colour, and so could go anywhere."""
 
@@ -114,16 +112,22 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     share = 1 - weak / len(shown) if len(shown) else float(filled.sum() == 1)
     firm = (shows[a] & (sure[a] >= np.where(gains[a] > 0, CONFIDENT, FIRM)) for a in (0, 1))
     parts = connected_parts(filled, *firm)[surfaces.busy[grid // 4] & filled]
-    held = float(np.bincount(parts).max() / len(parts)) if len(parts) else 1.0
+    loose = len(parts) - np.bincount(parts).max(initial=0)
+    # One lucky seam does not hold two halves together.
+    weak_in_line = (np.sum(shows[a] & (sure[a] < CONFIDENT), axis=a) for a in (0, 1))
+    torn = any(
+        (count > max(length, 2) / 2).any()
+        for count, length in zip(weak_in_line, grid.shape, strict=True)
+    )
     doubt = None
     if not share or weak > (shown.min(initial=1) > MISMATCH) + MAX_WEAK_SHARE * len(shown):
         doubt = Doubt.WEAK_SEAMS
-    elif confirmed is None and held < 1 - MAX_LOOSE_SHARE:
+    elif confirmed is None and (torn or loose > MAX_LOOSE_SHARE * len(parts)):
         doubt = Doubt.LOOSE_PARTS
     elif confirmed is None and not all(_has_clear_border(problem, grid, axis) for axis in (0, 1)):
         doubt = Doubt.WRAPPED
     all_show = len(shown) == sum(np.count_nonzero(~np.isnan(each)) for each in sure)
-    return layout, Verdict(doubt, share, all_show, held, layout.grid[flat])
+    return layout, Verdict(doubt, share, all_show, layout.grid[flat])
 
 
 def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:

@@ -205,8 +205,7 @@ class Reassembly(Drawable):
             f"of {describe_size(self.overlooked_tile or self.tile)}",
             Doubt.NO_GRID: "either the picture is not scrambled, or its grid was not found",
             Doubt.WEAK_SEAMS: f"only {share}",
-            Doubt.LOOSE_PARTS: f"{share}, but whole parts may be misplaced. The largest part that "
-            f"holds together has {percent(self.assembly.verdict.largest_part)} of the detail",
+            Doubt.LOOSE_PARTS: f"{share}, but whole parts may be misplaced",
             Doubt.WRAPPED: f"{share}, but the picture may be shifted, so that it runs off one side "
             "and comes in at the other",
         }

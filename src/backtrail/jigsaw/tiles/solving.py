@@ -1,5 +1,6 @@
 """Assemble a set of tiles: upright or turned, round any pins, by a reference or by seams alone."""
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,7 +23,9 @@ from backtrail.jigsaw.assembly.edges import (
 )
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout
 from backtrail.jigsaw.assembly.solver import solve, solve_around
+from backtrail.jigsaw.tiles.continuity import continuities
 from backtrail.jigsaw.tiles.cutting import TileSet
+from backtrail.jigsaw.tiles.grid import orient_each
 from backtrail.jigsaw.tiles.judging import CLEAR_BORDER, Verdict, border_odds, judge
 from backtrail.jigsaw.tiles.problem import Options, Pins, Problem
 from backtrail.jigsaw.tiles.reference import place_by_reference
@@ -33,6 +36,9 @@ FEW = 16
 """So few tiles are solved again, turned, unless every seam is confident."""
 MANY = 150
 """So many are not solved upright first, if their edges plainly call for turns."""
+MAX_TRIED_WHOLE = 6
+HEAD_START = 0.4
+"""The continuity, for each tile, by which another order must beat the one that costs least."""
 TOO_MANY = 3000
 """So many are not solved a second time."""
 
@@ -145,7 +151,7 @@ def _solve(
     ):
         board, confirmed = guided
     else:
-        board = _unwrapped(problem, _by_seams(shortlist, shape))
+        board = _unwrapped(problem, _most_continuous(problem, _by_seams(shortlist, shape)))
         board = board if start is None else solve_around(start, board.grid)
     if shape is None:
         box = _filled(board)
@@ -163,6 +169,23 @@ def _by_seams(shortlist: Shortlist, shape: Shape | None) -> Board:
     if shape is None and board.grid.size > page.count and page.count % rows == 0:
         board = solve(shortlist, (rows, page.count // rows))
     return Board(shortlist, order_runs(board.grid, page))
+
+
+def _most_continuous(problem: Problem, board: Board) -> Board:
+    """Try every order of a handful of tiles. Their costs can favour the picture's flat borders."""
+    poses = board.grid.ravel()
+    if not 2 < len(poses) <= MAX_TRIED_WHOLE or (poses == HOLE).any():
+        return board
+    tiles = orient_each(problem.pixels[poses // 4], poses % 4)
+    across, down = (
+        continuities(tiles[:, :, -1], tiles[:, :, 0]),
+        continuities(tiles[:, -1], tiles[:, 0]),
+    )
+    orders = np.reshape(list(itertools.permutations(range(len(poses)))), (-1, *board.grid.shape))
+    totals = across[orders[..., :-1], orders[..., 1:]].sum(axis=(1, 2))
+    totals += down[orders[:, :-1], orders[:, 1:]].sum(axis=(1, 2))
+    totals[0] += HEAD_START * len(poses)
+    return Board(board.shortlist, poses[orders[totals.argmax()]])
 
 
 def _unwrapped(problem: Problem, board: Board) -> Board:
