@@ -99,14 +99,14 @@ def test_the_site_works_offline_and_a_new_build_keeps_her_work(
             os.utime(path, (later, later))
         page.reload()
         expect(page.get_by_text("This site has been updated")).to_be_visible()
-        caches = page.evaluate("caches.keys()")
-        assert len([name for name in caches if name.startswith(server.address)]) == 1
 
         shutil.rmtree(folder)
         context.set_offline(True)
         press(page, "Reload")
         expect(page.locator("#course-task")).to_contain_text("5 × 6 cells hides 4 stars")
         expect(page.locator("#course-task")).to_contain_text("find_stars(puzzle)")
+        caches = page.evaluate("caches.keys()")
+        assert len([name for name in caches if name.startswith(server.address)]) == 1
         expect(page.get_by_role("radio", name="N-Queens")).to_have_count(0)
         expect(page.locator("#course-code")).to_contain_text("def find_stars")
         press(page, "Check")

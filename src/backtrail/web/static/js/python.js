@@ -8,6 +8,7 @@ const WORKER = "js/python-worker.js";
 const HOST = { module: "backtrail.web.browser", archives: ["backtrail.zip", "libraries.zip", "numpy.zip"], megabytes: 1024 };
 const GUEST = { module: "backtrail_guest", archives: ["guest.zip", "numpy.zip"], megabytes: 512 };
 const SNAPSHOTS = "backtrail.snapshots";
+const MAX_START_SECONDS = 180;
 const CANNOT_START = "Python could not start in this browser. It may be too old, or short of memory.";
 
 /** An error whose message is for the user. */
@@ -154,7 +155,9 @@ function started(send) {
   const { port1, port2 } = new MessageChannel();
   send(port2);
   return new Promise((resolve, reject) => {
-    port1.onmessage = ({ data }) => (data.ready ? resolve({ port: port1, snapshot: data.snapshot }) : reject(new Refusal(CANNOT_START)));
+    const fail = () => reject(new Refusal(CANNOT_START));
+    port1.onmessage = ({ data }) => (data.ready ? resolve({ port: port1, snapshot: data.snapshot }) : fail());
+    setTimeout(fail, 1000 * MAX_START_SECONDS); // A worker that the browser refuses says nothing.
   });
 }
 
