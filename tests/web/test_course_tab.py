@@ -134,14 +134,17 @@ def test_an_endless_loop_ends_and_no_code_is_lost(page):
     page.get_by_text("N-Queens", exact=True).click()
     assert "class NQueens" in code_on_show(page)
 
-    notebook = {"cells": [{"cell_type": "code", "source": WRONG}], "nbformat": 4, "metadata": {}}
+    cells = ["%matplotlib inline", "%%time\ndef solve(puzzle):\n    return 1 / 0"]
+    notebook = {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}
     drop(page, {"week 3.ipynb": json.dumps(notebook).encode()})
     message(page).to_contain_text("Opened week 3.ipynb")
     expect(page.get_by_role("radio", name="Tentaizu")).to_be_checked()
     drop(page, {"photo.py": b"\x89PNG\r\n\x1a\n\0\0"})
     message(page).to_contain_text("photo.py is not text")
     page.reload()
-    assert code_on_show(page).strip() == WRONG.strip()
+    assert code_on_show(page) == f"# %% cell 1\n{cells[0]}\n# %% cell 2\n{cells[1]}"
+    press(page, "Check")
+    expect(page.locator("#course-code .failing-line")).to_contain_text("return 1 / 0")
     press(page, "Earlier code")
     assert code_on_show(page) == endless
 
@@ -204,13 +207,18 @@ def test_her_code_reaches_no_page_storage_or_server(browser, tmp_path, cli):
 @on_site
 def test_every_benchmark_submission_gets_the_command_lines_verdicts(page):
     page.goto("#tentaizu")
+    differing = []
     for path in SUBMISSIONS:
         name, data = path.stem, path.read_bytes()
         review = course.review_submission(course.Submission({name: data}, name))
         opened = ask(page, "course/open", name=name, data=base64.b64encode(data).decode())
         in_browser = ask(page, "course/check", exercise=review.exercise, code=opened["code"])
         verdicts = {check["name"]: check["status"] for check in in_browser["checks"]}
-        assert verdicts == {check.name: check.status for check in review.checks}, name
+        if verdicts != {check.name: check.status for check in review.checks}:
+            differing.append(
+                f"{name}: {[c for c in in_browser['checks'] if c['status'] != 'pass']}"
+            )
+    assert not differing, "\n".join(differing)
 
 
 def test_a_server_fetches_python_for_the_browser_only_when_asked(page, monkeypatch):

@@ -11,9 +11,11 @@ A student's code never runs here. It goes to the guest, in a worker that the pag
 import asyncio
 import base64
 import json
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any
 
 from page import post
@@ -27,7 +29,9 @@ from backtrail.web.routes import jigsaw, queens, tentaizu
 
 MAX_TEXT = 2**26  # A file in base64. The reviewer has its own, lower limits.
 MAX_STEPS = 20_000
-FILE = "solution.py"
+CELL_MARK = re.compile(
+    r"# %% cell \d+"
+)  # The editor shows a notebook as one text, with these lines.
 
 ROUTES = {
     route.path: route
@@ -120,18 +124,43 @@ class YieldingBudget(Budget):
         super().check()
 
 
+class EditorText:
+    """What is in the editor, as a submission. If it has marks of cells, it is a notebook again."""
+
+    def __init__(self, fields: Fields) -> None:
+        text = fields.text("code", MAX_TEXT)
+        lines = text.split("\n")
+        self.marks = [number for number, line in enumerate(lines, 1) if CELL_MARK.fullmatch(line)]
+        name = "solution.ipynb" if self.marks else "solution.py"
+        if self.marks:
+            if "".join(lines[: self.marks[0] - 1]).strip():
+                self.marks.insert(0, 0)  # She has written above the first mark.
+            spans = pairwise([*self.marks, len(lines) + 1])
+            cells = ["\n".join(lines[start : end - 1]) for start, end in spans]
+            text = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+        self.submission = course.Submission({name: text.encode()}, name)
+        exercise = fields.choice("exercise", course.EXERCISES)
+        self.assignment = replace(_assignment(fields), exercise=exercise)
+
+    def line(self, line: int, cell: int | None) -> int:
+        """The editor's number for a line of the file, or of one of its cells."""
+        return line + self.marks[cell - 1] if cell else line
+
+
 async def open_file(fields: Fields, request: Request) -> Answer:
-    """A dropped file or notebook as plain Python, with the exercises that it answers."""
+    """A dropped file or notebook as the editor's text, with the exercises that it answers."""
     name, data = fields.text("name", 1000), base64.b64decode(fields.text("data", MAX_TEXT))
-    code = course.code_of(name, data).text
-    assignment = course.Assignment(**fields.inner("assignment").values)
-    answers = course.find_answers({FILE: code.encode()}, assignment)
-    return {"code": code, "exercises": [answer.exercise for answer in answers]}
+    code = course.code_of(name, data)
+    lines = code.text.split("\n")
+    for number, start in enumerate(code.cell_starts, 1):
+        lines[start - 1] = f"# %% cell {number}\n{lines[start - 1]}"
+    answers = course.find_answers({name: data}, _assignment(fields))
+    return {"code": "\n".join(lines), "exercises": [answer.exercise for answer in answers]}
 
 
 async def check(fields: Fields, request: Request) -> Answer:
-    submission, assignment = _submitted(fields)
-    total, done = len(assignment.points_for(fields.values["exercise"])), []
+    code = EditorText(fields)
+    total, done = len(code.assignment.points_for(fields.values["exercise"])), []
 
     def note(finding: course.Finding) -> None:
         done.append(finding)
@@ -139,46 +168,47 @@ async def check(fields: Fields, request: Request) -> Answer:
             progress=asdict(Progress(f"Made {plural(len(done), 'check')}", len(done), total))
         )
 
-    review = await course.review_on(request.connect, submission, assignment, on_finding=note)
+    review = await course.review_on(
+        request.connect, code.submission, code.assignment, on_finding=note
+    )
     return {
         "score": review.score,
         "max_score": review.max_score,
         "notes": review.notes,
-        "checks": [_finding_json(finding) for finding in review.checks],
+        "checks": [_finding_json(finding, code) for finding in review.checks],
     }
 
 
 async def trace(fields: Fields, request: Request) -> Answer:
     """`case` is that of a finding, and may be left out."""
-    submission, assignment = _submitted(fields)
+    code = EditorText(fields)
     case = fields.values.get("case") or {}
     inputs: dict[str, Any] = {
         name: case[name] for name in ("board", "call", "typed") if name in case
     }
     result = await course.trace_on(
-        request.connect, submission, assignment, seed=0, steps=MAX_STEPS, **inputs
+        request.connect, code.submission, code.assignment, seed=0, steps=MAX_STEPS, **inputs
     )
     cut_short = [f"Only the first {MAX_STEPS:,} steps are shown."] * (
         len(result.steps) == MAX_STEPS
     )
-    return result.to_json() | {"notes": [*result.notes, *cut_short]}
+    steps = [
+        {"call": s.call, "line": code.line(s.line, s.cell), "board": s.board} for s in result.steps
+    ]
+    return result.to_json() | {"steps": steps, "notes": [*result.notes, *cut_short]}
 
 
-def _submitted(fields: Fields) -> tuple[course.Submission, course.Assignment]:
-    assignment = course.Assignment(**fields.inner("assignment").values)
-    return (
-        course.Submission({FILE: fields.text("code", MAX_TEXT).encode()}, FILE),
-        replace(assignment, exercise=fields.choice("exercise", course.EXERCISES)),
-    )
+def _assignment(fields: Fields) -> course.Assignment:
+    return course.Assignment(**fields.inner("assignment").values)
 
 
-def _finding_json(finding: course.Finding) -> dict[str, object]:
+def _finding_json(finding: course.Finding, code: EditorText) -> dict[str, object]:
     case = finding.case
     return {
         "name": finding.name,
         "status": finding.status,
         "text": finding.explanation or finding.message,
-        "line": finding.place and finding.place.line,
+        "line": finding.place and code.line(finding.place.line, finding.place.cell),
         "case": case and {**asdict(case), "can_trace": case.can_trace},
     }
 

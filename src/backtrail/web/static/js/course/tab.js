@@ -170,7 +170,7 @@ async function watch(failing) {
   const code = editor.text;
   const trace = await ask("course/trace", { code, case: failing }, () => watch(failing));
   if (!trace) return;
-  const { calls, steps = [], boards, title, ending, notes, status } = trace;
+  const { calls, steps, boards, title, ending, notes, status } = trace;
   if (steps.length === 0) return statusLine.announce(ending, { tone: "bad" });
   const top = calls[0]?.depth;
   const nodes = calls.map(({ depth, function: name, arguments: given, result, fate }) =>
