@@ -38,6 +38,9 @@ PROMISED_ANYWAY = ("_is_valid", "_repr_svg_", "_repr_html_", "_repr_png_", "_rep
 # The other classes are results, which only Backtrail makes.
 MADE_BY_USERS = ("Budget", "Board", "NQueens", "Puzzle", "PuzzlePiece", "Pin", "TileGrid")
 
+# Members that the manual never shows, though it has the same word in another sense.
+NAMESAKES = r".*\.of|.*(Reassembly|reassemble\(.*)\.names"
+
 # What these return is described too, since a type need not be exported to be used.
 CALLS = (
     "backtrail.Budget()",
@@ -265,7 +268,7 @@ def shown_words(checkout):
     code += [path.read_text("utf-8") for path in (checkout / "examples").glob("*.py")]
     notebook = json.loads((checkout / "examples" / "tour.ipynb").read_text("utf-8"))
     code += [line for cell in notebook["cells"] for line in cell["source"]]
-    return {*re.findall(r"\w+", " ".join(code)), *PROMISED_ANYWAY} - {"of"}  # Only in sentences.
+    return {*re.findall(r"\w+", " ".join(code)), *PROMISED_ANYWAY}
 
 
 def promised(part, words):
@@ -275,7 +278,7 @@ def promised(part, words):
         if part == "names":
             last = name.rpartition(".")[2]
             is_exported = re.fullmatch(r"backtrail(\.[a-z]+)?\.\w+", name)
-            if not (is_exported or is_shown(last)):
+            if not (is_exported or is_shown(last)) or re.fullmatch(NAMESAKES, name):
                 continue
             if last[0].isupper() and last not in MADE_BY_USERS:
                 value = None
