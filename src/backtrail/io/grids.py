@@ -29,9 +29,13 @@ MAX_CELL_WIDTH = 30  # Characters, with the padding.
 Size = tuple[int, int]
 
 _WORD = re.compile(r"([^\W\d_])(?!\1)([^\W\d_])(?!\1|\2)[^\W\d_]")  # Three different letters.
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}")
+DATE = re.compile(
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}|[0-9]+:[0-9]{2}"
+)
+_NUMBERING = re.compile(r" *\(?[1-9][0-9]?[.)]")  # As of the exercises on a sheet.
 _COMMENT = re.compile(r'[ \t"]*+(?:#|%|//)')
 _RULE = re.compile(r"[\s|+:]*+(?:([-=_~`—–])(?:[\s|+:]*+\1){2,}|(?:\*\s*+){4,})[\s|+:]*+|\+[-=+]+")
+_BULLET = re.compile(r" *+([-*]) (?!.*\1).*")
 _FRAME = re.compile(r"[\s,;\"]*+|[-=:\s]*+[+|][-=+|:\s]*+")
 _LABEL = re.compile(r'[ |"]*+(?P<name>[0-9]{1,4}|[A-Za-z])"?(?:(?P<mark> *+[|:)])| *+[,;\t]|\.? )')
 _SPACED_CELL = re.compile(r"""" "|' '|\S+""")
@@ -171,22 +175,31 @@ class Grid:
                 cause = why_ragged(len(row.cells), width, f"line {other}")
                 raise error_at(*row.place(min(width, len(row.cells))), cause)
 
+    @property
+    def may_have_count(self) -> bool:
+        """Could the top row be a number of boards, which a spreadsheet has padded?"""
+        first, *others = self.rows[0].cells
+        return first.isdigit() and not any(others)
+
     def core(self) -> tuple[range, range]:
         """The rows and columns that are surely the board's.
 
-        Empty cells at the edges may be a sheet's margin. A row above a square may be the number of
-        boards or a title's underline, and rows of dashes around a square may be rules.
+        Empty cells at the edges may be a sheet's margin, and rows of dashes there may be rules.
+        Beside a square, a row may be the number of boards, and a column the bullets of a list.
         """
-        (height, width), first = self.size, self.rows[0]
+        height, width = self.size
         top, bottom = (bool(_RULE.fullmatch(self.rows[end].line.text)) for end in (0, -1))
-        is_heading = (top and self.has_title) or (first.cells[0] and not any(first.cells[1:]))
-        is_ruled = {1: is_heading, 2: top and bottom}.get(height - width) and width > 4
-        span = range(1, 1 + width) if is_ruled else range(height)
+        is_count = self.may_have_count and height - 1 == width > MIN_COUNTED
+        span = range(is_count or (top and (bottom or self.has_title)), height - (top and bottom))
         rows = [row for row in span if any(self.rows[row].cells)]
         filled = map(any, zip(*(self.rows[row].cells for row in rows), strict=True))
         columns = [column for column, is_filled in enumerate(filled) if is_filled]
         if self.is_enclosed or not rows:
             return range(height), range(width)
+        if width - 1 == height > MIN_COUNTED and all(
+            _BULLET.fullmatch(r.line.text) for r in self.rows
+        ):
+            del columns[0]
         return range(rows[0], rows[-1] + 1), range(columns[0], columns[-1] + 1)
 
     def corners(self, size: Size, overhang: bool = False) -> list[tuple[int, int]]:
@@ -203,7 +216,7 @@ class Grid:
 
     def window(self, top: int, left: int, size: Size) -> "Grid":
         height, width = size
-        rows = [*self.rows[top:], *[Row(self.rows[-1].line, ())] * height][:height]
+        rows = [*self.rows[top : top + height], *[Row(self.rows[-1].line, ())] * height][:height]
         rows = [row._replace(cells=[*row.cells[left:], *[""] * width][:width]) for row in rows]
         return replace(self, rows=rows)
 
@@ -269,12 +282,18 @@ def _ends_before(block: list[Line], line: Line, alphabet: Alphabet) -> bool:
         headers = sum(alphabet.is_header(text) for _, text in block)
         is_header = alphabet.is_header(last.text) and headers < 3
         return not is_header or any(alphabet.is_plainly_row(text) for _, text in block)
-    is_text = is_aside(line.text) or (_WORD.search(line.text) and not alphabet.is_drawn(line.text))
-    if is_text and (alphabet.is_drawn(last.text) or _RULE.fullmatch(last.text)):
-        shape = alphabet.shape(last.text)
-        goes_on = is_aside(line.text) and (shape[0] == "|" or shape == alphabet.shape(line.text))
-        height, width = (0, 0) if goes_on else find_grid(block, alphabet).size
-        return height >= width > 1 and (height == width or not is_aside(line.text))
+    is_title = bool(_WORD.search(line.text)) and not alphabet.is_drawn(line.text)
+    is_number = alphabet.is_header(line.text) or _NUMBERING.fullmatch(line.text)
+    if not (is_title or is_number or is_aside(line.text)):
+        return False
+    shape, mark = alphabet.shape(last.text), line.text.lstrip()[:1]
+    is_new_rule = mark in "-=_~" and not any(mark in text for _, text in block)
+    may_be_row = shape[0] == "|" or (shape == alphabet.shape(line.text) and not is_new_rule)
+    is_heading = is_title and not is_aside(line.text)
+    follows_rows = alphabet.is_drawn(last.text) or _RULE.fullmatch(last.text)
+    if follows_rows and (is_heading or not may_be_row):
+        height, width = find_grid(block, alphabet).size
+        return height >= width > 1 and (height == width or is_heading)
     return False
 
 
@@ -336,7 +355,7 @@ def _sample_rows(texts: list[str], alphabet: Alphabet, keep_asides: bool) -> lis
         is_wanted = keep_asides or is_inside or (len(cells) > 1 and cells[0] in alphabet.sure)
         return is_wanted and set(cells) <= alphabet.symbols
 
-    filled = [text for text in texts if text.strip(PADDING) and not _DATE.fullmatch(text)]
+    filled = [text for text in texts if text.strip(PADDING) and not DATE.fullmatch(text)]
     plain = [text for text in filled if not is_aside(text)]
     if rows := (
         [text for text in plain if alphabet.is_plainly_row(text)]
@@ -365,7 +384,7 @@ def _without_titles(rows: list[Row], width: int, blanks: Set[str], alphabet: Alp
         text, cells, fits = row.line.text, row.cells, len(row.cells) == width
         if not any(cells) or (ruler := _ruler_length(text, alphabet)) == width >= MIN_COUNTED:
             return False
-        if _DATE.fullmatch(text.strip(PADDING)):
+        if DATE.fullmatch(text.strip(PADDING)) or (width > 3 and _NUMBERING.fullmatch(text)):
             return fits and set(cells) <= alphabet.symbols
         runs = (list(run) for _, run in groupby(cells, alphabet.symbols.__contains__))
         holds_row = any(len(run) >= max(width, 3) and blanks & {*run} for run in runs)

@@ -34,9 +34,8 @@ _TOKEN = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _NEXT_ROW = re.compile(r"[ \t,]*+\n[ \t]*+(?=\[)")
-_NEXT_LITERAL = re.compile(
-    r"\n(?=\{|\[\[|\w+ *=)|\n *+\n(?=\[)|\Z"
-)  # It is no row of a broken one.
+# Where to go on after a broken list: at a line that is none of its rows.
+_NEXT_LITERAL = re.compile(r"\n(?=\{|\[\[|\w+ *=)|\n *+\n(?=\[)|\Z")
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 
 
@@ -136,6 +135,7 @@ class _Parser:
     def _boards(self, value: Value, fields: dict[str, Row]) -> Iterator[Literal]:
         """The value as one board or, if its items are boards and not rows, those."""
         line = self._place(value.start)[0]
+        boards = sum(bool(v.keys or v.items) and not self._is_row(v) for v in value.items)
         if value.keys:
             record = dict(zip(value.keys, value.items, strict=False))
             rows = next((record[k] for k in ROWS_KEYS if k in record and record[k].items), None)
@@ -144,9 +144,7 @@ class _Parser:
                 yield Literal(line, self._error(value.start, 'this object has no "rows"'), {})
             else:
                 yield from self._boards(rows, fields)
-        elif 2 * sum(bool(v.keys or v.items) and not self._is_row(v) for v in value.items) > len(
-            value.items
-        ):
+        elif 2 * boards > len(value.items):
             for item in value.items:
                 yield from self._boards(item, fields)
         elif value.items:

@@ -8,7 +8,7 @@ from backtrail.core.words import listed, quoted
 from backtrail.io import text as files
 
 DELIMITERS = ";,|\t"
-QUOTES = "\"'[]"
+QUOTES = "\"'`[]"
 PADDING = " " + QUOTES + DELIMITERS
 DOTS = frozenset(".-_·•・–—−")  # What people write for a cell with nothing in it.
 
@@ -34,6 +34,7 @@ _NUMBER_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", 
 _EMOJI = {name: str(number) for number, name in enumerate(_NUMBER_NAMES)}
 _EMOJI |= {"bomb": "💣", "boom": "💥", "star": "⭐", "triangular_flag_on_post": "🚩", "crown": "👑"}
 _EMOJI |= {"white_large_square": "⬜", "black_large_square": "⬛", "blue_square": "🟦"}
+_MARKUP = re.compile(r"\[/?code\]|</?(?:pre|code)>|<br ?/?>|\\(?=[_*])")
 _SPOILER = re.compile(r"\|\|[ `]*+[^|\s`]++[ `]*+\|\|")
 
 
@@ -56,7 +57,7 @@ def decode(data: bytes, name: str, symbols: Set[str]) -> str:
 
 
 def plain(text: str) -> str:
-    """The text in plain characters, without Python's prompts or Discord's markup.
+    """The text in plain characters, without Python's prompts or the markup of chats and forums.
 
     >>> plain(">>> ||:one:||||:bomb:||")
     '1💣'
@@ -66,6 +67,10 @@ def plain(text: str) -> str:
         for fancy, simple in _PLAIN.items():
             text = re.sub(fancy, simple, text)
         text = re.sub("[\uff01-\uff5e]+", lambda run: run[0].translate(_FULL_WIDTH), text)
+    if ">!" in text:  # Reddit's spoilers become Discord's.
+        text = re.sub(r">!(\S{1,3}?)!<", r"||\1||", text)
+    if ">" in text or "]" in text or "\\" in text:
+        text = _MARKUP.sub("", text)
     if ">" in text or "]:" in text:
         prompt = r"(?m)^ *+(?:>++|(?:In |Out)\[[0-9]+\]:|\.\.\.:?(?= +\S)|(?<=[\])]\n)\.\.\. *$)"
         text = re.sub(prompt, lambda match: " " * len(match[0]), text)

@@ -90,6 +90,7 @@ def test_excluded_diagonals():
         ("[[0, 0, 1, 1], [0, 2, 2, 1], [3, 2, 2, 1], [3, 3, 2, 1]]", "coloured regions"),
         ("Queens 12\n🟥🟥🟦🟦\n🟥🟩🟩🟦\n🟨🟩🟩🟦\n🟨🟨🟩🟦", "coloured regions"),
         ('{"n": 4, "regions": [[0]]}', "coloured regions"),
+        ("Q1 . . .\n. . . .\n. . . .\n. . . .", "'Q1' is not a square"),
         ("N = 4\ne1", "off the board"),
         ("....\n...\n....\n....", "line 2, column 4: this row has 3 cells"),
         ("..K.\n....\n....\n....", "line 1, column 3: 'K'"),

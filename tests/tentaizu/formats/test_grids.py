@@ -1,3 +1,4 @@
+import json
 from contextlib import suppress
 from itertools import product
 
@@ -376,3 +377,72 @@ def test_letters_and_signs_between_boards_are_no_boards(gap):
 def test_the_projects_own_file_has_no_ruler():
     board = Board(["1234", "...."], 3)
     assert parse(str(board)) == [board]
+
+
+SHEET = table(",", "")
+PAIRED = [row + row for row in CLASSIC]
+
+
+@pytest.mark.parametrize(
+    ("text", "boards"),
+    [
+        ("".join(CLASSIC), 1),
+        (("".join(CLASSIC) + "\n") * 3, 3),
+        (repr(list("".join(CLASSIC))), 1),
+        (CLEAN * 2, 2),
+        (table(" ", rows=PAIRED), 2),
+        (table(",", "", rows=[f"{row}.{row}" for row in CLASSIC]), 2),
+        (f"2,,,,,,\n{SHEET},,,,,,\n{SHEET}", 2),
+        (f"{CLEAN}-------\n{CLEAN}", 2),
+        (f"{CLEAN}-------\n{CLEAN}".replace(".", "-"), 2),
+        (f"1.\n{CLEAN}\n2.\n{CLEAN}", 2),
+        (f"1)\n{CLEAN}2)\n{CLEAN}", 2),
+        (f"7 7\n{CLEAN}7 7\n{CLEAN}0 0", 2),
+        (table(" ", row="- {}"), 1),
+        (table("", row="`{}`"), 1),
+        (table(" ", "\\_"), 1),
+        (table(" ", cell=">!{}!<"), 1),
+        (table("", row="{}<br>"), 1),
+        (f"[code]{CLEAN.strip()}[/code]", 1),
+        (f"```{CLEAN.strip()}```\n12:31", 1),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_the_reading_is_taken_that_gives_proper_puzzles(text, boards):
+    assert parse(text) == [BOARD] * boards
+
+
+@pytest.mark.parametrize("line", ["...", "???", "xx", "0", "12.03.2021"])
+def test_a_short_line_near_a_board_is_text(line):
+    (reading,) = read(f"{line}\n\n{CLEAN}\n{line}")
+    assert (reading.board, [number for number, _ in reading.skipped]) == (BOARD, [1, 11])
+    assert len(parse(f"{CLEAN}\n.1.1.\n\nstars: 1\n{line}")) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "both", "size", "rows"),
+    [
+        ("1" + "." * 24, "1×25 or 1 board of 5×5", (5, 5), ["1....", *["....."] * 4]),
+        ("-----\n1---2\n-2--1\n-----", "4×5 or 1 board of 2×5", (2, 5), ["1...2", ".2..1"]),
+        ("1......\n" * 14, "14×7 or 2 boards of 7×7", (7, 7), ["1......"] * 7),
+        (repr(["1......"] * 14), "14×7 or 2 boards of 7×7", (7, 7), ["1......"] * 7),
+    ],
+    ids=range(4),
+)
+def test_where_no_reading_is_a_proper_puzzle_the_size_picks_one(text, both, size, rows):
+    with pytest.raises(InputError, match=both):
+        parse(text)
+    assert set(parse(text, size=size)) == {Board(rows)}
+
+
+@pytest.mark.parametrize("rows", [CLASSIC * 2, PAIRED, ["".join(CLASSIC)]])
+def test_a_saved_board_is_never_cut(rows):
+    board = Board(rows, None)
+    assert parse(str(board)) == parse(json.dumps({"rows": rows, "total": None})) == [board]
+
+
+def test_a_grid_of_nothing_but_digits_may_have_0_for_a_blank():
+    with pytest.raises(InputError, match="`hidden=0` or `zero=0`"):
+        parse(table(" ", "0"))
+    (board,) = parse(table(" ", "0"), symbols="hidden=0")
+    assert board == Board([row.replace("0", ".") for row in CLASSIC])

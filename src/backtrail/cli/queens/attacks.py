@@ -73,7 +73,6 @@ def _read(argument: str, symbols: str | None) -> tuple[Any, list[str]]:
     is_file = not is_text and (FILE_NAME.search(argument) or os.path.lexists(argument))
     if argument.isdigit() or not (is_text or is_file):
         return parse_state(argument), []
-
     if is_file:
         return queens.read_rows(argument, symbols)
     return queens.parse_rows(argument, "the argument", symbols)

@@ -29,7 +29,7 @@ SAT_FROM_TURN = 2
 MATCHING_AT_STEPS = 8000
 
 HEAD_START = 0.5  # Seconds. These kernels are small, and load quickly.
-READABLE_STEPS = 200  # Between looks at the clock.
+STEPS_PER_CHECK = 200  # In plain Python, between looks at the clock.
 
 
 def complete(
@@ -130,9 +130,9 @@ class ResumableSearch:
             with tier.trial(self.budget) as head_start:
                 while steps > 0:
                     head_start.check()
-                    if outcome := self.method.advance(min(steps, READABLE_STEPS), *self.views):
+                    if outcome := self.method.advance(min(steps, STEPS_PER_CHECK), *self.views):
                         return outcome
-                    steps -= READABLE_STEPS
+                    steps -= STEPS_PER_CHECK
                 return 0
         return tier.load(self.budget)(steps, *self.arrays)
 

@@ -255,6 +255,12 @@ class _NumberReader:
                 "rows of one board: all on one line, or one a line."
             )
         first = min(1, int(numbers.min()))
+        may_be_n = first and self._filled_lines > 4 and numbers[0] == numbers.max() == n - 1
+        if may_be_n and len(np.unique(numbers[1:])) == n - 1:
+            raise InputError(
+                f"{self.name} starts with {n - 1}, which may be N or the first of {n:,} rows. "
+                f"Write it as `N = {n - 1}`, or put all the rows on one line."
+            )
         last = first + n - 1
         if numbers.max() > last:
             column = int(np.argmax(numbers > last))

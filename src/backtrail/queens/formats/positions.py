@@ -151,6 +151,8 @@ def parse_named(text: str, name: str, *, is_full: bool) -> Drawing | None:
         strays = [token for token, match in matches.items() if match is None]
         if size := _SIZE.fullmatch(line):
             stated = int(size[1])
+        elif matches and ". ." in line:  # It is drawn, and Q1 is a queen with her number.
+            return None
         elif not strays:
             squares = section
             if heading:  # One on a line of its own is for the lines below it.

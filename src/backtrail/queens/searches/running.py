@@ -333,11 +333,8 @@ class SearchResult(Mapping[str, Any], Drawable):
             Ending.ILLEGAL_MOVE: f"Illegal move at step {self.steps + 1:,}: {self.reason}.",
             Ending.FALSE_CLAIM: f"False claim of a solution after {steps}: {self.reason}.",
         }[self.status]
-        if (
-            self._approach is Approach.OWN
-            and self.steps == 1
-            and next(self.trail()).kind is Kind.JUMP
-        ):
+        is_one_own_step = self._approach is Approach.OWN and self.steps == 1
+        if is_one_own_step and next(self.trail()).kind is Kind.JUMP:
             return f"{ending} It returned a board without yielding its moves, which is one step."
         if not (visit := self._last_visit):
             return ending

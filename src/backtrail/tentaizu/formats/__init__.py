@@ -5,7 +5,7 @@ and the text does not settle it, the board is refused, with both ways and the op
 
 reading   goes through a text, and gives a reading of each board; start here
 headers   reads what stands above a grid
-margins   says which cells of a sheet are the board
+sizes     says which cells of a grid are the board
 symbols   says what each cell means
 address   reads and writes puzz.link addresses
 

@@ -10,7 +10,7 @@ from backtrail.core.checks import at_least
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural, quoted
 from backtrail.io import signs
-from backtrail.io.grids import Alphabet, Grid, Line, Row, Size, blocks, error_at, find_grid
+from backtrail.io.grids import DATE, Alphabet, Grid, Line, Row, Size, blocks, error_at, find_grid
 from backtrail.io.literals import Literal, has_literal, literals
 from backtrail.io.signs import Symbols
 from backtrail.io.text import MAX_TEXT_BYTES
@@ -28,8 +28,8 @@ from backtrail.tentaizu.board import (
 )
 from backtrail.tentaizu.formats import address, headers
 from backtrail.tentaizu.formats.headers import HEADERS, STARS_LINE, Header, header_in, lone_number
-from backtrail.tentaizu.formats.margins import boards_in
-from backtrail.tentaizu.formats.symbols import SymbolTable
+from backtrail.tentaizu.formats.sizes import boards_in
+from backtrail.tentaizu.formats.symbols import MIN_SIDE, SymbolTable
 
 FORMATS = ("address", "literal", *HEADERS)
 TOTAL_KEYS = ("total", "stars", "mines")
@@ -37,9 +37,11 @@ TOTAL_KEYS = ("total", "stars", "mines")
 MAX_ERRORS_IN_A_ROW = 100
 MAX_LINES_SKIPPED = 1000
 MAX_COUNT = 999  # A larger number above a grid is a year, or a name.
+MAX_BLOCKS_AHEAD = 10
 MIN_WIDTH_JOINED = 4
 
 _ALONE = re.compile(rf"{STARS_LINE.pattern}|(?![ \t\"]*+(?:#|%|//)).{{0,9000}}?(?:{address.START})")
+_NO_GRID = "no grid follows this total: put it above its board"
 _OUR_ROW = re.compile("[0-8.?*x∅]+")
 
 
@@ -148,6 +150,7 @@ class _Reader:
         self.stars_line: Line | None = None
         self.count_line: Line | None = None
         self.boards = 0
+        self.last_size = 0, 0
 
     def read(self, text: str) -> Iterator[Reading]:
         """The readings, with any closing lines given to the last, and cut short if all is wrong."""
@@ -180,7 +183,7 @@ class _Reader:
         for part in parts:
             try:
                 if isinstance(part, Literal):
-                    yield self._finished(self._literal(part))
+                    yield from map(self._finished, self._literal(part))
                 else:
                     yield from self._block([part] if isinstance(part, Line) else part)
             except InputError as error:
@@ -193,7 +196,7 @@ class _Reader:
 
     def _leftovers(self) -> Iterator[Reading]:
         if self.stars_line:
-            yield self._total_without_board(self.stars_line)
+            yield self._failed(self.stars_line.number, _NO_GRID)
         if self.count_line and (count := lone_number(self.count_line)) != self.boards:
             cause = f"this line announces {plural(count, 'board')}, but the text has {self.boards}"
             fix = "mend the number or, if it is a row, give it all its cells"
@@ -203,7 +206,7 @@ class _Reader:
         first = lines[0]
         if STARS_LINE.match(first.text):
             if self.stars_line:
-                yield self._total_without_board(self.stars_line)
+                yield self._failed(self.stars_line.number, _NO_GRID)
             self.stars_line = first
         elif self.format in (None, "address") and _ALONE.match(first.text):
             yield from map(self._finished, self._addresses(first))
@@ -223,14 +226,16 @@ class _Reader:
                 board = as_board(found[0], self._total(...))
                 yield Reading(line.number, "address", board, remarks=found[1])
 
-    def _literal(self, literal: Literal) -> Reading:
+    def _literal(self, literal: Literal) -> Iterator[Reading]:
         if isinstance(grid := literal.grid, InputError):
             raise grid
         grid.check(self.alphabet, _why_unknown)
         stated = next((literal.fields[key] for key in TOTAL_KEYS if key in literal.fields), None)
         total = self._total(headers.stated_total(stated) if stated else ...)
-        board, remarks = self.table.read(grid, total, is_ours="total" in literal.fields)
-        return Reading(literal.line, "literal", board, remarks=tuple(remarks))
+        is_ours = "total" in literal.fields
+        for part in self._cut(replace(grid, is_enclosed=True), None, self.table, total, is_ours):
+            board, remarks = self.table.read(part, total, is_ours=is_ours)
+            yield Reading(literal.line, "literal", board, remarks=(*_cut_to(part, grid), *remarks))
 
     def _grids(self, lines: list[Line]) -> Iterator[Reading]:
         """The boards in a block: one, as a rule, but none in a title, and several in a sheet."""
@@ -239,8 +244,8 @@ class _Reader:
         remarks, is_ours = [], self._is_ours(lines)
         if whole := self._with_next_blocks(lines, size):
             grid, remarks = whole, ["Empty lines are passed over, since the rows make one board."]
-        elif len(grid.rows) < 3 and not (is_ours or header or self.alphabet.sure & grid.symbols):
-            self.skipped += lines  # Such as `F` or `⭐⭐`, which name and grade boards.
+        elif not (is_ours or header) and self._is_text(grid):
+            self.skipped += lines
             return
         if self.format not in (None, format):
             start = HEADERS.get(self.format, ("", "its address"))[1]
@@ -252,18 +257,46 @@ class _Reader:
         own = headers.OWN_SYMBOLS.get(format)
         table = replace(self.table, own=own) if own else self.table
         total = self._total(header.total if header else ...)
-        parts = self._contest_boards(grid) or boards_in(grid, size, table, total)
-        if size and not parts:
+        for part in self._cut(grid, header, table, total, is_ours):
+            board, told = table.read(part, total, is_ours=is_ours)
+            line = header.lines[0] if header else part.rows[0].line
+            self.last_size = part.size
+            yield Reading(
+                line.number, format, board, remarks=(*remarks, *_cut_to(part, grid), *told)
+            )
+
+    def _cut(
+        self, grid: Grid, header: Header | None, table: SymbolTable, total: Total, is_ours: bool
+    ) -> list[Grid]:
+        """The grid's boards, of the size that the header, the caller or a count of boards gives."""
+        size = header.size if header else self.size or (grid.size if is_ours else None)
+        count = lone_number(self.count_line) if self.count_line and not self.boards else 0
+        if not size and grid.size == (count * CLASSIC_SIZE[0], CLASSIC_SIZE[1]):
+            size = CLASSIC_SIZE
+        parts = boards_in(grid, size, table, total)
+        if size and (not parts or (header and len(parts) > 1)):
             given = "this header gives" if header else "the size is given as"
             found = "the grid is {}×{}".format(*grid.size) if grid.rows else "no grid follows"
             cause = f"{given} {size[0]}×{size[1]} (rows×columns), but {found}: mend one of them"
-            raise error_at((header.lines if header else lines)[0].number, 1, cause)
-        if len(parts) == 1 and parts[0].size != grid.size:
-            remarks.append("The board is taken to be {}×{}.".format(*parts[0].size))
-        for part in parts:
-            board, told = table.read(part, total, is_ours=is_ours)
-            line = header.lines[0] if header else part.rows[0].line
-            yield Reading(line.number, format, board, remarks=(*remarks, *told))
+            line = header.lines[0] if header else grid.rows[0].line
+            raise error_at(line.number, 1, cause)
+        return parts
+
+    def _is_text(self, grid: Grid) -> bool:
+        """Is it a grade such as `F` or `⭐⭐`, or a line such as `...` or `12` near a board?"""
+        height, width = grid.size
+        if height < 3 and self.alphabet.sure.isdisjoint(grid.symbols):
+            return True
+        if height > 1 or self.stars_line or grid.size == self.size:
+            return False
+        has_hints_and_blanks = {cell.isdigit() for cell in grid.symbols} == {True, False}
+        if has_hints_and_blanks and not DATE.fullmatch(grid.rows[0].line.text):
+            return False
+        ahead = filter(None, map(self._look_ahead, range(MAX_BLOCKS_AHEAD)))
+        sizes = (find_grid(block, self.alphabet).size for block in ahead if len(block) >= MIN_SIDE)
+        return any(
+            min(size) >= MIN_SIDE and size[1] != width for size in chain([self.last_size], sizes)
+        )
 
     def _is_ours(self, lines: list[Line]) -> bool:
         """Is this a board of the project's own file?"""
@@ -335,13 +368,6 @@ class _Reader:
             self.ahead.append(block)
         return self.ahead[index] if index < len(self.ahead) else None
 
-    def _contest_boards(self, grid: Grid) -> list[Grid]:
-        """The announced boards, if they are all here with no empty line between them."""
-        height, width = CLASSIC_SIZE
-        count = lone_number(self.count_line) if self.count_line and not self.boards else 0
-        tops = range(0, count * height, height) if grid.size == (count * height, width) else ()
-        return [Grid(grid.rows[top : top + height]) for top in tops]
-
     def _total(self, own: Total) -> Total:
         """The caller's total, or else the `stars:` line's, or else the board's own."""
         if self.total is not ...:
@@ -354,9 +380,6 @@ class _Reader:
         self.boards += 1
         return replace(reading, skipped=tuple(skipped)) if skipped else reading
 
-    def _total_without_board(self, line: Line) -> Reading:
-        return self._failed(line.number, "no grid follows this total: put it above its board")
-
     def _given_up(self, line: int, cause: str) -> Reading:
         return self._failed(line, f"{cause}, so the rest is left unread")
 
@@ -368,6 +391,11 @@ class _Reader:
 def _is_clean(lines: list[Line]) -> bool:
     """Is this a rectangle of the project's own symbols, and nothing else?"""
     return all(len(text) == len(lines[0].text) and _OUR_ROW.fullmatch(text) for _, text in lines)
+
+
+def _cut_to(part: Grid, grid: Grid) -> list[str]:
+    """A remark on a board that is not its whole grid."""
+    return ["The board is taken to be {}×{}.".format(*part.size)] * (part.size != grid.size)
 
 
 def _why_unknown(cell: str) -> str:

@@ -10,6 +10,7 @@ from backtrail.io.grids import Grid, error_at
 from backtrail.io.signs import DOTS, Symbols, chosen_symbols
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, SPELLINGS, STAR, SURE_HOLE, Board, Total
 
+MIN_SIDE = 5  # A smaller board may be all hints, or have one solution, by chance.
 NAMES = {"hidden": BLANK, "zero": "0", "flag": STAR, "empty": EMPTY, "hole": HOLE}
 
 # Minesweeper's cells. A hidden one is a blank, and a flag or a mine is a star.
@@ -60,6 +61,10 @@ class SymbolTable:
         remarks = [f"Read {listed(meanings)}."] if told else []
         board = _spelled(grid, written, total)
 
+        is_all_hints = "".join(board.rows).isdigit() and min(grid.size) >= MIN_SIDE
+        if is_all_hints and "0" in written and not (is_ours or self.chosen or self.own):
+            raise _two_readings(grid, written, "0", None)
+
         # A board needs somewhere for its stars. So with no blank, `?` or `x` is a hidden cell.
         crosses = empties if "".join(board.rows).count(EMPTY) > 1 else []  # One x is a mark.
         marks = [cell for cell in crosses + holes if cell not in self.chosen]
@@ -77,7 +82,7 @@ class SymbolTable:
         pairs = [(cell, zero) for cell in marks + blanks for zero in zeros if cell != zero]
         for cell, zero in [] if self.chosen or self.own or covers else pairs:
             game = written | {cell: BLANK} | ({} if zero is None else {zero: "0"})
-            if _is_game(_spelled(grid, game, total)) and (blanks or not _is_solved(board)):
+            if is_game(_spelled(grid, game, total)) and (blanks or not _is_solved(board)):
                 if not is_ours:
                     raise _two_readings(grid, written, cell, zero)
                 symbols = f"hidden={cell}" + (f",zero={zero}" if zero else "")
@@ -96,7 +101,7 @@ def _is_solved(board: Board) -> bool:
     return board.total in (None, len(stars)) and all(met)
 
 
-def _is_game(board: Board) -> bool:
+def is_game(board: Board) -> bool:
     """Could Minesweeper show this? Each hint has room for its mines, and a 0 opens all round it."""
     for cell, hint in board.hints.items():
         around = [board[other] for other in board.neighbours(cell)]
@@ -112,7 +117,7 @@ def _two_readings(
     name = next(name for name in NAMES if NAMES[name] == written[hidden])
     game, usual = f"hidden={hidden}", f"{name}={hidden}"
     as_game = f"{_shown(hidden)} may be a hidden cell"
-    as_usual = f"it may be {_IN_WORDS[written[hidden]]}"
+    as_usual = f"it may be {_IN_WORDS.get(written[hidden], 'a hint')}"
     if zero is not None:
         game, usual = f"{game},zero={zero}", f"{usual},hidden={zero}"
         as_game += f" and {_shown(zero)} a 0"
