@@ -1,6 +1,6 @@
 """Cardboard jigsaws: accuracy on real and on staged pictures, and time and memory.
 
-    python -m benchmarks.cardboard real|staged|speed [--puzzle-bot CLONE]
+    python -m benchmarks.cardboard photos|real|staged|speed [--puzzle-bot CLONE]
 
 The clone is of roksenhorn/puzzle-bot, whose matcher needs Shapely. `real` then also solves its
 camera photos, and `speed` times its matcher.
@@ -23,12 +23,22 @@ from PIL import Image
 
 from backtrail import jigsaw
 from backtrail.core.words import plural
-from backtrail.jigsaw.cardboard.photos import Survey
+from backtrail.jigsaw.cardboard.photos import FoundPieces
 from benchmarks.cardboard_cases import Card, Record, Studio, box_of, mark, photograph
 from benchmarks.harness import data_path, print_machine, print_table, read_records, run
 
 HEADER = ("Set", "Pieces", "Placed", "Grid", "Neighbours", "False fits", "called confident")
 DRAWN = ("wall6.png", "night30.png", "chalks32.png", "nine-on-white.jpg", "nine-on-black.jpg")
+PHOTOS = (
+    "animals513",
+    "dark500",
+    "feather300",
+    "horse208",
+    "twelve.jpg",
+    "carpet12.jpg",
+    "glare.jpg",
+    "ten.jpg",
+)
 MAGENTA = (200, 40, 170)
 CAMERA = Studio(MAGENTA, shadow=0.5, vignette=0.4, grain=3, litter=True, jpeg=True)
 BOXES = 4
@@ -57,6 +67,23 @@ def row(name: str, layout: jigsaw.PieceLayout, key: Sequence[Record] | None) -> 
     return [*start, f"{marks.right} of {marks.pairs}", marks.wrong, marks.wrong_but_confident]
 
 
+def photos(names: Sequence[str]) -> Iterator[list[object]]:
+    """The whole command on photos that have no key. One with a lid counts its spots as placed."""
+    for name in names:
+        path = data_path("photos") / name
+        lid = path.with_stem(f"{path.stem}-lid")
+        options = ["--json", *(["--reference", str(lid)] if lid.exists() else [])]
+        done = run([sys.executable, "-m", "backtrail", "jigsaw", "pieces", str(path), *options])
+        result = json.loads(done.output)
+        cells = {tuple(piece["cell"]) for piece in result["pieces"] if piece["cell"]}
+        placed = sum(bool(piece["spot"] or piece["cell"]) for piece in result["pieces"])
+        seams = sum(((r + 1, c) in cells) + ((r, c + 1) in cells) for r, c in cells)
+        grid = f"{result['rows']}×{result['columns']}" if result["framed"] else "no frame"
+        sure = f"{seams - len(result['doubtful_seams'])} of {seams}"
+        doubt, seconds = result["doubt"] or "none", f"{done.cpu_seconds:.1f}"
+        yield [name, len(result["pieces"]), placed, grid, sure, doubt, seconds]
+
+
 def real(clone: Path | None) -> Iterator[list[object]]:
     folder = data_path("cardboard")
     yield row("toy48", jigsaw.fit_pieces(folder / "toy48"), read_records(folder / "toy48.jsonl"))
@@ -76,8 +103,8 @@ def real(clone: Path | None) -> Iterator[list[object]]:
     for name in DRAWN:
         yield row(name, jigsaw.fit_pieces(folder / name), None)
     if clone:
-        photos = jigsaw.fit_pieces(clone / "example_data" / "0_photos")
-        yield row("camera photos", photos, key_by_outline(photos, survey, key))
+        layout = jigsaw.fit_pieces(clone / "example_data" / "0_photos")
+        yield row("camera photos", layout, key_by_outline(layout, survey, key))
 
 
 def shrunk(archive: Path) -> dict[str, bytes]:
@@ -92,7 +119,7 @@ def shrunk(archive: Path) -> dict[str, bytes]:
 
 
 def key_by_outline(
-    photos: jigsaw.PieceLayout, known: Survey, key: Sequence[Record]
+    photos: jigsaw.PieceLayout, known: FoundPieces, key: Sequence[Record]
 ) -> list[Record]:
     """A key for photos of pieces of a known puzzle: each is the piece that it is most like."""
     cells = {record["file"]: record["cell"] for record in key}
@@ -151,13 +178,13 @@ def speed(clone: Path | None) -> Iterator[list[object]]:
     picture = Image.fromarray(jigsaw.sample_picture().pixels)
     for rows, columns in ((20, 25), (50, 100)):
         box, key = box_of(picture, rows, columns, 100, seed=1), []
-        with tempfile.TemporaryDirectory() as photos:
+        with tempfile.TemporaryDirectory() as table:
             for start in range(0, len(box), 250):
                 name = f"{start}.jpg"
                 data, records = photograph(box[start : start + 250], name, Studio(jpeg=True), start)
-                Path(photos, name).write_bytes(data)
+                Path(table, name).write_bytes(data)
                 key += records
-            yield timed(f"{len(box):,} printed, 250 a photo", Path(photos), key)
+            yield timed(f"{len(box):,} printed, 250 a photo", Path(table), key)
     if clone:
         sides = clone / "example_data" / "4_deduped"
         peer = run([sys.executable, "-c", MATCHER, str(sides), str(SAMPLE)], cwd=clone / "src")
@@ -174,11 +201,19 @@ def timed(name: str, source: Path, key: Sequence[Record]) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=("real", "staged", "speed"))
+    parser.add_argument("table", choices=("photos", "real", "staged", "speed"))
     parser.add_argument("--puzzle-bot", type=lambda name: Path(name).resolve(), metavar="CLONE")
+    parser.add_argument(
+        "--only", nargs="+", default=PHOTOS, metavar="SET", help="Some of the photos."
+    )
     arguments = parser.parse_args()
     print_machine()
-    if arguments.table == "real":
+    if arguments.table == "photos":
+        print_table(
+            ("Set", "Found", "Placed", "Grid", "Sure seams", "Doubt", "CPU s"),
+            photos(arguments.only),
+        )
+    elif arguments.table == "real":
         print_table(HEADER, real(arguments.puzzle_bot))
     elif arguments.table == "staged":
         print_table(("Hardship", *HEADER[-3:]), staged())

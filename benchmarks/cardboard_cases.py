@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from backtrail.jigsaw.cardboard.curves import Points, centroid
-from backtrail.jigsaw.cardboard.cutting import cut_outlines, lift
+from backtrail.jigsaw.cardboard.cutting import cut_out, cut_outlines
+from backtrail.jigsaw.cardboard.outlines import Points, centroid
 
 Record = dict[str, Any]
 """A line of a key: `file`, `cell`, and `centre` where the file holds several pieces."""
@@ -68,7 +68,7 @@ def photograph(
     faces, cover = Image.new("RGB", size), Image.new("L", size)
     centres = []
     for index, card in enumerate(cards):
-        face, mask = lift(card.print, card.ring, random.uniform(0, 360), room)
+        face, mask = cut_out(card.print, card.ring, random.uniform(0, 360), room)
         if card.face_down:
             face, mask = Image.new("RGB", face.size, BACK), ImageOps.mirror(mask)
         line, place = divmod(index, in_a_line)
@@ -186,3 +186,22 @@ def _neighbours(cells: Mapping[Any, object]) -> list[tuple[Any, Any]]:
         for next_to in ((r, c + 1), (r + 1, c))
         if next_to in cells
     ]
+
+
+def lid_photo(cards: Sequence[Card], slant: float) -> tuple[Image.Image, list[tuple[float, float]]]:
+    """The cards' picture on a box, at a slant, in warm light with a glare. And their centres."""
+    picture = cards[0].print
+    margin = picture.width // 6
+    lid = ImageOps.expand(picture, margin // 3, "#203a8c")
+    lid = ImageOps.expand(lid, margin - margin // 3, BACK)
+    down, along = np.indices((lid.height, lid.width)) / lid.width
+    glare = 90 * np.exp(-((down - 0.3) ** 2 + (along - 0.7) ** 2) / 0.02)[..., None]
+    pixels = np.asarray(lid) * [0.9, 0.8, 0.65] + 15 + glare
+    centres = np.array([centroid(card.ring) for card in cards]) + margin * (1 + 1j)
+    lid, centres = _through_camera(
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)),
+        centres,
+        Studio(BACK, slant=slant, grain=3, vignette=0.3),
+        np.random.default_rng(0),
+    )
+    return lid, [(centre.real, centre.imag) for centre in centres]

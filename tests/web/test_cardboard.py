@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from backtrail.jigsaw import cut_pieces
+from backtrail.jigsaw import cut_pieces, sample_picture
 from tests.web.driving import (
+    assert_accessible,
     message,
     press,
 )
@@ -30,7 +31,7 @@ def spread(page):
 def lit_piece(page):
     """The lit piece's turn clockwise, its cell, and its middle as a share of the picture."""
     text = page.locator("#cardboard-status").inner_text()
-    degrees, anti, row, column = re.search(r"(\d+)° (anti)?.* r(\d)c(\d)", text).groups()
+    degrees, anti, row, column = re.search(r"(\d+)° (anti)?.* row (\d), column (\d)", text).groups()
     across, down = page.locator("#cardboard-puzzle .chosen .ink").evaluate(
         """path => {
             const [box, all] = [path.getBBox(), path.ownerSVGElement.viewBox.baseVal];
@@ -77,3 +78,40 @@ def test_each_cardboard_piece_is_lit_in_its_photo_and_in_the_puzzle(page, spread
     with page.expect_download() as download:
         press(page, "Guide (PDF)")
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_reload_keeps_the_step_and_the_last_says_that_it_is_done(page, spread):
+    press(page, "Step")
+    press(page, "Step")
+    message(page).to_contain_text(re.compile(r"row \d, column \d, (above|below|\w+ of) piece \d"))
+    said = page.locator("#cardboard-status .message").inner_text()
+    assert_accessible(page)
+    page.reload()
+    message(page).to_contain_text(said.splitlines()[-1])
+    for _ in range(4):
+        press(page, "Step")
+    message(page).to_contain_text("it is done")
+    press(page, "Clear")
+    message(page).to_contain_text("cleared")
+    page.reload()
+    message(page).to_contain_text("Choose photos of the pieces")
+
+
+def test_a_tap_on_a_piece_shows_its_place_on_the_lid_on_a_phone(page):
+    lid = sample_picture().pixels
+    spread = cut_pieces(lid, (4, 3), seed=1)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto("#jigsaw")
+    page.get_by_text("Cardboard", exact=True).click()
+    upload(page, "#cardboard-lid-file", {"lid.png": png(lid)})
+    first_line = spread.picture[: len(spread.picture) // 3 + 4]
+    upload(page, "#cardboard-file", {"10.png": png(first_line), "9.png": png(first_line)})
+    message(page).to_contain_text("on the lid")
+    expect(page.locator("#cardboard-choice option")).to_have_text(["9.png", "10.png"])
+    page.locator("#cardboard-photo text", has_text="2").click()
+    message(page).to_contain_text("It goes where the lid is marked")
+    row, column = spread.cells[1]
+    middle = [(column + 0.5) * lid.shape[1] / 3, (row + 0.5) * lid.shape[0] / 4]
+    holds = "(path, [x, y]) => path.isPointInFill(new DOMPoint(x, y))"
+    assert page.locator("#cardboard-puzzle .chosen .ink").evaluate(holds, middle)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

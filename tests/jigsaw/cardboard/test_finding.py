@@ -8,12 +8,14 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from backtrail import InputError, jigsaw
-from backtrail.jigsaw.cardboard import photos as survey
-from backtrail.jigsaw.cardboard.curves import area
-from backtrail.jigsaw.cardboard.cutting import lift
+from backtrail.jigsaw.cardboard import photos
+from backtrail.jigsaw.cardboard.cutting import cut_out
+from backtrail.jigsaw.cardboard.outlines import area
 from benchmarks.cardboard_cases import Studio, box_of, photograph
 from tests.jigsaw.cardboard.boxes import PLAIN, blank, is_perfect, photo, printed, solved
 from tests.support import shared
+
+pytestmark = pytest.mark.slow
 
 CAMERA = replace(PLAIN, shadow=0.5, vignette=0.4, grain=3, litter=True, jpeg=True)
 
@@ -55,7 +57,7 @@ def test_any_kind_of_picture_gives_the_same_pieces(change):
 @pytest.mark.parametrize("angle", [0, 30])
 def test_a_piece_may_be_cropped_tightly(angle):
     for card in blank(2, 2):
-        mask = lift(card.print, card.ring, angle, 160)[1]
+        mask = cut_out(card.print, card.ring, angle, 160)[1]
         for picture in (mask, mask.point(lambda value: 255 * (value > 127))):
             assert len(jigsaw.find_pieces(picture.crop(picture.getbbox())).seen) == 1
 
@@ -90,13 +92,13 @@ def test_pieces_that_cannot_be_parted_are_pointed_out():
     found = jigsaw.find_pieces(image)
     assert len(found.seen) == 10
     assert "touch" in found.notes[0]
-    assert abs(found.views[0].clumps[0] - complex((x + far) / 2, y)) < 15
+    assert abs(found.pictures[0].clumps[0].mean() - complex((x + far) / 2, y)) < 15
 
 
 @pytest.mark.parametrize(("slant", "retake"), [(25, False), (48, True)])
 def test_a_slant_is_corrected_and_a_steep_one_calls_for_another_photo(slant, retake):
     layout, marks = solved((blank(4, 5), replace(PLAIN, slant=slant)))
-    assert layout.views[0].slant == pytest.approx(slant, abs=6)
+    assert layout.pictures[0].slant == pytest.approx(slant, abs=6)
     assert is_perfect(marks)
     assert any("Retake" in note for note in layout.notes) == retake
 
@@ -153,7 +155,7 @@ def test_what_is_no_picture_is_refused(given, words):
 
 
 def test_too_many_pieces_are_refused(monkeypatch):
-    monkeypatch.setattr(survey, "MAX_SIGHTINGS", 3)
+    monkeypatch.setattr(photos, "MAX_DETECTIONS", 3)
     with pytest.raises(InputError, match="over the limit of 3"):
         jigsaw.find_pieces(photo(blank(2, 2)))
 
@@ -169,5 +171,6 @@ def test_the_halo_that_jpeg_leaves_on_a_smooth_cloth_costs_no_piece_its_darker_p
     patches = Image.fromarray(np.random.default_rng(3).choice(inks, (4, 5)))
     cards = box_of(patches.resize((400, 320), Image.Resampling.NEAREST), 3, 4, 100, seed=3)
     found = jigsaw.find_pieces(photo(cards, Studio(jpeg=True)))
+    # JPEG smears colour by a pixel, so an outline may lie a little outside, but never inside.
     areas = [area(seen.ring) for seen in found.seen]
-    assert areas == pytest.approx([area(card.ring) for card in cards], rel=0.04)
+    assert areas == pytest.approx([1.025 * area(card.ring) for card in cards], rel=0.04)

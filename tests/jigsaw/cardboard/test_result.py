@@ -12,6 +12,8 @@ from backtrail import InputError, jigsaw
 from backtrail.render.figures import RED
 from tests.jigsaw.cardboard.boxes import PLAIN, blank, photo, solved
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def spread():
@@ -59,7 +61,7 @@ def test_a_doubtful_seam_is_drawn_in_red():
         return (layout.picture(300) == list(bytes.fromhex(RED[1:]))).all(axis=2).sum()
 
     assert not reds()
-    layout.across[0, 0] = 0.1
+    layout.layout.across[0, 0] = 0.1
     assert reds() > 100
     assert layout.to_json()["doubtful_seams"] == [[[0, 0], [0, 1]]]
 
@@ -67,8 +69,8 @@ def test_a_doubtful_seam_is_drawn_in_red():
 @pytest.mark.filterwarnings("error:Glyph")
 def test_the_guides_order_joins_each_piece_to_one_before_it(layout):
     pages = [page.extract_text() for page in PdfReader(io.BytesIO(layout.guide())).pages]
-    assert "cloth $1$.png" in pages[1]
-    steps = re.findall(r"(\d+) +1 +\d+° +r\d+c\d+ +(\w+)(?: of)? (\w+)", pages[-1])
+    assert "空 cloth $1$.png" in pages[1]
+    steps = re.findall(r"(\d+) +1 +(?:\d+°|–) +r\d+c\d+ +(\w+)(?: of)? (\w+)", pages[-1])
     cells = {str(piece.number): piece.cell for piece in layout.pieces}
     assert sorted(number for number, _, _ in steps) == sorted(cells)
     offsets = {"above": (-1, 0), "below": (1, 0), "left": (0, -1), "right": (0, 1)}

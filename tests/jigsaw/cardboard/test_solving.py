@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from backtrail import Budget, LimitReached, jigsaw
-from backtrail.jigsaw.cardboard.fits import GOOD_ERROR, Fits
-from backtrail.jigsaw.cardboard.sides import Sides
+from backtrail.jigsaw.cardboard.matching import Sides
+from backtrail.jigsaw.cardboard.seams import USUAL_ERROR, Seams
 from benchmarks.cardboard_cases import Card, mark
 from tests.jigsaw.cardboard.boxes import PLAIN, blank, is_perfect, photo, printed, solved
 from tests.support import shared, shared_records
+
+pytestmark = pytest.mark.slow
 
 
 def strays(cards):
@@ -38,6 +40,8 @@ def test_colour_tells_apart_pieces_whose_cuts_repeat():
 
     cards = [Card(card.print, ring(*card.cell), card.cell) for card in printed(4, 4)]
     assert is_perfect(solved((cards, PLAIN))[1])
+    # In two photos, pieces of one shape are still not taken for one piece seen twice.
+    assert is_perfect(solved((cards[:8], PLAIN), (cards[8:], PLAIN))[1])
     # Without the print nothing tells, and the result must own up to that.
     layout, marks = solved(([card._replace(print=blank(5, 5)[0].print) for card in cards], PLAIN))
     assert layout.doubtful
@@ -77,8 +81,8 @@ def test_pieces_of_which_no_two_are_neighbours_are_not_joined():
 
 def test_two_pieces_that_choose_each_other_on_two_sides_do_not_lower_the_standard():
     seen = jigsaw.find_pieces(photo([card for card in blank(5, 5, 5) if sum(card.cell) % 2])).seen
-    fits = Fits(Sides(seen, np.zeros(len(seen), bool), Budget()), Budget())
-    assert fits.standard.error == GOOD_ERROR  # No two are neighbours, so nothing can be learnt.
+    seams = Seams(Sides(seen, np.zeros(len(seen), bool), Budget()))
+    assert seams.model.error == USUAL_ERROR  # No two are neighbours, so nothing can be learnt.
 
 
 def test_pictures_may_differ_in_scale_and_show_a_piece_twice():
@@ -114,3 +118,25 @@ def test_a_real_scanned_puzzle():
     layout = jigsaw.fit_pieces(shared("cardboard/toy48"))
     assert is_perfect(mark(layout.to_json(), shared_records("cardboard/toy48.jsonl")))
     assert not layout.doubtful
+
+
+def test_scans_of_both_faces_count_each_piece_once():
+    backs = [card._replace(face_down=True) for card in printed()]
+    layout, marks = solved((backs, PLAIN), (printed(), PLAIN))
+    assert is_perfect(marks)
+    assert [piece.seen[0].file for piece in layout.pieces] == ["1.jpg"] * 12
+
+
+def test_a_given_size_sets_the_frame_and_says_what_a_whole_box_has():
+    assert jigsaw.fit_pieces(photo(blank()), size=(4, 3)).shape == (4, 3)
+    summary = jigsaw.fit_pieces(photo([c for c in blank() if c.cell[1] == 0]), size=(3, 4)).summary
+    assert "Among them: 2 corners, 1 edge piece and 0 inner pieces." in summary
+    assert "3 by 4 has 4 corners, 6 edge pieces and 2 inner pieces." in summary
+    assert jigsaw.fit_pieces(photo(blank()), size=(2, 6)).doubtful
+
+
+@pytest.mark.parametrize(("name", "count"), [("twelve", 12), ("glare", 4)])
+def test_real_photos_with_shadows_and_glare(name, count):
+    layout = jigsaw.fit_pieces(shared(f"photos/{name}.jpg"))
+    assert len(layout.pieces) == len(layout.groups[0]) == count
+    assert not layout.doubtful_seams

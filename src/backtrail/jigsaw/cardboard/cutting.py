@@ -13,13 +13,13 @@ from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.io.images import preview_png
 from backtrail.io.pixels import MAX_PIXELS, Pixels, as_array, as_size, on_white, standard, to_image
-from backtrail.jigsaw.cardboard.curves import Points, as_pairs, centroid
 from backtrail.jigsaw.cardboard.limits import MAX_PIECES, check_count
+from backtrail.jigsaw.cardboard.outlines import Points, as_pairs, centroid
 
 USUAL_COUNT = 48
-NARROWEST, WIDEST = 80, 200
+MIN_WIDTH, MAX_WIDTH = 80, 200
 """The picture is scaled so that a piece is this many pixels wide, if the limit on pixels allows."""
-OBLONG = 1.6
+MAX_ASPECT = 1.6
 """The picture is cropped if its pieces would be more oblong than this."""
 CLOTHS = ((24, 110, 70), (30, 70, 170), (190, 30, 140), (250, 250, 250), (8, 8, 8), (70, 190, 170))
 TAB = np.array(
@@ -92,7 +92,7 @@ def cut_pieces(
     for place, (piece, angle) in enumerate(zip(order, angles, strict=True)):
         budget.report("Cutting pieces", place, len(order))
         top, left = (10 + room * index for index in divmod(place, in_a_line))
-        face, mask = lift(image, rings[piece], angle, room)
+        face, mask = cut_out(image, rings[piece], angle, room)
         cloth.paste(face, (left, top), mask)
         centres.append((left + room / 2, top + room / 2))
     cells = tuple(divmod(piece, columns) for piece in order)
@@ -139,7 +139,7 @@ def _side(random: np.random.Generator, size: float) -> Points:
     return curve if random.random() < 0.5 else curve.conj()
 
 
-def lift(
+def cut_out(
     image: Image.Image, ring: Points, angle: float, room: int
 ) -> tuple[Image.Image, Image.Image]:
     """A piece turned clockwise, in the middle of a square: its face, and its mask."""
@@ -163,12 +163,12 @@ def _usual_grid(image: Image.Image) -> tuple[int, int]:
 def _scaled(image: Image.Image, rows: int, columns: int) -> Image.Image:
     """The picture with cells that are large enough to show a shape, and nearly square."""
     wide, high = image.width / columns, image.height / rows
-    wide, high = min(wide, OBLONG * high), min(high, OBLONG * wide)
+    wide, high = min(wide, MAX_ASPECT * high), min(high, MAX_ASPECT * wide)
     left, top = (image.width - wide * columns) / 2, (image.height - high * rows) / 2
     # A piece needs a square of cloth whose side is up to twice the piece's longer one.
     most = math.sqrt(MAX_PIXELS / (rows * columns)) / 2.1 / max(wide, high)
     width = math.sqrt(wide * high)
-    scale = min(min(max(width, NARROWEST), WIDEST) / width, most)
+    scale = min(min(max(width, MIN_WIDTH), MAX_WIDTH) / width, most)
     size = round(wide * scale) * columns, round(high * scale) * rows
     box = max(left, 0), max(top, 0), image.width - max(left, 0), image.height - max(top, 0)
     return image.resize(size, Image.Resampling.BICUBIC, box)

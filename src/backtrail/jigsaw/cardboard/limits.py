@@ -1,12 +1,12 @@
-"""How large a cardboard jigsaw may be. One picture is limited as in `jigsaw.limits`."""
+"""How large a cardboard jigsaw may be. One picture is limited as in `io.pixels`."""
 
 from backtrail.core.errors import InputError
 
 MAX_PIECES = 10_000
-MAX_SIGHTINGS = 30_000
+MAX_DETECTIONS = 30_000
 MAX_PICTURES = 20_000
-SMALLEST_PIECE = 24
-"""Pixels from corner to corner. Anything smaller is dust."""
+MIN_PIECE_PIXELS = 24
+"""From corner to corner. Anything smaller is dust."""
 
 
 def check_count(count: int, limit: int, things: str) -> None:

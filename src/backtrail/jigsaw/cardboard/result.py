@@ -1,45 +1,51 @@
 """A solved cardboard jigsaw: where each piece goes, in what order, and how sure each seam is."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from backtrail.core.budget import Budget, as_budget
+from backtrail.core.drawable import Drawable, view
 from backtrail.core.errors import InputError
-from backtrail.core.words import listed, plural
-from backtrail.io import PathLike
-from backtrail.io.images import FORMATS, preview_png, write_picture
+from backtrail.core.words import first_few, listed, plural
 from backtrail.io.pixels import Pixels
-from backtrail.io.writing import atomic_write, output_format
-from backtrail.jigsaw.assembly.edges import Floats
-from backtrail.jigsaw.assembly.layout import CONFIDENT
-from backtrail.jigsaw.cardboard.curves import Points, as_pairs
-from backtrail.jigsaw.cardboard.judging import parts_of
-from backtrail.jigsaw.cardboard.photos import GRID_ONLY
-from backtrail.jigsaw.cardboard.piece import Sighting, View
+from backtrail.jigsaw.assembly.edges import HOLE, STEPS, Cell, Floats, Shape
+from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout, cells_of, connected_parts
+from backtrail.jigsaw.cardboard.gaps import Gap
+from backtrail.jigsaw.cardboard.lid import Place
+from backtrail.jigsaw.cardboard.outlines import Points, as_pairs, transformed
+from backtrail.jigsaw.cardboard.photos import RETAKE, Detection, Picture
 from backtrail.jigsaw.puzzle import Puzzle
-
-if TYPE_CHECKING:
-    from backtrail.render.jigsaw.mosaic import Mosaic
-
-Cell = tuple[int, int]
 
 TRUSTED_SHARE = 0.9
 """A result is doubtful with a smaller share of confident seams, or of pieces that they hold."""
-LONGEST_SIDE = 4000
-ANIMATION_SIDE = 900
+MAX_UNFILLED = 0.01
+"""And so it is if more of the frame is empty while as many shapes are left over."""
+MAX_SIDE = 4000
+DIRECTIONS = ("below", "left of", "above", "right of")
+"""Where a piece lies from its neighbour on each side."""
+
+Doubt = Literal["no_fit", "weak_seams", "no_frame", "loose_parts", "unfilled", "not_on_lid"]
+DOUBTS: dict[Doubt, str] = {
+    "no_fit": "No two pieces surely fit. If some should, check the outlines in the picture.",
+    "weak_seams": "The result is doubtful: too many of its seams are. The picture has them in red.",
+    "no_frame": "The result is doubtful: no whole frame was found, so this may be only a part.",
+    "loose_parts": "The result is doubtful: many pieces are not surely joined to the rest.",
+    "unfilled": f"The result is doubtful: it has both holes and shapes left over. {RETAKE}",
+    "not_on_lid": "Some have no sure spot. Unless they are plain, retake the lid, without glare.",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class CardboardPiece:
-    """A piece: where it was `seen`, the clearest sighting first, and where it goes, if anywhere."""
+    """A piece: where it was `seen`, most clearly first, and where it goes, if anywhere."""
 
     number: int
     """From 1, in reading order through the pictures."""
-    seen: tuple[Sighting, ...]
+    seen: tuple[Detection, ...]
+    flat_sides: int
     face_down: bool = False
     """Whether it must be turned over, from left to right, to match the others."""
     cell: Cell | None = None
@@ -47,43 +53,84 @@ class CardboardPiece:
     order: int | None = None
     """From 1. Each piece joins one before it, unless it begins a part that touches no other."""
     angle: float | None = None
-    """How many degrees to turn it clockwise, from how it lies in its first sighting."""
+    """How many degrees to turn it clockwise, from how it lies where it was first `seen`."""
     confidence: float = 0.0
-    placement: Points | None = field(default=None, repr=False)
-    """Takes `(x, y, 1)` in that sighting's picture to the puzzle, where a piece is about 1 wide."""
+    transform: Points = field(default_factory=lambda: np.zeros(3, complex), repr=False)
+    """Takes that picture to the puzzle, where a piece is about 1 wide, if it has a cell."""
+    places: tuple[Place, ...] = field(default=(), repr=False)
+    """Where on the lid it may go, the likeliest first."""
+    on_lid: bool = False
+    """Whether the first of those is sure."""
+
+    @property
+    def spot(self) -> tuple[float, float] | None:
+        """Its centre on the lid, as x and y in pixels, if that is sure."""
+        return self.places[0].centre if self.on_lid else None
+
+    @property
+    def outlines_on_lid(self) -> list[Floats]:
+        """Its outline in each of its `places`, as point × (x, y)."""
+        return [as_pairs(transformed(self.seen[0].ring, place.transform)) for place in self.places]
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < CONFIDENT
+
+    @property
+    def kind(self) -> str:
+        return ("inner", "edge", "corner")[min(self.flat_sides, 2)]
 
     def to_json(self) -> dict[str, object]:
         return {
             "number": self.number,
-            "cell": None if self.cell is None else list(self.cell),
+            "kind": self.kind,
+            "cell": self.cell and list(self.cell),
             "angle": self.angle,
             "confidence": self.confidence,
             "group": self.group,
             "order": self.order,
             "face_down": self.face_down,
+            "spot": self.spot and list(self.spot),
+            "places": [
+                {"centre": list(place.centre), "angle": place.angle, "score": place.score}
+                for place in self.places
+            ],
             "seen": [{"file": seen.file, "centre": list(seen.centre)} for seen in self.seen],
         }
 
 
+class Step(NamedTuple):
+    """A piece to place, and how it lies from a `neighbour` that is placed already, if any is."""
+
+    piece: CardboardPiece
+    direction: str | None
+    neighbour: CardboardPiece | None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class PieceLayout:
-    """The `pieces`, and the confidence of the seams `across` and `down`, as in an `Arrangement`.
+class PieceLayout(Drawable):
+    """The `pieces`, and their `layout`, in which piece `k` has the number `k + 1`.
 
     If it is `framed`, group 0 is the puzzle, with a border on all four sides. Groups that do not
     join each other lie side by side in the one grid, with an empty line between them.
+
+    `save` writes a picture; or the guide as .pdf; or as .gif, the pieces joining one by one.
     """
 
     pieces: tuple[CardboardPiece, ...]
-    across: Floats
-    down: Floats
+    layout: Layout
     framed: bool
-    views: tuple[View, ...]
+    pictures: tuple[Picture, ...]
     notes: tuple[str, ...]
+    size: Shape | None = None
+    """The rows and columns that the puzzle was said to have."""
+    lid: Picture | None = None
+    gaps: tuple[Gap, ...] = ()
 
     @property
-    def shape(self) -> tuple[int, int]:
+    def shape(self) -> Shape:
         """The rows and columns of the grid."""
-        return (len(self.across), self.down.shape[1]) if self.placed else (0, 0)
+        return self.layout.shape if self.placed else (0, 0)
 
     @property
     def placed(self) -> list[CardboardPiece]:
@@ -97,7 +144,7 @@ class PieceLayout:
 
     @property
     def by_cell(self) -> dict[Cell, CardboardPiece]:
-        return {piece.cell: piece for piece in self.pieces if piece.cell}
+        return {piece.cell: piece for piece in self.placed if piece.cell}
 
     @property
     def groups(self) -> list[list[CardboardPiece]]:
@@ -110,50 +157,64 @@ class PieceLayout:
     @property
     def holes(self) -> list[Cell]:
         """The empty cells inside the frame, if there is one."""
-        filled = self.by_cell
-        return [cell for cell in np.ndindex(self._frame()) if cell not in filled]
+        rows, columns = self._frame
+        return cells_of(self.layout.grid[:rows, :columns] == HOLE)
 
     @property
     def doubtful_seams(self) -> list[tuple[Cell, Cell]]:
-        """The pairs of neighbouring cells whose seam is not confident."""
-        across, down = (
-            np.argwhere(seams < CONFIDENT).tolist() for seams in (self.across, self.down)
-        )
-        return [((r, c), (r, c + 1)) for r, c in across] + [((r, c), (r + 1, c)) for r, c in down]
+        return self.layout.doubtful_seams
+
+    @property
+    def steps(self) -> Iterator[Step]:
+        """The placed pieces in order, each with the neighbour that it joins most surely."""
+        doubtful = {frozenset(seam) for seam in self.doubtful_seams}
+        done: dict[Cell, CardboardPiece] = {}
+        for (row, column), piece in self.by_cell.items():
+            cells = ((row + down, column + right) for down, right in STEPS)
+            joins = [
+                (way, cell) for way, cell in zip(DIRECTIONS, cells, strict=True) if cell in done
+            ]
+            joins.sort(key=lambda join: frozenset([join[1], (row, column)]) in doubtful)
+            yield Step(piece, joins[0][0], done[joins[0][1]]) if joins else Step(piece, None, None)
+            done[row, column] = piece
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Why this is not the finished puzzle; or, for some pieces and a lid, not their places."""
+        if self.lid and not self.framed:
+            return None if all(piece.on_lid for piece in self.pieces) else "not_on_lid"
+        if not self.placed:
+            return "no_fit"
+        if len(self.doubtful_seams) > (1 - TRUSTED_SHARE) * self._seam_count:
+            return "weak_seams"
+        if not self.framed:
+            return "no_frame"
+        filled, across, down = self.layout.grid != HOLE, self.layout.across, self.layout.down
+        parts = connected_parts(filled, across >= CONFIDENT, down >= CONFIDENT)
+        if np.bincount(parts[filled]).max() < TRUSTED_SHARE * len(self.pieces):
+            return "loose_parts"
+        left = len(self.set_aside) + sum(len(p.others) + 2 * len(p.clumps) for p in self.pictures)
+        return "unfilled" if min(left, len(self.holes)) > MAX_UNFILLED * filled.size else None
 
     @property
     def doubtful(self) -> bool:
-        """Whether this should not be taken for the finished puzzle. The `summary` says why."""
-        return bool(self._doubts())
+        return self.doubt is not None
 
     @property
     def summary(self) -> str:
         """The result in a few sentences, one a line."""
-        groups, aside, count = self.groups, self.set_aside, len(self.pieces)
-        found = f"Found {plural(count, 'piece')} in {plural(len(self.views), 'picture')}"
-        repeated = sum(len(piece.seen) > 1 for piece in self.pieces)
-        lines = [f"{found}, {repeated:,} of them more than once." if repeated else f"{found}."]
-        if self.framed:
-            rows, columns = self._frame()
-            holes = f", which leaves {plural(len(self.holes), 'hole')}" if self.holes else ""
-            frame = f"a frame of {plural(rows, 'row')} and {plural(columns, 'column')}"
-            lines.append(f"Placed {len(groups.pop(0)):,} in {frame}{holes}.")
-        if groups:
-            sizes = listed(f"{len(group):,}" for group in groups)
-            sizes = f" of {sizes}" if len(groups) < 7 else f", the largest of {len(groups[0]):,}"
-            more = " more" if self.framed else ""
-            lines.append(f"Joined{more} pieces into {plural(len(groups), 'group')}{sizes}.")
-        if aside and self.placed:
-            numbers = f": number {listed(str(p.number) for p in aside)}" if len(aside) < 9 else ""
-            lines.append(f"Set aside {plural(len(aside), 'piece')} with no sure place{numbers}.")
-        if backs := sum(piece.face_down for piece in self.pieces):
-            lines.append(f"{plural(backs, 'piece')} must be turned over.")
-        if seams := self._seam_count():
-            sure = seams - len(self.doubtful_seams)
-            lines.append(
-                f"{sure:,} of {plural(seams, 'seam')} {'is' if sure == 1 else 'are'} confident."
-            )
-        return "\n".join([*lines, *self._doubts()])
+        lines = [*self._count_lines(), *self._assembly_lines()]
+        if self.lid:
+            sure = sum(piece.on_lid for piece in self.pieces)
+            likely = sum(bool(piece.places) for piece in self.pieces) - sure
+            more = f", and likely places for {likely:,} more" if likely else ""
+            lines.append(f"Found {sure:,} of {plural(len(self.pieces), 'piece')} on the lid{more}.")
+        for letter, gap in enumerate(self.gaps, start=1):
+            numbers = listed((str(choice.number) for choice in gap.choices), "or")
+            lines.append(f"Gap {letter}, in {gap.picture.name}: try piece {numbers}.")
+        if self.doubt and not (self.gaps and self.doubt in ("no_fit", "no_frame")):
+            lines.append(DOUBTS[self.doubt])
+        return "\n".join(lines)
 
     def to_json(self) -> dict[str, object]:
         """Everything but the pixels and the outlines, as plain data."""
@@ -162,6 +223,7 @@ class PieceLayout:
             "rows": rows,
             "columns": columns,
             "doubtful": self.doubtful,
+            "doubt": self.doubt,
             "framed": self.framed,
             "groups": len(self.groups),
             "summary": self.summary,
@@ -169,8 +231,9 @@ class PieceLayout:
             "holes": [list(cell) for cell in self.holes],
             "doubtful_seams": [[list(one), list(other)] for one, other in self.doubtful_seams],
             "pictures": [
-                {"file": v.name, "width": v.width, "height": v.height} for v in self.views
+                {"file": p.name, "width": p.width, "height": p.height} for p in self.pictures
             ],
+            "gaps": [gap.to_json() for gap in self.gaps],
             "pieces": [piece.to_json() for piece in self.pieces],
         }
 
@@ -193,67 +256,71 @@ class PieceLayout:
                     neighbour.connected_pieces.remove(piece)
         return puzzle
 
-    def picture(self, longest: int = LONGEST_SIDE, *, budget: Budget | None = None) -> Pixels:
+    def picture(self, longest: int = MAX_SIDE, *, budget: Budget | None = None) -> Pixels:
         """The finished puzzle, made of the real pieces, with its doubtful seams in red."""
-        return np.asarray(self._mosaic(longest).finished(as_budget(budget)))
+        return np.asarray(view("mosaic", self, longest).finished(as_budget(budget)))
 
-    def outlines(self, longest: int = LONGEST_SIDE) -> dict[int, Floats]:
+    def outlines(self, longest: int = MAX_SIDE) -> dict[int, Floats]:
         """By number: each placed piece's outline in that `picture`, as point × (x, y)."""
-        mosaic = self._mosaic(longest)
-        return {piece.number: as_pairs(mosaic.outline(piece)) for piece in self.placed}
+        mosaic = view("mosaic", self, longest)
+        return {piece.number: as_pairs(mosaic.ring(piece)) for piece in self.placed}
 
     def guide(self, *, budget: Budget | None = None) -> bytes:
         """A PDF file to use at the table: the numbered photos, the map, and the order."""
-        from backtrail.render.jigsaw.guide import guide
-
-        return guide(self, as_budget(budget))
-
-    def save(self, path: PathLike, *, budget: Budget | None = None) -> None:
-        """Write the picture; or the guide as .pdf; or as .gif, the pieces joining one by one."""
-        kind, budget = output_format(path, [*FORMATS, "gif", "pdf"]), as_budget(budget)
-        if kind == "pdf":
-            data = self.guide(budget=budget)
-            with atomic_write(path) as stream:
-                stream.write(data)
-        elif kind == "gif":
-            self._mosaic(ANIMATION_SIDE, with_rest=False).save_animation(path, budget)
-        else:
-            write_picture(self.picture(budget=budget), path, budget=budget)
+        return cast(bytes, view("pdf", self, as_budget(budget)))
 
     def __repr__(self) -> str:
         return f"<PieceLayout: {' '.join(self.summary.splitlines())}>"
 
-    def _repr_png_(self) -> bytes:
-        return preview_png(self.picture(1200))
+    @property
+    def _frame(self) -> Shape:
+        cells = [piece.cell for piece in self.pieces if piece.cell and piece.group == 0]
+        rows, columns = (np.max(cells, axis=0) + 1).tolist() if self.framed else (0, 0)
+        return rows, columns
 
-    def _mosaic(self, longest: int, with_rest: bool = True) -> Mosaic:
-        from backtrail.render.jigsaw.mosaic import Mosaic
-
-        return Mosaic(self, longest, with_rest)
-
-    def _frame(self) -> tuple[int, int]:
-        if not self.framed:
-            return 0, 0
-        rows, columns = np.max([p.cell for p in self.pieces if p.cell and p.group == 0], axis=0) + 1
-        return int(rows), int(columns)
-
+    @property
     def _seam_count(self) -> int:
-        return sum(int(np.count_nonzero(~np.isnan(seams))) for seams in (self.across, self.down))
+        return int((~np.isnan(self.layout.across)).sum() + (~np.isnan(self.layout.down)).sum())
 
-    def _doubts(self) -> list[str]:
-        if not self.placed:
-            return [f"No two pieces surely fit. {GRID_ONLY}"]
-        if len(self.doubtful_seams) > (1 - TRUSTED_SHARE) * self._seam_count():
-            return [
-                "The result is doubtful: too many of its seams are. The picture has them in red."
-            ]
-        if not self.framed:
-            part = "The result is doubtful: no whole frame was found, so this may be only a part."
-            unfit = len(self.set_aside) + sum(len(view.oddities) for view in self.views)
-            return [part, GRID_ONLY] if unfit > len(self.placed) else [part]
-        filled = np.zeros(self.shape, bool)
-        filled[*np.transpose(list(self.by_cell))] = True
-        parts = parts_of(filled, self.across >= CONFIDENT, self.down >= CONFIDENT)
-        if np.bincount(parts[filled]).max() < TRUSTED_SHARE * len(self.pieces):
-            return ["The result is doubtful: many pieces are not surely joined to the rest."]
-        return []
+    def _count_lines(self) -> Iterator[str]:
+        found = (
+            f"Found {plural(len(self.pieces), 'piece')} in {plural(len(self.pictures), 'picture')}"
+        )
+        repeated = sum(len(piece.seen) > 1 for piece in self.pieces)
+        yield f"{found}, {repeated:,} of them more than once." if repeated else f"{found}."
+        if self.framed and not (self.holes or self.set_aside):
+            return
+        kinds = [piece.kind for piece in self.pieces]
+        counts = (kinds.count(kind) for kind in ("corner", "edge", "inner"))
+        yield f"Among them: {_kinds(*counts)}."
+        rows, columns = self._frame if self.framed else self.size or (0, 0)
+        if min(rows, columns) > 1:
+            whole = _kinds(4, 2 * (rows + columns) - 8, (rows - 2) * (columns - 2))
+            yield f"A whole puzzle of {rows} by {columns} has {whole}."
+
+    def _assembly_lines(self) -> Iterator[str]:
+        groups, aside = self.groups, self.set_aside
+        if self.framed:
+            rows, columns = self._frame
+            holes = f", which leaves {plural(len(self.holes), 'hole')}" if self.holes else ""
+            frame = f"a frame of {plural(rows, 'row')} and {plural(columns, 'column')}"
+            yield f"Placed {len(groups.pop(0)):,} in {frame}{holes}."
+        if groups:
+            sizes = listed(f"{len(group):,}" for group in groups)
+            sizes = f" of {sizes}" if len(groups) < 7 else f", the largest of {len(groups[0]):,}"
+            more = " more" * self.framed
+            yield f"Joined{more} pieces into {plural(len(groups), 'group')}{sizes}."
+        if aside and self.placed and (self.framed or not (self.lid or self.gaps)):
+            numbers = first_few((str(piece.number) for piece in aside), 8)
+            yield f"Set aside {plural(len(aside), 'piece')} with no sure place: number {numbers}."
+        if backs := sum(piece.face_down for piece in self.pieces):
+            yield f"{plural(backs, 'piece')} must be turned over."
+        if seams := self._seam_count:
+            sure = seams - len(self.doubtful_seams)
+            yield f"{sure:,} of {plural(seams, 'seam')} {'is' if sure == 1 else 'are'} confident."
+
+
+def _kinds(corners: int, edges: int, inner: int) -> str:
+    return listed(
+        [plural(corners, "corner"), plural(edges, "edge piece"), plural(inner, "inner piece")]
+    )

@@ -1,104 +1,192 @@
 """From pictures of the pieces to their layout: the stages, in order."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
+from PIL import Image
 
-from backtrail.core.budget import Budget, as_budget
+from backtrail.core.budget import Budget, as_budget, wait_for
+from backtrail.core.errors import InputError
+from backtrail.io.pixels import as_size, on_white, to_image
 from backtrail.jigsaw.assembly.board import Board, by_side
-from backtrail.jigsaw.assembly.edges import HOLE, Mask, Numbers, turned
-from backtrail.jigsaw.assembly.layout import CONFIDENT, layout_of
-from backtrail.jigsaw.cardboard.curves import Points, as_pairs, similarity, unit
-from backtrail.jigsaw.cardboard.fits import Fits
-from backtrail.jigsaw.cardboard.judging import judge
-from backtrail.jigsaw.cardboard.laying import lay_out
+from backtrail.jigsaw.assembly.edges import HOLE, Floats, Numbers, Shape, turned
+from backtrail.jigsaw.assembly.layout import CONFIDENT, cells_of, connected_parts, layout_of
+from backtrail.jigsaw.cardboard.assembling import assemble, seams_in
+from backtrail.jigsaw.cardboard.confidence import judge
+from backtrail.jigsaw.cardboard.duplicates import choose_outlines, find_duplicates, merged
+from backtrail.jigsaw.cardboard.gaps import find_gaps
+from backtrail.jigsaw.cardboard.lid import Matches, Place, find_on_lid
 from backtrail.jigsaw.cardboard.limits import MAX_PIECES, check_count
-from backtrail.jigsaw.cardboard.photos import Survey, find_pieces
-from backtrail.jigsaw.cardboard.piece import Sighting
-from backtrail.jigsaw.cardboard.poses import lay_exactly
-from backtrail.jigsaw.cardboard.repeats import find_repeats, merged
+from backtrail.jigsaw.cardboard.matching import Sides
+from backtrail.jigsaw.cardboard.outlines import (
+    Points,
+    affine_between,
+    similarity,
+    transformed,
+    unit,
+)
+from backtrail.jigsaw.cardboard.photos import (
+    Crop,
+    Detection,
+    FoundPieces,
+    Picture,
+    find_pieces,
+    name_of,
+    read_pixels,
+)
 from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
-from backtrail.jigsaw.cardboard.rivals import settle_doubts
-from backtrail.jigsaw.cardboard.sides import Sides
+from backtrail.jigsaw.cardboard.seams import Seams, calibrated, fit_differences
+
+ANCHOR = 0.003
+"""How hard a piece is pulled to the middle of its cell, where a sure seam pulls with 1."""
+NEIGHBOURS = 8
+"""A plain piece takes its spot from so many of the nearest that the lid itself placed."""
 
 
-def fit_pieces(pictures: object, *, budget: Budget | None = None) -> PieceLayout:
+def fit_pieces(
+    pictures: object,
+    *,
+    reference: object = None,
+    size: Shape | None = None,
+    budget: Budget | None = None,
+) -> PieceLayout:
     """Solve a cardboard jigsaw from scans or photos of its pieces.
 
     `pictures` is a file, a folder, a ZIP file, a file's bytes or an array; or a list of those, or
-    a mapping from names to them; or what `find_pieces` returned.
+    a mapping from names to them; or what `find_pieces` returned. `reference` is one picture of the
+    lid, and `size` the puzzle's rows and columns.
     """
     budget = as_budget(budget)
-    survey = pictures if isinstance(pictures, Survey) else find_pieces(pictures, budget=budget)
-    repeats = find_repeats(survey.seen, budget)
-    pieces = merged(survey.seen, repeats)
-    layout = _fit(survey, pieces, budget)
-    # Holes may mean that pieces which only look the same were taken for one.
-    wary = merged(survey.seen, [repeat for repeat in repeats if repeat.proven])
-    if len(pieces) < len(wary) <= MAX_PIECES and (layout.holes or not layout.framed):
-        return max(layout, _fit(survey, wary, budget), key=_sure_seams)
-    return layout
+    size = None if size is None else as_size(size, "size")
+    check_count(math.prod(size or ()), MAX_PIECES, "pieces")
+    lid, name = None, name_of(reference, "the lid")
+    if reference is not None:
+        pixels = wait_for(lambda: read_pixels(reference, name), budget)
+        lid = to_image(on_white(pixels)).convert("RGB")
+    found = pictures if isinstance(pictures, FoundPieces) else find_pieces(pictures, budget=budget)
+    if lid and not any(each.crop for each in found.seen):
+        raise InputError(
+            "Bare outlines cannot be found on a lid. Give photos of the printed faces."
+        )
+
+    # A frame that is not full may mean that pieces which only look the same were taken for one.
+    pairs = find_duplicates(found.seen, budget)
+    results: dict[int, PieceLayout] = {}
+    for believed in (pairs, [pair for pair in pairs if pair.proven], []):
+        seen = merged(found.seen, believed)
+        if not results or (len(seen) not in results and len(seen) <= MAX_PIECES):
+            results[len(seen)] = result = _fit(found, seen, lid, size, budget)
+            if result.framed and not result.holes:
+                break
+    result = max(results.values(), key=_merit)
+
+    loose = {p.number: p.seen[0] for p in result.pieces if not (result.framed and p.group == 0)}
+    built = [picture for picture in found.pictures if picture.built and loose]
+    gaps = tuple(gap for picture in built for gap in find_gaps(picture, loose, budget))
+    return replace(result, gaps=gaps, lid=lid and Picture(name, *lid.size, Crop.preview(lid)))
 
 
-def _sure_seams(layout: PieceLayout) -> int:
-    """In the largest group alone, since copies of pieces make copies of groups."""
-    return sum(piece.group == 0 and piece.confidence >= CONFIDENT for piece in layout.pieces)
+def _merit(result: PieceLayout) -> float:
+    """The sure pieces in the largest group. A piece that is counted twice fits nowhere."""
+    sure = sum(piece.group == 0 and piece.confidence >= CONFIDENT for piece in result.pieces)
+    return sure - len(result.pieces) / 2
 
 
-def _fit(survey: Survey, seen: list[tuple[Sighting, ...]], budget: Budget) -> PieceLayout:
+def _fit(
+    found: FoundPieces,
+    seen: list[tuple[Detection, ...]],
+    lid: Image.Image | None,
+    size: Shape | None,
+    budget: Budget,
+) -> PieceLayout:
     check_count(len(seen), MAX_PIECES, "pieces")
-    clearest, face_down = settle_doubts([sightings[0] for sightings in seen], budget)
-    seen = [(best, *sightings[1:]) for best, sightings in zip(clearest, seen, strict=True)]
-    fits = Fits(Sides(clearest, face_down, budget), budget)
-    shortlist = fits.shortlist()
-    groups, framed = lay_out(fits, shortlist)
-    grid, group_at = _side_by_side([_upright(group, fits.sides) for group in groups])
+    clearest, face_down = choose_outlines([each[0] for each in seen], budget)
+    matches = lid and find_on_lid(clearest, lid, budget)
+    sides = Sides(calibrated(clearest, face_down, budget), face_down, budget)
+    seams = Seams(sides, matches.sides.ravel() if matches else None)
+    groups, framed = assemble(seams, size)
+    grid, group_at = _side_by_side([_upright(group, sides, matches, size) for group in groups])
 
     budget.report("Setting the pieces exactly")
-    board = Board(shortlist, grid)
-    across, down = judge(board)
-    laid = lay_exactly(fits.sides, grid, across, down)[..., 0]
-    laid[face_down] = laid[face_down][:, [0, 3, 2, 1]]  # Back to the corners' order in the photo.
+    board = Board(seams.shortlist(), grid)
+    layout = layout_of(board, *judge(board))
+    layout = replace(layout, order=_group_by_group(layout.order, group_at))
+    corners = _exact_corners(sides, grid, layout.across, layout.down)
+    corners[face_down] = corners[face_down][:, [0, 3, 2, 1]]  # Back to their order in the photo.
     # A place is as sure as its two best seams, or as its only one.
-    seams = by_side(*(np.where(np.isnan(part), 0, 1.0) for part in (across, down))).sum(axis=1)
-    sure = np.sort(by_side(across, down))[:, 2:].sum(axis=1) / seams.clip(1, 2)
+    counts = by_side(~np.isnan(layout.across), ~np.isnan(layout.down)).sum(axis=1)
+    sure = np.sort(by_side(layout.across, layout.down))[:, 2:].sum(axis=1) / counts.clip(1, 2)
     sure = sure.reshape(board.shape)[1:-1, 1:-1]
-    order = _in_turn(layout_of(board, across, down).order, group_at) if groups else grid
 
-    cells = {int(grid[r, c]) // 4: (r, c) for r, c in np.argwhere(grid != HOLE).tolist()}
-    pieces = []
-    for index, sightings in enumerate(seen):
-        flipped = bool(face_down[index])
-        if (cell := cells.get(index)) is None:
-            pieces.append(CardboardPiece(index + 1, sightings, flipped))
-            continue
-        corners = sightings[0].corners
-        placement = np.linalg.lstsq(np.c_[as_pairs(corners), np.ones(4)], laid[index])[0]
-        pieces.append(
-            CardboardPiece(
-                index + 1,
-                sightings,
-                flipped,
-                cell,
-                group=int(group_at[cell]),
-                order=int(order[cell]),
-                angle=_angle(-corners.conj() if flipped else corners, laid[index]),
-                confidence=float(np.floor(sure[cell] * 1000) / 1000),
-                placement=placement,
-            )
+    flat_sides = sides.flat.reshape(-1, 4).sum(axis=1).tolist()
+    pieces = [
+        CardboardPiece(k + 1, (best, *seen[k][1:]), flat_sides[k], bool(face_down[k]))
+        for k, best in enumerate(clearest)
+    ]
+    for k, places in enumerate(matches.places if matches else ()):
+        is_sure = bool(matches and matches.sure[k])
+        angle = places[0].angle if is_sure else None
+        pieces[k] = replace(pieces[k], places=places, on_lid=is_sure, angle=angle)
+    for cell in cells_of(grid != HOLE):
+        k = int(layout.grid[cell])
+        own = clearest[k].corners
+        turn = similarity(-own.conj() if face_down[k] else own, corners[k])[0]
+        pieces[k] = replace(
+            pieces[k],
+            cell=cell,
+            group=int(group_at[cell]),
+            order=int(layout.order[cell]),
+            angle=round(float(np.angle(turn, deg=True)) % 360, 1) % 360,
+            confidence=math.floor(sure[cell] * 1000) / 1000,
+            transform=affine_between(own, corners[k]),
         )
-    return PieceLayout(tuple(pieces), across, down, framed, survey.views, survey.notes)
+    parts = connected_parts(grid != HOLE, layout.across >= CONFIDENT, layout.down >= CONFIDENT)
+    for part in range(1, parts.max() + 1 if matches else 0):
+        for piece in _spotted([pieces[k] for k in layout.grid[parts == part]]):
+            pieces[piece.number - 1] = piece
+    return PieceLayout(tuple(pieces), layout, framed, found.pictures, found.notes, size)
 
 
-def _angle(corners: Points, laid: Points) -> float:
-    return round(float(np.angle(similarity(corners, laid)[0], deg=True)) % 360, 1) % 360
+def _spotted(joined: list[CardboardPiece]) -> list[CardboardPiece]:
+    """The joined pieces that the lid did not place, with the spots that their neighbours give."""
+    known = np.array([piece.on_lid for piece in joined])
+    if known.sum() < 2:
+        return []
+    corners = [piece.seen[0].corners for piece in joined]
+    here = np.array([transformed(c, p.transform) for c, p in zip(corners, joined, strict=True)])
+    there = [
+        transformed(c, p.places[0].transform)
+        for c, p in zip(corners, joined, strict=True)
+        if p.on_lid
+    ]
+    spotted = []
+    for k in np.flatnonzero(~known):
+        near = np.argsort(np.abs(here[known, 0] - here[k, 0]))[:NEIGHBOURS]
+        ours, theirs = here[known][near].ravel(), np.concatenate([there[n] for n in near])
+        to_lid = affine_between(ours, theirs)
+        if np.abs(transformed(ours, to_lid) - theirs).max() < 0.4 * abs(to_lid[0]):
+            transform = affine_between(corners[k], transformed(here[k], to_lid))
+            place = Place.of(joined[k].seen[0], transform, 0)
+            spotted.append(replace(joined[k], places=(place,), on_lid=True))
+    return spotted
 
 
-def _upright(group: Numbers, sides: Sides) -> Numbers:
-    """The group turned as most of its pieces lay, if they agree. Otherwise wider than high."""
-    tops = sides.curves[group[group != HOLE]]
-    heading = unit(tops[:, -1] - tops[:, 0]).mean()
-    if abs(heading) > 0.3 + 1 / np.sqrt(len(tops)):
-        return turned(group, round(-np.angle(heading) / (np.pi / 2)) % 4)
-    return turned(group, int(group.shape[0] > group.shape[1]))
+def _upright(group: Numbers, sides: Sides, matches: Matches | None, size: Shape | None) -> Numbers:
+    """The group turned as on the lid; or else as most pieces lay; or else wider than high."""
+    poses = group[group != HOLE]
+    headings = unit(sides.curves[poses, -1] - sides.curves[poses, 0])
+    on_lid = [
+        heading * np.exp(1j * np.radians(matches.places[piece][0].angle))
+        for piece, heading in zip(poses // 4, headings, strict=True)
+        if matches and matches.sure[piece]
+    ]
+    heading = np.mean(on_lid or headings)
+    turns = round(-np.angle(heading) / (np.pi / 2)) % 4
+    if not on_lid and abs(heading) < 0.3 + 1 / np.sqrt(len(poses)):
+        turns = int(group.shape[0] > group.shape[1])
+    group = turned(group, turns)
+    return turned(group, int(not on_lid and group.shape[::-1] == size != group.shape))
 
 
 def _side_by_side(groups: list[Numbers]) -> tuple[Numbers, Numbers]:
@@ -120,9 +208,45 @@ def _side_by_side(groups: list[Numbers]) -> tuple[Numbers, Numbers]:
     return grid, group_at
 
 
-def _in_turn(order: Numbers, group_at: Numbers) -> Numbers:
+def _group_by_group(order: Numbers, group_at: Numbers) -> Numbers:
     """The order again, with each group finished before the next is begun."""
-    filled: Mask = order > 0
-    renumbered = np.zeros_like(order)
+    filled, renumbered = order > 0, np.zeros_like(order)
     renumbered[filled] = np.lexsort((order[filled], group_at[filled])).argsort() + 1
     return renumbered
+
+
+def _exact_corners(sides: Sides, grid: Numbers, across: Floats, down: Floats) -> Points:
+    """Piece × corner: where each lies in the puzzle, whose pieces are about 1 wide; or NaN.
+
+    Each seam says how its two pieces are turned, scaled and shifted relative to each other. Errors
+    would pile up from seam to seam, so all are satisfied at once, by least squares.
+    """
+    curves = sides.curves.reshape(-1, 4, sides.curves.shape[1])
+    rows, columns = np.nonzero(grid != HOLE)
+    placed = np.full(curves.shape, np.nan, complex)
+    if not len(rows):
+        return placed[..., 0]
+    pieces, turns = np.divmod(grid[rows, columns], 4)
+
+    # First each piece alone: upright, of area 1, and in the middle of its cell.
+    corners = curves[pieces[:, None], (turns[:, None] + np.arange(4)) % 4, 0]
+    wide, tall = corners @ np.array([-1, 1, 1, -1]) / 2, corners @ np.array([-1, -1, 1, 1]) / 2
+    width = np.sqrt(np.median(np.abs(wide / tall)))
+    factors = np.sqrt(np.abs(wide * tall)) * np.exp(1j * np.angle(wide - 1j * tall))
+    placed[pieces] = (curves[pieces] - corners.mean(axis=1)[:, None, None]) / factors[:, None, None]
+    logs, cells = np.zeros(len(curves)), np.zeros(len(curves), complex)
+    logs[pieces], cells[pieces] = np.log(np.abs(factors)), columns * width + 1j * rows / width
+
+    edges, mates = seams_in(grid)
+    weights = np.r_[across[~np.isnan(across)], down[~np.isnan(down)]] ** 2 + 0.01
+    ours, theirs, ridge = edges // 4, mates // 4, np.full(len(curves), ANCHOR)
+    every = placed.reshape(sides.curves.shape)
+
+    here, there = every[edges], every[mates, ::-1]
+    twist = np.angle(np.vecdot(here - here.mean(axis=1, keepdims=True), there))
+    zoom = logs[ours] - logs[theirs] - sides.measure(edges, mates).zoom
+    changes = fit_differences(ours, theirs, zoom + 1j * twist, 10 * ridge, weights)
+    placed *= np.exp(changes)[:, None, None]
+    placed += cells[:, None, None]
+    gaps = (every[mates] - every[edges]).mean(axis=1)
+    return np.asarray(placed[..., 0] + fit_differences(ours, theirs, gaps, ridge, weights)[:, None])

@@ -1,213 +1,162 @@
-"""A guide to use at the table: the photos with their pieces numbered, a map, and an order."""
+"""Saving a cardboard jigsaw, and its guide for the table: numbered photos, a map, and an order."""
 
-from __future__ import annotations
-
-import io
 import math
-import textwrap
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
 from PIL import Image
 
-from backtrail.core.budget import Budget
-from backtrail.core.words import cell_name
-from backtrail.jigsaw.assembly.edges import STEPS, blocks
-from backtrail.jigsaw.assembly.layout import CONFIDENT
-from backtrail.jigsaw.cardboard.curves import area, centroid
-from backtrail.jigsaw.cardboard.piece import Sighting, View
-from backtrail.render import figures
-from backtrail.render.jigsaw.mosaic import Mosaic, paint, portrait
+from backtrail.core.budget import Budget, as_budget
+from backtrail.core.words import cell_name, visible
+from backtrail.io import PathLike
+from backtrail.io.images import FORMATS, preview_png, write_picture
+from backtrail.io.writing import atomic_write, output_format
+from backtrail.jigsaw.assembly.edges import blocks
+from backtrail.jigsaw.cardboard.result import MAX_SIDE, PieceLayout
+from backtrail.render import figures, views
+from backtrail.render.jigsaw import mosaic
+from backtrail.render.page import Align, Area, Document, Page, wrap
 
-if TYPE_CHECKING:
-    from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
-
-PAGE = (11.0, 8.27)
-"""In inches: fits both A4 and Letter, on their sides."""
-BODY = (0.04, 0.05, 0.92, 0.85)
+TITLE = "A guide to your jigsaw"
+PAPER = (792.0, 595.0)
+"""Fits both A4 and Letter, on their sides."""
 MAP_CELLS = (20, 27)
 """The most rows and columns on one page of the map."""
-SHEET = (7, 11)
+SHEET = (6, 10)
 """Rows and columns of pieces that came one to a file."""
-LINES, COLUMNS = 52, 2
-WHERE = ("below", "left of", "above", "right of")
-"""Where a piece lies from its neighbour on each side."""
+LINES = 42
+TABLE = {"step": 24, "piece": 54, "photo": 86, "turn": 116, "cell": 160, "where": 168}
+"""The columns of the order, and where each ends. The last begins there."""
 HOW = (
     "Leave the pieces as they lay for the photos. The next pages number them, and the map shows "
     "where each number goes. Then follow the order: it names each piece, its photo, how far to "
     "turn it clockwise, and a piece already laid that it joins. Red seams and a ? are doubtful."
 )
 
-
-@figures.own_style()
-def guide(layout: PieceLayout, budget: Budget) -> bytes:
-    """The bytes of the PDF file."""
-
-    def pages() -> Iterator[Figure]:
-        yield _cover(layout, budget)
-        for part in (_photos(layout), _sheets(layout), _maps(layout, budget), _order(layout)):
-            for page in part:
-                budget.report("Drawing the guide")
-                yield page
-
-    return figures.render_pages(pages(), "A guide to your jigsaw")
+views.mosaic.register(PieceLayout, mosaic.Mosaic)
 
 
-def _page(title: str) -> Figure:
-    page = figures.new_figure(*PAGE)
-    page.set_layout_engine("none")
-    _write(page, BODY[0], 0.955, title, 15, weight="bold")
-    return page
+@views.png.register
+def _(result: PieceLayout) -> bytes:
+    return preview_png(np.asarray(mosaic.overview(result, 1200, Budget())))
 
 
-def _write(page: Figure, x: float, y: float, text: str, size: float, **style: Any) -> None:
-    page.text(x, y, text, size=size, va="top", color=figures.INK, parse_math=False, **style)
+@views.save.register
+def _(result: PieceLayout, path: PathLike, *, budget: Budget | None = None) -> None:
+    kind, budget = output_format(path, [*FORMATS, "gif", "pdf"]), as_budget(budget)
+    if kind == "pdf":
+        data = guide(result, budget)
+        with atomic_write(path) as stream:
+            stream.write(data)
+    elif kind == "gif":
+        frames = mosaic.Mosaic(result, 900, with_rest=False).frames(budget)
+        figures.save_gif(frames, path, max(80, 3000 // len(result.pieces)))
+    else:
+        write_picture(np.asarray(mosaic.overview(result, MAX_SIDE, budget)), path, budget=budget)
 
 
-def _show(
-    page: Figure, image: Image.Image, box: tuple[float, float, float, float] = BODY
-) -> tuple[Axes, float]:
-    """Axes in the image's pixels, and how many points wide each of those is printed."""
-    axes = page.add_axes(box)
-    image = image.quantize(method=Image.Quantize.FASTOCTREE).convert("RGB")  # A far smaller file.
-    axes.imshow(image, extent=(0, image.width, image.height, 0), interpolation="none")
-    axes.set_axis_off()
-    return axes, 72 * min(box[2] * PAGE[0] / image.width, box[3] * PAGE[1] / image.height)
+@views.pdf.register
+def guide(result: PieceLayout, budget: Budget) -> bytes:
+    document = Document(TITLE, PAPER)
+
+    def new_page(heading: str) -> Page:
+        budget.report("Drawing the guide")
+        (page := document.new_page()).frame(heading, TITLE * (heading != TITLE))
+        return page
+
+    page = new_page(TITLE)
+    left, top, width, height = page.body
+    paragraphs = [" ".join(result.summary.splitlines()), HOW, *result.notes]
+    lines = [line for text in paragraphs for line in wrap(visible(text), 9.5, width)][:20]
+    bottom = page.write_lines(left, top + 4, lines, 9.5)
+    finished = mosaic.Mosaic(result, 1400).finished(budget)
+    _show(page, finished, Area(left, bottom, width, top + height - bottom))
+    if result.lid:
+        _show(new_page("The lid"), mosaic.marked_lid(result, result.lid))
+    needed = {piece.seen[0].picture for piece in result.pieces}
+    for number, picture in enumerate(result.pictures, start=1):
+        if picture.preview and (picture in needed or picture.built or picture.others):
+            heading = f"Photo {number}: {_ending(picture.name, 45)}"
+            _show(new_page(heading), mosaic.marked_photo(result, picture))
+    _add_sheets(result, new_page)
+    for heading, image in _maps(result, budget):
+        _show(new_page(heading), image)
+    _add_order(result, new_page)
+    return document.finish()
 
 
-def _tag(axes: Axes, place: complex, text: str, width: float, colour: str = figures.INK) -> None:
-    """A label that can be read on any print, for a piece that is so many points wide."""
-    size = min(max(width / 3.4, 3.5), 14)
-    box = {"facecolor": figures.PAPER, "linewidth": 0, "alpha": 0.85, "pad": size / 7}
-    axes.text(
-        place.real, place.imag, text, size=size, color=colour, ha="center", va="center", bbox=box
-    )
+def _show(page: Page, image: Image.Image, box: Area | None = None) -> None:
+    left, top, width, height = box or page.body
+    scale = min(width / image.width, height / image.height)
+    left += (width - image.width * scale) / 2
+    page.image(Area(left, top, image.width * scale, image.height * scale), image)
 
 
-def _cover(layout: PieceLayout, budget: Budget) -> Figure:
-    page = _page("A guide to your jigsaw")
-    paragraphs = [" ".join(layout.summary.splitlines()), HOW, *layout.notes]
-    lines = [line for text in paragraphs for line in textwrap.wrap(_legible(text), 145)][:20]
-    _write(page, BODY[0], 0.905, "\n".join(lines), 9.5, linespacing=1.4)
-    box = BODY[0], BODY[1], BODY[2], BODY[3] - 0.024 * len(lines)
-    _show(page, Mosaic(layout, 1400).finished(budget), box)
-    return page
-
-
-def _photos(layout: PieceLayout) -> Iterator[Figure]:
-    shown: dict[View, list[tuple[int, Sighting]]] = defaultdict(list)
-    for piece in layout.pieces:
-        for seen in piece.seen:
-            shown[seen.view].append((piece.number, seen))
-    needed = {piece.seen[0].view for piece in layout.pieces}
-    for number, view in enumerate(layout.views, start=1):
-        if view.preview is None or not (view in needed or view.clumps):
-            continue
-        page = _page(f"Photo {number}: {_short(view.name, 70)}")
-        axes, points = _show(page, Image.open(io.BytesIO(view.preview.jpeg)).convert("RGB"))
-        step = view.preview.step
-        for label, seen in shown[view]:
-            width = math.sqrt(area(seen.ring)) / step * points
-            _tag(axes, centroid(seen.ring) / step, str(label), width)
-        for places, text in ((view.clumps, "touching"), (view.oddities, "no piece")):
-            for place in places:
-                _tag(axes, place / step, text, 24, figures.RED)
-        yield page
-
-
-def _sheets(layout: PieceLayout) -> Iterator[Figure]:
+def _add_sheets(result: PieceLayout, new_page: Callable[[str], Page]) -> None:
     """The pieces that came one to a file, many to a page."""
-    singles = [piece for piece in layout.pieces if piece.seen[0].view.preview is None]
-    (rows, columns), room = SHEET, 140
-    for part in blocks(len(singles), rows * columns):
+    singles = [piece for piece in result.pieces if piece.seen[0].picture.preview is None]
+    for part in blocks(len(singles), math.prod(SHEET)):
         pieces = singles[part]
-        page = _page(f"Pieces {pieces[0].number} to {pieces[-1].number}, and their files")
-        image = Image.new("RGB", (columns * room, rows * room), figures.PAPER)
-        middles = [complex(c + 0.5, r + 0.45) * room for r, c in np.ndindex(SHEET)]
-        for piece, middle in zip(pieces, middles, strict=False):
-            paint(image, piece, portrait(piece, middle, 0.4 * room))
-        axes, points = _show(page, image)
-        for piece, middle in zip(pieces, middles, strict=False):
-            _tag(axes, middle, str(piece.number), 0.45 * room * points)
-            name, bottom = _short(piece.seen[0].file, 18), middle.imag + 0.48 * room
-            axes.text(middle.real, bottom, name, size=5.5, ha="center", parse_math=False)
-        yield page
+        page = new_page(f"Pieces {pieces[0].number} to {pieces[-1].number}, and their files")
+        for piece, box in zip(pieces, page.body.divide(*SHEET, 8), strict=False):
+            image, seen = Image.new("RGB", (120, 120), figures.PAPER), piece.seen[0]
+            mosaic.paint(image, seen, mosaic.centred(seen, 60 + 60j, 58))
+            _show(page, image, box._replace(height=box.height - 14))
+            lines = [str(piece.number), _ending(seen.file, 16)]
+            middle, baseline = box.left + box.width / 2, box.top + box.height - 7
+            page.write_lines(middle, baseline, lines, 6.5, align="center")
 
 
-def _maps(layout: PieceLayout, budget: Budget) -> Iterator[Figure]:
-    if not layout.placed:
+def _maps(result: PieceLayout, budget: Budget) -> Iterator[tuple[str, Image.Image]]:
+    if not result.placed:
         return
-    mosaic = Mosaic(layout, 70 * max(*layout.shape, 20), with_rest=False)
-    image, at = mosaic.finished(budget), layout.by_cell
+    drawing = mosaic.Mosaic(result, 70 * max(*result.shape, 20), with_rest=False)
+    image, at = drawing.finished(budget), result.by_cell
+    for piece in at.values():
+        mosaic.label(image, drawing.ring(piece), str(piece.number))
     row_parts, column_parts = (
         np.array_split(np.arange(count), math.ceil(count / most))
-        for count, most in zip(layout.shape, MAP_CELLS, strict=True)
+        for count, most in zip(result.shape, MAP_CELLS, strict=True)
     )
-    for rows in row_parts:
-        for columns in column_parts:
-            pieces = [at[r, c] for r in rows for c in columns if (r, c) in at]
-            if not pieces:
-                continue
-            rings = [mosaic.outline(piece) for piece in pieces]
+    for rows, columns in product(row_parts, column_parts):
+        if rings := [drawing.ring(at[cell]) for cell in product(rows, columns) if cell in at]:
             rim = np.concatenate(rings)
-            left, top = int(rim.real.min()), int(rim.imag.min())
-            page = _page(
-                f"The map: rows {rows[0] + 1} to {rows[-1] + 1}, "
-                f"columns {columns[0] + 1} to {columns[-1] + 1}"
-            )
-            axes, points = _show(page, image.crop((left, top, rim.real.max(), rim.imag.max())))
-            for piece, ring in zip(pieces, rings, strict=True):
-                place = centroid(ring) - complex(left, top)
-                _tag(axes, place, str(piece.number), mosaic.scale * points)
-            yield page
+            part = image.crop((rim.real.min(), rim.imag.min(), rim.real.max(), rim.imag.max()))
+            spans = (f"{line[0] + 1} to {line[-1] + 1}" for line in (rows, columns))
+            yield "The map: rows {}, columns {}".format(*spans), part
 
 
-def _order(layout: PieceLayout) -> Iterator[Figure]:
-    lines = list(_steps(layout))
-    for part in blocks(len(lines), LINES * COLUMNS):
-        page = _page("The order")
-        for column, chunk in enumerate(blocks(len(lines[part]), LINES)):
-            head = f"{'step':>5} {'piece':>5} {'photo':>5} {'turn':>5}  {'cell':<8} where"
-            text = "\n".join([head, *lines[part][chunk]])
-            _write(page, BODY[0] + 0.47 * column, 0.9, text, 8, family="monospace")
-        yield page
+def _add_order(result: PieceLayout, new_page: Callable[[str], Page]) -> None:
+    rows = list(_order(result))
+    for part in blocks(len(rows), 2 * LINES):
+        page = new_page("The order")
+        for half, box in zip(
+            blocks(len(rows[part]), LINES), page.body.divide(1, 2, 12), strict=False
+        ):
+            for line, row in enumerate([list(TABLE), *rows[part][half]]):
+                for text, x in zip(row, TABLE.values(), strict=True):
+                    align: Align = "left" if x == TABLE["where"] else "right"
+                    baseline = box.top + 4 + line * box.height / (LINES + 1)
+                    page.write(
+                        box.left + x, baseline, text, 8.5, "normal" if line else "bold", align=align
+                    )
 
 
-def _steps(layout: PieceLayout) -> Iterator[str]:
-    """One line for each piece."""
-    photo = {view: number for number, view in enumerate(layout.views, start=1)}
-    doubtful = {frozenset(seam) for seam in layout.doubtful_seams}
-    laid: dict[tuple[int, int], CardboardPiece] = {}
-    for (row, column), piece in sorted(layout.by_cell.items(), key=lambda item: item[1].order or 0):
-        beside = [
-            (frozenset([cell, (row, column)]) in doubtful, f"{where} {laid[cell].number}")
-            for where, (down, right) in zip(WHERE, STEPS, strict=True)
-            if (cell := (row + down, column + right)) in laid
-        ]
-        where = min(beside)[1] if beside else "begin here"
-        where += ", flip it first" * piece.face_down + " ?" * (piece.confidence < CONFIDENT)
+def _order(result: PieceLayout) -> Iterator[list[str]]:
+    """A row of the table for each piece."""
+    photo = {picture: str(number) for number, picture in enumerate(result.pictures, start=1)}
+    for piece, direction, neighbour in result.steps:
+        where = f"{direction} {neighbour.number}" if neighbour else "begin here"
+        where += ", flip it first" * piece.face_down + " ?" * piece.doubtful
         turn = round(piece.angle or 0) % 360
-        yield (
-            f"{piece.order:>5} {piece.number:>5} {photo[piece.seen[0].view]:>5} {turn:>4}°  "
-            f"{cell_name((row, column)):<8} {where}"
-        )
-        laid[row, column] = piece
-    for piece in layout.set_aside:
-        yield f"{'':5} {piece.number:>5} {photo[piece.seen[0].view]:>5} {'':15} set aside"
+        start = [str(piece.order), str(piece.number), photo[piece.seen[0].picture]]
+        yield [*start, f"{turn}°" if turn else "–", cell_name(piece.cell or (0, 0)), where]
+    for piece in result.set_aside:
+        where = "see the lid" if piece.places else "set aside"
+        yield ["", str(piece.number), photo[piece.seen[0].picture], "", "", where]
 
 
-def _legible(text: str) -> str:
-    """The text, with a ? for each letter that the font lacks."""
-    font = get_font(findfont("DejaVu Sans"))
-    return "".join(letter if font.get_char_index(ord(letter)) else "?" for letter in text)
-
-
-def _short(name: str, longest: int) -> str:
+def _ending(name: str, longest: int) -> str:
     """The end of a file's name, which is what tells it from the others."""
-    name = _legible(name)
-    return name if len(name) <= longest else "…" + name[1 - longest :]
+    return visible(name if len(name) <= longest else "…" + name[1 - longest :])

@@ -23,6 +23,7 @@ from backtrail.jigsaw.puzzle import OrderTable, Trail
 from backtrail.jigsaw.tiles.grid import TileGrid
 from backtrail.jigsaw.tiles.result import Reassembly
 from backtrail.render import figures, views
+from backtrail.render.jigsaw import guide  # noqa: F401 (it registers the views of cardboard)
 
 Seam = tuple[Cell, Cell]
 # Past this the numbers cannot be read on a page, and `ax.table` is slow.

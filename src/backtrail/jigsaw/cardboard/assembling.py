@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from backtrail.jigsaw.assembly.board import Board, by_side
+from backtrail.jigsaw.assembly.board import Board, by_side, neighbouring
 from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import (
     HOLE,
@@ -26,23 +26,24 @@ from backtrail.jigsaw.assembly.layout import CONFIDENT
 from backtrail.jigsaw.assembly.placement import fill
 from backtrail.jigsaw.assembly.refinement import refine
 from backtrail.jigsaw.assembly.solver import solve
-from backtrail.jigsaw.cardboard.fits import Fits
-from backtrail.jigsaw.cardboard.judging import held_together, judge
+from backtrail.jigsaw.cardboard.confidence import held_together, judge
+from backtrail.jigsaw.cardboard.seams import MAX_PAR, Seams
 
 ROOM = 6
 """A group is given so many empty lines to grow into, wherever it has no frame."""
-NEARLY_ALL, MOST = 0.98, 0.9
-"""If confident seams hold less of the frame, it is mended; and if less again, solved afresh."""
+NEARLY_ALL, MOST = 0.9, 0.7
+"""A frame is taken as it is if confident seams hold the first share of it. Under the second, the
+puzzle is solved afresh as a whole."""
 GOOD_FIT, POOR_FIT = 1.0, -8.0
 """What a piece must gain in all to join a growing group, and to fill a cell inside the frame."""
-TORN, TORN_CAUTION = -1.0, 3.0
-"""When holes are patched: the most that one seam loses, and what the others must make up."""
+TORN, TORN_PRIOR = -2.0, 3.0
+"""When the last holes are filled: the most that one seam loses, and what the others must gain."""
 MISFIT = -4.0
 """A piece with no confident seam is taken out if its seams gain less than this on average."""
 
 
-class Mat(Board):
-    """A tray that takes only the pieces that are still `free`."""
+class _GroupBoard(Board):
+    """A board that takes only the pieces that are `free`, and not those of other groups."""
 
     def __init__(self, shortlist: Shortlist, grid: Numbers, free: Mask) -> None:
         super().__init__(shortlist, grid)
@@ -53,32 +54,34 @@ class Mat(Board):
         return loose.compress(self.free[loose])
 
 
-def lay_out(fits: Fits, shortlist: Shortlist) -> tuple[list[Numbers], bool]:
+def assemble(seams: Seams, size: Shape | None) -> tuple[list[Numbers], bool]:
     """The groups as grids of poses, the largest first, and whether the first is a whole frame."""
-    flat = fits.sides.flat
+    shortlist, flat = seams.shortlist(), seams.sides.flat
     groups = _groups(shortlist, flat)
     boards = []
-    if groups and all(_has_wall(groups[0], side, flat) for side in SIDES):
+    if groups and _is_framed(groups[0], flat) and _suits(size or groups[0].shape, groups[0], flat):
         board = Board(shortlist, groups[0])
         fill(board, POOR_FIT)
         boards.append(_without_misfits(board))
-    share = _share_held(boards[0]) if boards else 0
-    if share < NEARLY_ALL:
-        boards += [_without_misfits(refine(board)) for board in boards]
-    if share < MOST:
-        shapes = [
-            shape for shape in _whole_shapes(flat) if not groups or _suits(shape, groups[0], flat)
-        ]
-        boards += [_without_misfits(solve(shortlist, shape)) for shape in shapes]
-        boards = [board for board in boards if _is_likely(board, groups, flat)]
+        if _share_held(board) < 1:
+            boards.append(_without_misfits(refine(board)))
+    for shape in _whole_shapes(flat, size):
+        is_wanted = all(_share_held(board) < MOST for board in boards)
+        if is_wanted and (not groups or _suits(shape, groups[0], flat)):
+            boards.append(_without_misfits(solve(shortlist, shape)))
+    boards = [b for b in boards if _share_held(b) >= NEARLY_ALL or _is_likely(b, groups, flat)]
     if not boards:
         return groups, False
-    whole = _with_torn_pieces(max(boards, key=Board.total))
+    best = max(boards, key=Board.total)
+    if MOST <= _share_held(best) < 1:
+        seams.relearn(*seams_in(best.grid))
+    whole = _LenientBoard(seams.shortlist(), best.grid)
+    fill(whole, GOOD_FIT)
     # Pieces that make a large group of their own are a second puzzle, or a part that belongs in
     # the frame but touches nothing. They are worth showing. A few strays are not.
-    laid = whole[whole != HOLE] // 4
-    rest = [group for group in groups if not np.isin(group[group != HOLE] // 4, laid).any()]
-    return [whole, *(group for group in rest if _size(group) > len(laid) / 4)], True
+    placed = whole.grid[whole.grid != HOLE] // 4
+    rest = [group for group in groups if not np.isin(group[group != HOLE] // 4, placed).any()]
+    return [whole.grid, *(group for group in rest if _size(group) > len(placed) / 4)], True
 
 
 def _groups(shortlist: Shortlist, flat: Mask) -> list[Numbers]:
@@ -101,7 +104,7 @@ def _grown(shortlist: Shortlist, group: Numbers, flat: Mask, free: Mask) -> Numb
     while True:
         top, right, bottom, left = (0 if _has_wall(group, side, flat) else ROOM for side in SIDES)
         room = np.pad(group, ((top, bottom), (left, right)), constant_values=HOLE)
-        board = Mat(shortlist, room, free)
+        board = _GroupBoard(shortlist, room, free)
         fill(board, GOOD_FIT)
         larger = _core(board)
         if _size(larger) <= _size(group):
@@ -125,9 +128,15 @@ def _has_wall(group: Numbers, side: int, flat: Mask) -> bool:
     return bool(2 * flat[line[line != HOLE]].sum() > _size(line))
 
 
-def _whole_shapes(flat: Mask) -> list[Shape]:
+def _is_framed(group: Numbers, flat: Mask) -> bool:
+    return all(_has_wall(group, side, flat) for side in SIDES)
+
+
+def _whole_shapes(flat: Mask, size: Shape | None) -> list[Shape]:
     """The two frames that best suit the number of pieces and of flat sides, if any does."""
     count, rim = len(flat) // 4, int(flat.sum())
+    if size:
+        return [size] if 0.8 <= count / math.prod(size) <= 1 else []
     misses = {}
     for rows in range(1, math.isqrt(count) + 2):
         columns = max(math.ceil(count / rows), rows)
@@ -157,17 +166,17 @@ def _share_held(board: Board) -> float:
 
 def _is_likely(board: Board, groups: list[Numbers], flat: Mask) -> bool:
     """Whether flat sides line the frame, and it is no worse than the largest group alone."""
-    walled = all(_has_wall(board.grid, side, flat) for side in SIDES)
     alone = _seam_gain(Board(board.shortlist, groups[0])) if groups else 0
-    return walled and _seam_gain(board) > 0.8 * alone - board.grid.size and not _is_forced(board)
+    is_good = _seam_gain(board) > 0.8 * alone - board.grid.size
+    return is_good and _is_framed(board.grid, flat) and not _is_forced(board)
 
 
 def _is_forced(board: Board) -> bool:
     """Whether large parts were pushed together that plainly do not meet."""
-    parts, (across, down) = held_together(board), board.gains()
+    parts = held_together(board)
     large = np.where(np.bincount(parts.ravel())[parts] > 3, parts, 0)
-    pairs = (large[:, :-1], large[:, 1:], across), (large[:-1], large[1:], down)
-    joins = np.concatenate([gains[(a != b) & (a * b > 0)] for a, b, gains in pairs])
+    pairs = zip(neighbouring(large), board.gains(), strict=True)
+    joins = np.concatenate([gains[(a != b) & (a * b > 0)] for (a, b, _), gains in pairs])
     return len(joins) > 1 and bool(joins.max() < 0 and joins.mean() < MISFIT)
 
 
@@ -188,26 +197,31 @@ def _without_misfits(board: Board) -> Board:
         board.lift(np.flatnonzero(misfits & (mean <= mean[misfits].min() + 2)))
 
 
-def _with_torn_pieces(board: Board) -> Numbers:
-    """Offer the holes to pieces whose outlines are right on some sides, and spoilt on others."""
-    patched = _Patching(board.shortlist, board.grid)
-    fill(patched, GOOD_FIT)
-    return patched.grid
-
-
-class _Patching(Board):
-    """A tray on which a bad seam loses little, so that one very good seam can place a piece."""
+class _LenientBoard(Board):
+    """A bad seam loses little here, so that good sides can place a piece that has a spoilt one."""
 
     def fits(self, cells: Numbers, tiles: Numbers) -> Floats:
         poses, seams = self.poses_of(tiles), self.shortlist.seams
-        gains = np.full((len(cells), len(poses)), -TORN_CAUTION, np.float32)
+        gains = np.full((len(cells), len(poses)), -TORN_PRIOR, np.float32)
         for side, beside in zip(SIDES, self.around(cells).T, strict=True):
             edges, met = clockwise(poses, side), self.poses[beside] != HOLE
-            table = self.shortlist.gain_table(clockwise(self.poses[beside[met]], side + 2), edges)
+            table = MAX_PAR - seams.table(clockwise(self.poses[beside[met]], side + 2), edges)
             gains[met] += np.maximum(table, TORN)
             if seams.walls is not None:
                 gains[~self.inside[beside]] += np.minimum(seams.walls[edges], 0) / 4
         return gains.reshape(len(cells), len(self.orientations), len(tiles))
+
+
+def seams_in(grid: Numbers) -> Numbers:
+    """2 × seam: the two sides of each seam across, and then of each seam down."""
+    return np.hstack(
+        [
+            np.array([clockwise(one, side), clockwise(other, side + 2)])[
+                :, (one != HOLE) & (other != HOLE)
+            ]
+            for one, other, side in neighbouring(grid)
+        ]
+    )
 
 
 def _size(grid: Numbers) -> int:

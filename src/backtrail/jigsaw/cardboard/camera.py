@@ -8,17 +8,18 @@ doubt that there is one.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from backtrail.jigsaw.assembly.edges import Floats
-from backtrail.jigsaw.cardboard.curves import Points
+from backtrail.jigsaw.cardboard.outlines import Points
 
-ENOUGH = 8
+MIN_PIECES = 8
 """Fewer pieces cannot tell a tilt from their own differences."""
 USUAL_FOCUS = 0.65
 """A phone's focal length, as a share of the picture's diagonal."""
-EVIDENCE = 20.0
+MIN_EVIDENCE = 30.0
 """A tilt must make the pieces so much likelier: twice the log of the ratio."""
-STEEP = 40
+MAX_SLANT = 40
 """Beyond so many degrees, the pieces' own thickness hides their far sides."""
 
 
@@ -42,14 +43,13 @@ class Camera(NamedTuple):
 
 def find_camera(corners: Points, size: complex) -> Camera:
     """The camera that took a picture of that size, from the corners of its pieces."""
-    if len(corners) < ENOUGH:
+    if len(corners) < MIN_PIECES:
         return Camera(size)
     corners = (corners - size / 2) / abs(size)
     camera = np.zeros(3)
     before = _spreads(_irregularities(corners, camera))
     if not _worth_fitting(corners, before):
         return Camera(size)
-    from scipy.optimize import least_squares
 
     def misfit(camera: Floats, spreads: Floats) -> Floats:
         return np.append(_irregularities(corners, camera) / spreads[:, None], camera[2] / 0.4)
@@ -58,7 +58,7 @@ def find_camera(corners: Points, size: complex) -> Camera:
     for _ in range(2):
         camera = least_squares(misfit, camera, loss="soft_l1", f_scale=2, args=(spreads,)).x
         spreads = _spreads(_irregularities(corners, camera))
-    if 2 * len(corners) * np.log(before / spreads).sum() < EVIDENCE:
+    if 2 * len(corners) * np.log(before / spreads).sum() < MIN_EVIDENCE:
         return Camera(size)
     return Camera(size, camera)
 
@@ -83,12 +83,12 @@ def _from_above(points: Points, camera: Floats) -> Points:
 
 
 def _irregularities(corners: Points, camera: Floats) -> Floats:
-    """3 × piece: how far each is from the usual area, from square axes, and the usual build."""
+    """3 × piece: how far each is from the usual area, from square axes, and the usual aspect."""
     first, second, third, fourth = _from_above(corners, camera).T
     ratio = (third + fourth - first - second) / (second + third - first - fourth)
     size = np.log(np.abs(((third - first).conj() * (fourth - second)).imag))
-    build = np.abs(np.log(np.abs(ratio)))
-    return np.array([size - size.mean(), np.angle(ratio / 1j), build - build.mean()])
+    aspect = np.abs(np.log(np.abs(ratio)))
+    return np.array([size - size.mean(), np.angle(ratio / 1j), aspect - aspect.mean()])
 
 
 def _spreads(irregularities: Floats) -> Floats:
