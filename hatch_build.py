@@ -80,7 +80,7 @@ def write_runtime(folder: Path) -> None:
     licences.append((ipython.read_text("licenses/LICENSE") or "").encode())
     (folder / "LICENSES.txt").write_bytes(b"\n\n".join(licences))
     for path in ("core/inputtransformer2.py", "utils/tokenutil.py"):
-        text = ipython.locate_file(f"IPython/{path}").read_text("utf-8")
+        text = Path(str(ipython.locate_file(f"IPython/{path}"))).read_text("utf-8")
         (folder / Path(path).name).write_text(
             text.replace("from IPython.utils ", "from . "), "utf-8"
         )

@@ -6,6 +6,7 @@ A mutant that the review passes is compared with its original, on random inputs 
 review's. It is left out if they behave the same, and is otherwise a miss, however harmless.
 """
 
+import ast
 import difflib
 import random
 import sys
@@ -23,9 +24,11 @@ from backtrail.course.review.queens import DIGITS, QueensExaminer
 from backtrail.course.review.reviewer import EXAMINERS
 from backtrail.course.review.tentaizu import TentaizuExaminer
 from backtrail.course.sandbox.guest import jigsaw, queens
+from backtrail.course.sandbox.guest.program import Program, Source
 from backtrail.course.sandbox.guest.protocol import NoResult
 from backtrail.course.sandbox.host import Guest, GuestLost, finished
 from backtrail.course.sandbox.local import local_host
+from backtrail.course.submission import Code
 from benchmarks.harness import print_table
 
 SUBMISSIONS = Path(__file__).with_name("submissions")
@@ -91,6 +94,15 @@ async def jigsaw_behaviour(examiner: JigsawExaminer, rng: random.Random) -> list
     return seen
 
 
+def as_python(code: Code) -> str:
+    """A notebook as a plain script, which Cosmic Ray can read."""
+    if not code.cell_starts:
+        return code.text
+    program = Program()
+    program.sources[code.name] = Source(code.name, code.text, code.cell_starts)
+    return "\n".join(map(ast.unparse, program.parse(code.name)))
+
+
 def as_submission(text: str) -> course.Submission:
     return course.Submission({"hers.py": text.encode()}, "hers.py")
 
@@ -125,9 +137,7 @@ def verdict(text: str, exercise: str) -> str:
 def judge(path: Path, count: int, seed: int) -> list[str]:
     """For each mutant: `failed`, `skipped`, `same` or `missed`. The misses are printed."""
     exercise, usual, results = path.name.partition("_")[0], None, []
-    original = course.code_of(path.name, path.read_bytes()).text
-    # Cosmic Ray would mutate a notebook's `%` and `!` lines too.
-    original = "\n".join(x for x in original.split("\n") if not x.startswith(("%", "!")))
+    original = as_python(course.code_of(path.name, path.read_bytes()))
     if verdict(original, exercise) != "passed":
         print(f"{path.name} is left out: it is too slow for a limit of 1 s.", file=sys.stderr)
         return []

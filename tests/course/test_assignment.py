@@ -46,7 +46,7 @@ def test_the_heart_of_an_exercise_weighs_most():
         ('exercise = "queens"\n[variant]\nrows = 6', "has no variant"),
         ("[variant]\nrows = 99", "from 4 to 12"),
         ("[variant]\nrows = true", "from 4 to 12"),
-        ("[variant]\nrows = 4\ncolumns = 4", "up to 6 stars"),
+        ("[variant]\nrows = 4\ncolumns = 4\nstars = 7", "up to 6 stars"),
         ('[names]\nsolv = "f"', "Did you mean 'solve'"),
         ('[names]\nsolve = "find stars"', "no Python name"),
         ('[points]\n"recursion is real" = 1', "Did you mean 'the recursion is real'"),

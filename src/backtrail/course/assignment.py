@@ -138,7 +138,9 @@ class Assignment:
         for key, value in self.variant.items():
             least, most = (2, MAX_STARS) if key == "stars" else (MIN_SIDE, MAX_SIDE)
             if type(value) is not int or not least <= value <= most:
-                raise InputError(f"The {key} are from {least} to {most}, not {value!r:.40}.")
+                raise InputError(
+                    f"{key} is a whole number from {least} to {most}, not {value!r:.40}."
+                )
         rows, columns, stars = self.size("tentaizu")
         if (self.exercise == "tentaizu" or "stars" in self.variant) and stars > (
             most := rows * columns * 2 // 5

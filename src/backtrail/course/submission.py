@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 from backtrail.core.errors import InputError
 from backtrail.course.assignment import EXERCISES, Assignment
-from backtrail.course.sandbox.guest.names import plain
 from backtrail.io import PathLike
 from backtrail.io.text import check_size, decode, read_bytes, source_name
 
@@ -91,7 +90,8 @@ class Submission:
     def data(self) -> dict[str, bytes]:
         """The files of which the guest gets a copy: as many as fit, from the smallest."""
         kept, room = dict[str, bytes](), MAX_DATA_BYTES
-        for name in sorted(self.files, key=lambda name: len(self.files[name])):
+        names = (name for name in self.files if not name.endswith(".ipynb"))
+        for name in sorted(names, key=lambda name: len(self.files[name])):
             room -= len(self.files[name])
             if room >= 0 and len(kept) < MAX_SUBMISSION_FILES:
                 kept[name] = self.files[name]
@@ -271,5 +271,10 @@ def _defined(code: Code, names: Mapping[str, str]) -> set[str]:
     found += re.findall(r"(?m)^(\w+) *= *(?:lambda|[a-z_][\w.]* *$|partial|functools)", code.text)
     for imported in re.findall(r"(?m)^from backtrail[\w.]* import (.*)", code.text):
         found += re.findall(r"\w+", imported)
-    defined = set(map(plain, found))
-    return defined | {plain(name) for name, new in names.items() if plain(new) in defined}
+    defined = set(map(_plain, found))
+    return defined | {_plain(name) for name, new in names.items() if _plain(new) in defined}
+
+
+def _plain(name: str) -> str:
+    """The guest, which can import nothing of ours, overlooks the same differences."""
+    return name.replace("_", "").lower()

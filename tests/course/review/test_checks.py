@@ -280,6 +280,7 @@ MISTAKES = [
         "a second puzzle",
         "kept between",
     ),
+    (changed(DRAWS, "cellText=data, ", "data, rowLabels='a', "), "the table holds the order", "10"),
     (changed(DRAWS, "(piece) + 1", "(piece)"), "the table holds the order", "start at 0"),
     (changed(DRAWS, "ax.table(cellText=data, ", "dict("), "the table holds the order", "no table"),
 ]
@@ -437,7 +438,7 @@ def test_hard_coding_is_named_and_scores_less_than_an_honest_slip():
         "from backtrail.answers.tentaizu import solve",
         "def solve(p):\n    from backtrail import tentaizu\n    return tentaizu.solve(p)",
         "from backtrail.answers import queens\nclass NQueens(queens.NQueens): pass",
-        "from backtrail.answers.jigsaw import Puzzle as Model\nclass Puzzle(Model):\n  def p_solve(s): ...",
+        "from backtrail.answers.jigsaw import Puzzle, PuzzlePiece",
     ],
 )
 def test_backtrails_own_answer_earns_nothing(text, sandbox):

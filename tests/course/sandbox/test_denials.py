@@ -125,9 +125,8 @@ def test_waiting_costs_no_time_and_raw_output_garbles_nothing():
 
 
 def test_a_check_that_kills_the_guest_costs_only_itself():
-    review = reviewed(
-        f"{RIGHT}\ndef solve(p):\n  if p[0][5] == '3' and p[2][4] == '0' and p[1] == ['.'] * 7: __import__('os')._exit(1)\n  return Solve(p)"
-    )
+    dies = "''.join(p[0] + p[1]) == '1....3........' and __import__('os')._exit(1)"
+    review = reviewed(f"{RIGHT}\ndef solve(p): return {dies} or Solve(p)")
     assert [check.name for check in review.checks if check.status != "pass"] == [
         "the example board"
     ]

@@ -174,8 +174,11 @@ class _BoardMaker:
         ]
 
     def by_total(self) -> list[Grid]:
+        """The hints of some allow a star too few, and those of others one too many."""
+        tempting = _found(self._needing_total, product([14, 14], (-1, 1)))
         return [
-            *_found(self._needing_total, product([14, 14, 14, 18, 18])),
+            *tempting,
+            *map(upside_down, tempting),
             *_found(self._untouched, product(self.corners, [4], [False])),
         ]
 
@@ -243,15 +246,17 @@ class _BoardMaker:
         stars = self._stars([cell]) if is_star else self._stars(barred=[cell])
         return self._thinned(self._full(stars, {cell, *around(cell, self.size)}), extra, self.rules)
 
-    def _needing_total(self, extra: int) -> Grid | None:
-        """A board whose hints alone allow several solutions. It may have more blanks than asked."""
+    def _needing_total(self, extra: int, surplus: int) -> Grid | None:
+        """A board whose hints allow another total too. It may have more blanks than asked."""
         grid = self._full(self._stars())
+        other_total = Rules(self.size._replace(stars=self.size.stars + surplus))
         for more in range(extra, extra + 8, 2):
             if not (thinner := self._thinned(grid, more, self.rules)):
                 return None
             grid = thinner
-            if len(self.hints_alone.solutions(grid)) > 1:
-                return grid if self.rules.solutions(grid)[0] <= touched(grid, self.size) else None
+            found = [*self.rules.solutions(grid), *other_total.solutions(grid)[:1]]
+            if len(found) == 2:
+                return grid if found[0] | found[1] <= touched(grid, self.size) else None
         return None
 
     def _spoiled(self, grid: Grid, digit: int | None) -> Grid | None:

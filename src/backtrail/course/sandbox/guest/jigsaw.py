@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .names import plain, required
 from .program import Program
 from .protocol import Failure, NoResult
-from .stand_ins import DRAWING
+from .stand_ins import DRAWING, CellTable
 
 FOREIGN = -1  # The index of what is no piece of this puzzle.
 MAX_PIECES = 2000
@@ -157,13 +157,13 @@ def solve(program: Program, shape: Shape, rewiring: list[int]) -> Run:
 def draw_table(program: Program, shape: Shape) -> Table:
     puzzle = _Puzzle(program, shape)
     method, handed = program.part(puzzle.puzzle, "p_solve_table"), []
-    DRAWING.kept_table, DRAWING.kept_labels = None, {}
+    DRAWING.kept_table, DRAWING.kept_labels = CellTable(), {}
     with puzzle.watched():
         if required(method):
             program.note("p_solve_table needs an argument, and was given p_solve's result.")
             handed.append(puzzle.solve()[0])
         program.value_of("Puzzle().p_solve_table()", method, *handed)
-    cells = DRAWING.kept_table.get_celld() if DRAWING.kept_table is not None else {}
+    cells = DRAWING.kept_table.get_celld()
     return Table(
         puzzle.graph,
         [puzzle.order(each) or [] for each in puzzle.solved[-20:]],

@@ -93,14 +93,19 @@ def open_files(
     """Take her code, and put a copy of her files, which come in base 64, in the current folder."""
     for name, contents in data.items():
         with suppress(OSError, ValueError):
-            if (path := Path(name).resolve()).is_relative_to(Path.cwd().resolve()):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(base64.b64decode(contents))
-    with suppress(OSError):
-        os.chdir(PurePosixPath(sources[0][0]).parent)
+            (path := _inside_scratch(name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(base64.b64decode(contents))
+    with suppress(OSError, ValueError):
+        (folder := _inside_scratch(sources[0][0]).parent).mkdir(parents=True, exist_ok=True)
+        os.chdir(folder)
     sys.path.append(str(Path.cwd()))
     program.sources = {source[0]: Source(*source) for source in sources}
     program.names = names
+
+
+def _inside_scratch(name: str) -> Path:
+    """With no sandbox, the name of a file must not lead elsewhere. If it does, `ValueError`."""
+    return Path(name).resolve().relative_to(Path.cwd().resolve())
 
 
 def load(program: "Program") -> Loaded:

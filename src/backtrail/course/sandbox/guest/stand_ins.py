@@ -7,7 +7,7 @@ Matplotlib, takes whatever is done to it, and keeps those texts.
 import dis
 import itertools
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 DRAWING_LIBRARIES = ("matplotlib", "mpl_toolkits", "pylab", "seaborn", "IPython")
@@ -112,7 +112,7 @@ class Drawing(Anything):
     Table = CellTable
 
     def __init__(self) -> None:
-        self.kept_table: CellTable | None = None
+        self.kept_table = CellTable()
         self.kept_labels: dict[tuple[float, float], Text] = {}
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -156,8 +156,8 @@ class TableMaker(Anything):
         return self
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
-        given = [each for each in arguments if each is not DRAWING]
-        texts = settings.pop("cellText", given[0] if given else None)
+        first = next((each for each in arguments if each is not DRAWING), None)
+        texts = settings.pop("cellText", first)
         colours: Any = settings.get("cellColours")
         if unknown := sorted(settings.keys() - _TABLE_SETTINGS):
             raise AttributeError(f"Table.set() got an unexpected keyword argument {unknown[0]!r}")
@@ -169,6 +169,11 @@ class TableMaker(Anything):
         rows = [[""] * len(row) for row in colours] if texts is None else texts
         if any(len(row) != len(rows[0]) for row in rows):
             raise ValueError(f"Each row in 'cellText' must have {len(rows[0])} columns")
+        sizes = {"rowLabels": len(rows), "cellColours": len(rows)}
+        for name, size in (sizes | {"colLabels": len(rows[0]), "colWidths": len(rows[0])}).items():
+            length = len(given) if isinstance(given := settings.get(name), Sized) else size
+            if length < size or (length > size and name in sizes):
+                raise ValueError(f"{name!r} must be of length {size}")
         table, top = CellTable(), 0
         if (headings := settings.get("colLabels")) is not None:
             top = 1
