@@ -41,7 +41,8 @@ class Improvement(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return self.after > PLAIN[0] and self.after - self.before > PLAIN[1]
+        """Seams that fitted fairly well already must gain more."""
+        return self.after > PLAIN[0] and self.after - self.before > PLAIN[1] + max(self.before, 0)
 
 
 def continuities(edges: Pixels, mates: Pixels) -> Floats:

@@ -56,7 +56,8 @@ FIRM = 0.8
 """A seam this confident holds its tiles together, even if a rival is cheaper."""
 BUSY = 5 / 255
 """A tile whose colours deviate by this share of the picture's range shows if it is misplaced."""
-MAX_LOOSE_SHARE = 0.01
+MAX_LOOSE_SHARE, MAX_LOOSE_PLAIN_SHARE = 0.02, 0.2
+"""Of the busy tiles, and of all that are not flat."""
 DETAIL_WEIGHT, JUMP_WEIGHT = 3.7, 1.6
 """The log odds that a line is inside the picture, for the detail that crosses it and for its jump
 in colour. They come from a logistic regression on photos, drawings and screenshots."""
@@ -111,8 +112,9 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     weak = np.count_nonzero(shown < CONFIDENT)
     share = 1 - weak / len(shown) if len(shown) else float(filled.sum() == 1)
     firm = (shows[a] & (sure[a] >= np.where(gains[a] > 0, CONFIDENT, FIRM)) for a in (0, 1))
-    parts = connected_parts(filled, *firm)[surfaces.busy[grid // 4] & filled]
-    loose = len(parts) - np.bincount(parts).max(initial=0)
+    parts = connected_parts(filled, *firm)
+    loose = _share_apart(parts[surfaces.busy[grid // 4] & filled]) > MAX_LOOSE_SHARE
+    loose |= _share_apart(parts[filled & ~flat]) > MAX_LOOSE_PLAIN_SHARE
     # One lucky seam does not hold two halves together.
     weak_in_line = (np.sum(shows[a] & (sure[a] < CONFIDENT), axis=a) for a in (0, 1))
     torn = any(
@@ -122,7 +124,7 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     doubt = None
     if not share or weak > (shown.min(initial=1) > MISMATCH) + MAX_WEAK_SHARE * len(shown):
         doubt = Doubt.WEAK_SEAMS
-    elif confirmed is None and (torn or loose > MAX_LOOSE_SHARE * len(parts)):
+    elif confirmed is None and (torn or loose):
         doubt = Doubt.LOOSE_PARTS
     elif confirmed is None and not all(_has_clear_border(problem, grid, axis) for axis in (0, 1)):
         doubt = Doubt.WRAPPED
@@ -156,6 +158,11 @@ def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
     gain = line_means(problem.shortlist.gains(edges, mates))
     odds += gain if axis == 0 and problem.shows_pitch else LOSS_WEIGHT * gain.clip(max=0)
     return np.where(met.any(axis=1 - axis), odds, -np.inf)
+
+
+def _share_apart(parts: Numbers) -> float:
+    """The share of these labels that are not the commonest."""
+    return 1 - float(np.bincount(parts).max() / len(parts)) if len(parts) else 0
 
 
 def _has_clear_border(problem: Problem, grid: Numbers, axis: int) -> bool:

@@ -102,6 +102,10 @@ class Reassembly(Drawable):
         return not isinstance(self.sources[0], tuple)
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(source for source in self.sources if isinstance(source, str))
+
+    @property
     def rotated(self) -> bool:
         """Whether tiles were allowed to turn."""
         return self.assembly.rotated
