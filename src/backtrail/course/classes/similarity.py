@@ -9,6 +9,7 @@ short, so every hash is kept as a fingerprint.
 import ast
 import re
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -47,6 +48,8 @@ class NQueens:
         self.N = N
         self.set_state()
 """
+
+_parsing = threading.Lock()  # In some releases of Python, two threads cannot parse at once.
 
 
 def fingerprints(texts: Sequence[str]) -> frozenset[int]:
@@ -94,7 +97,8 @@ def _functions(text: str) -> list[str]:
     text = re.sub(r"(?m)^(\w+ *= *)?[%!](?!=).*", "", text)  # A notebook's magics.
     warnings.filterwarnings("ignore", module="<student>")  # Her style is not the matter here.
     try:
-        tree = ast.parse(text, "<student>")
+        with _parsing:
+            tree = ast.parse(text, "<student>")
         return [ast.unparse(_Bare().visit(node)) for node in _outermost(tree)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return [text]
