@@ -63,3 +63,11 @@ def test_a_scrambled_part_of_a_picture(top, left, side):
 def test_oblongs_that_are_nearly_square(tile):
     picture = photo()[150:, 150:][: 3 * tile[0], : 3 * tile[1]]
     assert np.array_equal(reassemble(scramble(picture, tile, seed=1).picture).picture, picture)
+
+
+def test_bands_that_could_change_places_are_doubtful():
+    picture = photo()[100:260, 160:320].copy()
+    for line in (40, 80, 120):  # Every seam on these lines is good, and they are all the same.
+        picture[line - 4 : line + 4] = photo()[300, 160:320]
+    result = reassemble_tiles(scramble(picture, 40, seed=1).tiles, 4, rotated=False)
+    assert result.doubt == "loose_parts"

@@ -28,6 +28,7 @@ from backtrail.jigsaw.assembly.edges import (
     clockwise,
 )
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout, connected_parts, layout_of
+from backtrail.jigsaw.tiles.continuity import mean_squares
 from backtrail.jigsaw.tiles.problem import Problem
 
 GAINS = (-6, 8)
@@ -50,8 +51,9 @@ CONFIRMED = 0.95
 """The confidence of a seam that a reference bears out."""
 
 MAX_WEAK_SHARE = 0.1
-"""Of the seams that show anything, besides one if none is a mismatch."""
+"""Of the seams that show anything, besides one."""
 MISMATCH = 0.1
+"""A seam that is less confident counts twice."""
 FIRM = 0.8
 """A seam this confident holds its tiles together, even if a rival is cheaper."""
 BUSY = 5 / 255
@@ -115,6 +117,8 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     parts = connected_parts(filled, *firm)
     loose = _share_apart(parts[surfaces.busy[grid // 4] & filled]) > MAX_LOOSE_SHARE
     loose |= _share_apart(parts[filled & ~flat]) > MAX_LOOSE_PLAIN_SHARE
+    loose |= surfaces.has_like_lines(grid, RIGHT)
+    loose |= not problem.shows_pitch and surfaces.has_like_lines(grid, BOTTOM)
     # One lucky seam does not hold two halves together.
     weak_in_line = (np.sum(shows[a] & (sure[a] < CONFIDENT), axis=a) for a in (0, 1))
     torn = any(
@@ -122,7 +126,7 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
         for count, length in zip(weak_in_line, grid.shape, strict=True)
     )
     doubt = None
-    if not share or weak > (shown.min(initial=1) > MISMATCH) + MAX_WEAK_SHARE * len(shown):
+    if not share or weak + np.count_nonzero(shown < MISMATCH) > 1 + MAX_WEAK_SHARE * len(shown):
         doubt = Doubt.WEAK_SEAMS
     elif confirmed is None and (torn or loose):
         doubt = Doubt.LOOSE_PARTS
@@ -205,6 +209,16 @@ class Surfaces:
         self.busy: Mask = deviations.mean(axis=1) > BUSY * span
         self.flat: Mask = deviations.max(axis=1) <= self._tolerance / 2
         self.flat[self.flat] = np.ptp(tiles[self.flat], axis=(1, 2)).max(axis=1) <= self._tolerance
+
+    def has_like_lines(self, grid: Numbers, side: int) -> bool:
+        """Whether two whole lines of seams look the same, so that the band between could move."""
+        bands = (grid if side == BOTTOM else grid.T)[:-1]
+        if len(bands) < 2 or (bands == HOLE).any():
+            return False
+        lines = _lines(self._tiles, clockwise(bands.ravel(), side), [0]).reshape(len(bands), -1)
+        busy_so_far = self.busy[bands // 4].any(axis=1).cumsum()
+        alike = mean_squares(lines, lines) < (2 * self._tolerance) ** 2  # JPEG adds noise.
+        return bool((alike & (busy_so_far[:, None] != busy_so_far)).any())
 
     def smoothness(self, first: Numbers, second: Numbers, side: int) -> tuple[Floats, Mask]:
         """For the seams between these poses: what they add to the odds, and if they show at all."""

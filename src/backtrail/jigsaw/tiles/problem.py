@@ -20,6 +20,7 @@ from backtrail.jigsaw.tiles.text_seams import TextSeams, read_ink
 
 PROBES = 12
 """How many edges on each side are asked where their mates are."""
+FEW_FOR_PITCH = 30
 DECISIVE = 4.0
 """An edge knows its mate if that costs this much less than any other."""
 
@@ -94,8 +95,9 @@ class Problem:
 
     @property
     def shows_pitch(self) -> bool:
-        """Whether the tiles are print, and high enough to show how far apart its lines are."""
-        return isinstance(seams := self.shortlist.seams, TextSeams) and seams.shows_pitch
+        """Whether the tiles are print, and high and many enough to show an even pitch of lines."""
+        seams = self.shortlist.seams
+        return isinstance(seams, TextSeams) and seams.shows_pitch and seams.count > FEW_FOR_PITCH
 
     def to_poses(self, grid: Numbers, orientations: Numbers) -> Numbers:
         turns = orientations % 4 if self._turning else 0
