@@ -20,10 +20,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from backtrail import Budget, queens
-from backtrail.queens.counting.compiled import JOIN
 from backtrail.queens.counting.estimate import sample_count
 from backtrail.queens.counting.kernels.vectors import vector_path
-from backtrail.queens.counting.workers import available_cores
+from backtrail.queens.counting.workers import available_cores, load_join
 from benchmarks.harness import best_time, print_machine, print_table, run
 
 COMMAND = [sys.executable, "-m", "backtrail", "queens", "count"]
@@ -128,7 +127,7 @@ def main() -> None:
 
     print_machine()
     print(f"Vector path: {vector_path()}\n")
-    JOIN.load(Budget())
+    load_join(max(options.sizes), Budget())
     largest = max(options.sizes)
     if "peer" in options.only:
         one_thread(options.sizes, options.peer, options.repeats, options.cpu_time)

@@ -1,10 +1,10 @@
-"""Counting queens beside an earlier Backtrail, on one thread, in CPU time.
+"""Counting queens beside the last release, on one thread, in processor time.
 
-    git worktree add ../released 05ea753
+    git worktree add ../released d0ddfe3
     python -m benchmarks.queens_count_released ../released/src
 
-Small boards are counted whole. For larger ones each side times random boxes of its own split,
-family by family. The two take turns, so that a machine whose speed drifts favours neither.
+Small boards are counted whole. For larger ones each side times random boxes of its own split, as
+its `--estimate` does. The two take turns, so that a machine whose speed drifts favours neither.
 """
 
 import argparse
@@ -17,7 +17,7 @@ import time
 from collections.abc import Iterator
 
 from backtrail import Budget, queens
-from backtrail.queens.counting.cost import core_seconds
+from backtrail.queens.counting.estimate import core_seconds
 from backtrail.queens.counting.split import split_of
 from benchmarks.harness import best_time, print_machine, print_table
 
@@ -26,21 +26,12 @@ LARGEST_WHOLE = 20
 # Answers each line "N SECONDS SEED" with the core-seconds of the whole count.
 _RELEASED = f"""
 import random, sys, time
-from backtrail import queens
-from backtrail.queens.counting.join import Join
+from backtrail import Budget, queens
+from backtrail.queens.counting.cost import core_seconds
 from backtrail.queens.counting.split import split_of
-from backtrail.queens.counting.vectors import new_flag
 
 def sampled(n, seconds, rng):
-    join, total, families = Join(n, new_flag()), 0, split_of(n)._families
-    for family in families:
-        boxes = [box for _ in range(2000) if (box := family.box(rng.randrange(family.size)))]
-        started, timed = time.process_time(), 0
-        while timed < len(boxes) and time.process_time() - started < seconds / len(families):
-            join.count_box(boxes[timed])
-            timed += 1
-        total += (time.process_time() - started) / timed * len(boxes) / 2000 * family.size
-    return total
+    return core_seconds(split_of(n), seconds, rng, Budget())
 
 def whole(n):
     started = time.process_time()
@@ -67,7 +58,7 @@ def rows(source: str, sizes: list[int], seconds: float, turns: int) -> Iterator[
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=settings) as released:
         assert released.stdin is not None
         assert released.stdout is not None
-        queens.count(14)
+        queens.count(17)
         for n in sizes:
             before, now = [], []
             for turn in range(turns):
@@ -85,13 +76,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("source", help="the folder `src` of commit 05ea753")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[18, 19, 20, 21, 22, 27, 28])
-    parser.add_argument("--seconds", type=float, default=30, help="for each side and each sample")
+    parser.add_argument("source", help="the folder `src` of commit d0ddfe3")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[18, 20, 22, 27, 28])
+    parser.add_argument("--seconds", type=float, default=90, help="for each side and each sample")
     parser.add_argument("--turns", type=int, default=3)
     options = parser.parse_args()
     print_machine()
-    header = ["N", "05ea753", "Now", "Speed-up", "By turn"]
+    header = ["N", "d0ddfe3", "Now", "Speed-up", "By turn"]
     print_table(header, rows(options.source, options.sizes, options.seconds, options.turns))
 
 

@@ -16,9 +16,9 @@ from .completion.portfolio import completions as completions
 from .completion.position import Position as Position
 from .counting.estimate import CountEstimate as CountEstimate
 from .counting.estimate import estimate_count as estimate_count
-from .counting.shards import count_shard as count_shard
-from .counting.shards import merge_shards as merge_shards
 from .counting.total import count as count
+from .counting.total import count_shard as count_shard
+from .counting.total import merge_shards as merge_shards
 from .counting.verify import CountVerification as CountVerification
 from .counting.verify import verify_count as verify_count
 from .formats.placements import number_chunks as number_chunks

@@ -46,6 +46,7 @@ def test_a_time_out_prints_no_count_and_says_how_to_go_on(cli, tmp_path):
     assert "Run the same command" in result.stderr
 
 
+@pytest.mark.slow
 def test_an_estimate_is_never_shown_as_the_count(cli):
     arguments = "queens", "count", 16, "--estimate", "--seconds=0", "--seed=0"
     assert "not the count" in cli(*arguments).stdout.splitlines()[0]
@@ -56,10 +57,12 @@ def test_an_estimate_is_never_shown_as_the_count(cli):
     assert record["core_hours"] >= 0
 
 
+@pytest.mark.slow
 def test_an_interval_of_no_width_is_not_rounded_off_the_count(cli):
     assert "73,712 to 73,712" in cli("queens", "count", 13, "--estimate", "--seconds=0").stdout
 
 
+@pytest.mark.slow
 def test_only_the_merge_of_all_shards_prints_a_count(cli, tmp_path):
     def shard(number, *more):
         path = tmp_path / f"{number}.txt"

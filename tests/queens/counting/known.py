@@ -11,7 +11,7 @@ _DISTINCT = "1 0 0 1 2 1 6 12 46 92 341 1787 9233 45752 285053 1846955 11977939"
 SOLUTIONS = dict(enumerate(map(int, _ALL.split()), start=1))
 DISTINCT = dict(enumerate(map(int, _DISTINCT.split()), start=1))
 
-RELEASED = Path(__file__).parent / "colours-1"  # Checkpoints that the first release wrote.
+RELEASED = Path(__file__).parent  # Has a folder of checkpoints for each split that was released.
 
 
 def line(text, header=b""):
@@ -19,7 +19,7 @@ def line(text, header=b""):
     return b"%s %08x\n" % (text, zlib.crc32(header + text))
 
 
-def at_peace(squares):
+def on_own_diagonals(squares):
     return len({r + c for r, c in squares}) == len({r - c for r, c in squares}) == len(squares)
 
 
@@ -27,4 +27,4 @@ def at_peace(squares):
 def solutions(n):
     """Every solution, as a list of squares."""
     boards = (list(enumerate(columns)) for columns in permutations(range(n)))
-    return [squares for squares in boards if at_peace(squares)]
+    return [squares for squares in boards if on_own_diagonals(squares)]

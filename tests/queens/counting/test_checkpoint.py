@@ -7,12 +7,15 @@ import pytest
 
 from backtrail import InputError, LimitReached, queens
 from backtrail.core.budget import Budget
-from backtrail.queens.counting.checkpoint import open_checkpoint
+from backtrail.queens.counting.checkpoint import open_checkpoint, read_checkpoints
+from backtrail.queens.counting.join import Join
 from backtrail.queens.counting.split import split_of
 from tests.queens.counting.known import RELEASED, SOLUTIONS, line
 from tests.support import BACKTRAIL
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and locks")
+
+pytestmark = pytest.mark.slow
 
 N = 12
 NAME = "colours-2"
@@ -104,20 +107,29 @@ def test_a_file_that_does_not_fit_is_refused_and_untouched(path, content, messag
     assert path.read_bytes() == content
 
 
+@pytest.mark.parametrize("name", ["colours-1", "colours-2"])
 @pytest.mark.parametrize("n", [8, 13, 14, 16])
-def test_a_checkpoint_of_the_first_split_is_finished_in_that_split(path, n):
-    begun = (RELEASED / f"{n}.txt").read_bytes()
+def test_a_released_checkpoint_is_finished_in_its_own_split(path, n, name):
+    begun = (RELEASED / name / f"{n}.txt").read_bytes()
     path.write_bytes(begun)
     assert queens.count(n, checkpoint=path) == SOLUTIONS[n]
     assert path.read_bytes().startswith(begun)
-    assert recorded_parts(path) == list(range(split_of(n, "colours-1").parts))
+    assert recorded_parts(path) == list(range(split_of(n, name).parts))
 
 
-def test_a_checkpoint_of_the_first_split_opens_at_every_size(path):
-    for n, first in enumerate((RELEASED / "headers.txt").read_bytes().splitlines(), start=1):
+def test_parts_of_a_large_board_hold_what_they_held_in_the_release():
+    recorded = read_checkpoints(23, RELEASED / "colours-2/23.txt", Budget())
+    assert len(recorded.finished) == 2
+    for part, solutions in recorded.finished.items():
+        assert Join(23).count_part(recorded.split, part) == solutions > 0
+
+
+@pytest.mark.parametrize("name", ["colours-1", "colours-2"])
+def test_a_released_checkpoint_opens_at_every_size(path, name):
+    for n, first in enumerate((RELEASED / name / "headers.txt").read_bytes().splitlines(), start=1):
         path.write_bytes(first + b"\n" + line(b"0 7", first[:-9]))
         with open_checkpoint(path, n) as opened:
-            assert (opened.records.split.name, opened.records.finished) == ("colours-1", {0: 7})
+            assert (opened.records.split.name, opened.records.finished) == (name, {0: 7})
     assert n == 32
 
 

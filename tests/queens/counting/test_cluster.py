@@ -10,13 +10,15 @@ import pytest
 
 from backtrail import InputError, LimitReached, queens
 from backtrail.core.budget import Budget
-from backtrail.queens.counting import cluster
+from backtrail.queens.counting import workers as cluster
 from backtrail.queens.counting.split import split_of
 from tests.queens.counting.known import DISTINCT, SOLUTIONS
 
 distributed = pytest.importorskip("distributed")
 
-PATIENCE = 180
+pytestmark = pytest.mark.slow
+
+MAX_WAIT = 180
 LOOPBACK_ONLY = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
 
 
@@ -51,13 +53,13 @@ def start_workers(dask, address, how_many):
     options = ["--nthreads=1", "--no-nanny", "--local-directory=."]
     workers = [dask("worker", address, *options) for _ in range(how_many)]
     with distributed.Client(address, set_as_default=False) as client:
-        client.wait_for_workers(how_many, timeout=PATIENCE)
+        client.wait_for_workers(how_many, timeout=MAX_WAIT)
     return workers
 
 
 def at_part(number, action):
     """A budget that does something once so many parts are done."""
-    return Budget(PATIENCE, lambda progress: progress.done == number and action())
+    return Budget(MAX_WAIT, lambda progress: progress.done == number and action())
 
 
 def test_no_part_is_lost_or_doubled_when_a_worker_is_killed(dask, scheduler, tmp_path):
@@ -75,7 +77,7 @@ def test_no_part_is_lost_or_doubled_when_a_worker_is_killed(dask, scheduler, tmp
 
 def test_a_count_waits_for_workers_and_outlives_its_scheduler(dask, scheduler, tmp_path):
     process, address = scheduler
-    budget = Budget(PATIENCE, lambda progress: "Waiting" in progress.stage and budget.cancel())
+    budget = Budget(MAX_WAIT, lambda progress: "Waiting" in progress.stage and budget.cancel())
     with pytest.raises(LimitReached, match="cancelled"):
         queens.count(17, scheduler=address, budget=budget)
 
@@ -106,7 +108,7 @@ def test_a_server_that_stays_silent_is_given_up(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(InputError, match="No Dask scheduler answered"):
-            queens.count(8, scheduler=address, budget=Budget(PATIENCE))
+            queens.count(8, scheduler=address, budget=Budget(MAX_WAIT))
 
 
 def test_a_missing_extra_is_named(closed_port, monkeypatch):
@@ -117,4 +119,4 @@ def test_a_missing_extra_is_named(closed_port, monkeypatch):
 
 def test_a_worker_with_another_split_refuses():
     with pytest.raises(InputError, match="same version of Backtrail"):
-        cluster.count_part("rows-1", 8, 0)
+        cluster.count_remotely("rows-1", 8, 0)

@@ -1,17 +1,20 @@
 import random
 import statistics
+from types import SimpleNamespace
 
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, queens
-from backtrail.queens.counting import cost, estimate
+from backtrail.queens.counting import estimate
 from backtrail.queens.counting.split import split_of
 from tests.queens.counting.known import SOLUTIONS
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("n", [15, 16])
 def test_the_intervals_cover_the_count_and_are_no_wider_than_need_be(n, monkeypatch):
-    monkeypatch.setattr(estimate, "_LARGEST_BLOCK", 10)  # As small a share as on a large board.
+    monkeypatch.setattr(estimate, "_MAX_BLOCK", 10)  # As small a share as on a large board.
     samples = [estimate.sample_count(n, 0, random.Random(seed), Budget()) for seed in range(25)]
     errors = [(guess - SOLUTIONS[n]) / margin for guess, margin, _ in samples]
     assert sum(abs(error) <= 1 for error in errors) >= 24
@@ -36,13 +39,26 @@ def test_the_cost_of_a_sample_is_scaled_up_to_all_the_boxes(monkeypatch):
     from backtrail.queens.counting.join import Join
 
     counted = []
-    monkeypatch.setattr(Join, "begin_strip", lambda self, box: None)
     monkeypatch.setattr(Join, "count_box", lambda self, box: counted.append(box.slots))
-    monkeypatch.setattr(cost.time, "thread_time", lambda: sum(counted))
+    monkeypatch.setattr(estimate.time, "thread_time", lambda: sum(counted))
     split = split_of(22)
     boxes = [box for part in range(split.parts) for box in split.boxes(part)]
     slots = sum(box.slots for box in boxes if box.slack(22) >= 0)
-    assert cost.core_seconds(split, 0, random.Random(0), Budget()) == pytest.approx(slots, rel=0.2)
+    assert estimate.core_seconds(split, 0, random.Random(0), Budget()) == pytest.approx(
+        slots, rel=0.2
+    )
+
+
+def test_the_cost_of_a_large_box_is_scaled_up_from_two_steps(monkeypatch):
+    """On a clock where listing a tally's grids takes a second, and so does each of its steps."""
+    from backtrail.queens.counting.join import Join
+
+    ticks = []
+    steps = SimpleNamespace(steps=7 * [lambda: ticks.append(1)])
+    monkeypatch.setattr(Join, "tally", lambda self, phase: ticks.append(1) or [steps])
+    monkeypatch.setattr(estimate.time, "thread_time", lambda: len(ticks))
+    [box] = split_of(28).families[-1].strip(0)
+    assert Join(28).time_box(box, random.Random(0)) == 2 * 4 * (1 + 7)
 
 
 def test_no_time_gives_no_estimate():

@@ -2,17 +2,20 @@
 
 import math
 import random
+from dataclasses import replace
 from itertools import product
 
 import numba
 import numpy as np
 import pytest
 
-from backtrail.queens.counting.join import Join
-from backtrail.queens.counting.kernels import bundles, listing, partners, tallies
-from backtrail.queens.counting.split import Box, split_of
+from backtrail.queens.counting.join import Join, _sum_of_products
+from backtrail.queens.counting.kernels import dense, listing, sparse
+from backtrail.queens.counting.split import RECIPES, Box, Split, is_dense, split_of
 from backtrail.queens.limits import MAX_COUNTED
 from tests.queens.counting.known import SOLUTIONS
+
+pytestmark = pytest.mark.slow
 
 
 @numba.njit
@@ -42,21 +45,22 @@ def plain_count(n, box):
 
     total, board = 0, set(range(n))
     for a, b, c, d in product(*box.rows, *box.columns):
-        rows, columns = lines(a, b), lines(c, d)
-        total += on(0, rows, columns) * on(1, board - rows, board - columns)
+        for i, j in product([0, 1] if box.swaps else [0], repeat=2):
+            rows, columns = lines(*(b, a) if i else (a, b)), lines(*(d, c) if j else (c, d))
+            total += on(i ^ j, rows, columns) * on(1 - i ^ j, board - rows, board - columns)
     return total
 
 
-def small_box(n, dark_queens, sizes, name="colours-2"):
+def small_box(n, dark_queens, sizes, name="colours-3", strips=400):
     """A corner of one of the split's boxes, with room enough to hold solutions."""
     rng = random.Random(n)
     family = next(each for each in split_of(n, name).families if each.dark_queens == dark_queens)
-    boxes = [box for _ in range(60) for box in family.strip(rng.randrange(family.strips))]
+    boxes = [box for _ in range(strips) for box in family.strip(rng.randrange(family.strips))]
     corners = []
     for box in boxes:
         blocks = zip(box.rows + box.columns, sizes, strict=True)
         a, b, c, d = (tuple(rng.sample(block, min(size, len(block)))) for block, size in blocks)
-        corners.append(Box((a, b), (c, d), 1))
+        corners.append(replace(box, rows=(a, b), columns=(c, d)))
     return max(corners, key=lambda box: box.slack(n))
 
 
@@ -67,67 +71,115 @@ DARK_QUEENS = {24: (12, 10, 8), 25: (13, 11, 15), 26: (12, 10), 27: (13, 15, 11)
     ("n", "dark_queens"), [(n, m) for n in DARK_QUEENS for m in DARK_QUEENS[n]]
 )
 def test_boxes_of_large_boards_against_plain_backtracking(n, dark_queens):
-    box = small_box(n, dark_queens, (2, 1, 1, 2) if n > 26 else (2, 2, 3, 1))
+    box = small_box(n, dark_queens, (2, 1, 1, 1) if n > 26 else (2, 2, 2, 1))
     assert Join(n).count_box(box) == plain_count(n, box) > 0
 
 
 @pytest.mark.parametrize(("n", "dark_queens"), [(31, 15), (32, 16)])
 def test_the_edges_of_the_largest_boards(n, dark_queens):
-    box = small_box(n, dark_queens, (1, 1, 1, 1), "colours-1")
+    box = small_box(n, dark_queens, (1, 1, 1, 1), "colours-1", 60)
     assert Join(n).count_box(box) == plain_count(n, box) > 0
 
 
-def test_layers_and_partners_agree_on_a_box_that_fills_their_tables():
-    box = small_box(24, 12, (16, 33, 9, 33))
-    assert Join(24).count_box(box) == Join(24, layered=False).count_box(box) > 0
+def test_dense_and_sparse_agree_on_a_box_that_fills_their_tables():
+    box = small_box(24, 12, (16, 72, 9, 33))
+    assert Join(24).count_box(box) == Join(24, dense=False).count_box(box) > 0
 
 
-def whole_count(n, **settings):
-    join, split = Join(n, **settings), split_of(n)
+def whole_count(n, split=None, **settings):
+    join, split = Join(n, **settings), split or split_of(n)
     return sum(join.count_part(split, part) for part in range(split.parts))
 
 
 @pytest.mark.parametrize("n", range(1, 16))
-def test_partners_alone_give_the_published_counts(n):
-    assert whole_count(n, layered=False) == SOLUTIONS[n]
+def test_sparse_alone_gives_the_published_counts(n):
+    assert whole_count(n, dense=False) == SOLUTIONS[n]
 
 
-@pytest.mark.parametrize("layered", [True, False])
-def test_a_tally_that_wraps_round_is_noticed_and_mended(layered, monkeypatch):
-    turn, wrapped = tallies.turn, []
-
-    def turn_with_four_bits(tally, shape, turned):
-        wrapped.append(tally.max() > 15)
-        tally &= 15
-        return turn(tally, shape, turned)
-
-    monkeypatch.setattr(tallies, "turn", turn_with_four_bits)
-    box = small_box(22, 10, (3, 3, 3, 3))
-    assert Join(22, layered=layered).count_box(box) == plain_count(22, box) > 0
-    assert any(wrapped)
+@pytest.mark.parametrize("dense", [True, False])
+@pytest.mark.parametrize("n", range(1, 17))
+def test_cyclic_boxes_give_the_published_counts(n, dense):
+    assert whole_count(n, split_of(n, "colours-3"), dense=dense) == SOLUTIONS[n]
 
 
-@pytest.mark.parametrize(
-    ("module", "limit", "value"),
-    [
-        (listing, "MOST_PLACEMENTS", 400),
-        (bundles, "MOST_BUNDLES", 60),
-        (partners, "MOST_SLOTS", 64),
-    ],
-)
-def test_a_box_past_a_limit_is_cut_in_two(module, limit, value, monkeypatch):
-    assert whole_count(12, layered=False) == SOLUTIONS[12]  # Compiles with the true limits.
-    monkeypatch.setattr(module, limit, value)
+def test_a_whole_cyclic_box_of_28_queens_lists_a_quarter_of_its_slots():
+    family = split_of(28).families[-1]
+    [box] = family.strip(0)
+    listed = sum(
+        math.prod(map(len, phase.rows.blocks + phase.columns.blocks))
+        for phase in Join(28).phases(box, 0)
+    )
+    assert 4 * listed == box.slots
+
+
+def test_slots_that_fall_together_on_a_large_board_against_plain_backtracking():
+    """Each block has a choice and its rotations by one and two, so that the slide merges slots."""
+    a, b, c, d = (
+        tuple((choice << turn | choice >> 11 - turn) & 0x7FF for turn in range(3))
+        for choice in (0b00110100101, 0b00101101001, 0b00111000101, 0b01010010011)
+    )
+    box = Box((a, b), (c, d), cyclic=True, swaps=True)
+    assert Join(22).count_box(box) == Join(22, dense=False).count_box(box) == plain_count(22, box)
+    assert plain_count(22, box) > 0
+
+
+def test_a_wide_tally_gives_the_same_count(monkeypatch):
+    """The tally is widened where the placements might overflow it. Here that is forced."""
+    box = small_box(24, 12, (3, 3, 3, 3))
+    expected = Join(24).count_box(box)
+    monkeypatch.setattr(sparse, "MAX_NARROW_COUNT", 0)
+    join = Join(24, dense=False)
+    assert join.tally(join.phases(box, 0)[0])[0].counts.dtype == np.uint64
+    assert join.count_box(box) == expected > 0
+
+
+@pytest.mark.parametrize("spare_lanes", [0, 1])
+@pytest.mark.parametrize("placements", [255, 256])
+def test_a_dense_count_past_16_bits_is_noticed(placements, spare_lanes):
+    """So many placements of no queens, each with 256 partners in one slot."""
+    depth = 128 if spare_lanes else 256
+    table = np.zeros((1, 1, depth + 1, 16), np.uint32)
+    table[..., 0] = 0x10001 if spare_lanes else 1
+    first = dense.Squares(0, np.array([0, placements]), np.zeros(placements, np.int64))
+    second = dense.Layers(1, np.zeros(spare_lanes, np.int64), depth, table.reshape(1, 1, -1))
+    counts, [step] = dense.dense_tally(first, second, Join(1).stop)
+    if placements == 256:
+        with pytest.raises(OverflowError):
+            step()
+    else:
+        step()
+        assert counts[0, 0] == 255 * 256
+
+
+def test_a_box_whose_dense_tally_overflows_is_counted_again(monkeypatch):
+    monkeypatch.setattr(dense, "_count_band", lambda *arguments: 1)
+    assert whole_count(10) == SOLUTIONS[10]
+
+
+def test_the_largest_products_are_added_exactly():
+    counts, offsets = np.full(2, 2**32 - 1, np.uint32), np.zeros(1000, np.int64)
+    low, high = _sum_of_products(*2 * [(counts, offsets, offsets)])
+    assert low + (high << 32) == 10**6 * (2**32 - 1) ** 2
+
+
+@pytest.mark.parametrize("name", ["colours-2", "colours-3"])
+def test_a_box_with_too_many_placements_is_cut_in_two(name, monkeypatch):
+    monkeypatch.setattr(listing, "MAX_PLACEMENTS", 200)
     count_box, boxes = Join.count_box, []
     monkeypatch.setattr(Join, "count_box", lambda *given: boxes.append(1) or count_box(*given))
-    assert whole_count(12, layered=False) == SOLUTIONS[12]
-    split = split_of(12)
+    split = Split(12, RECIPES[name])
+    assert whole_count(12, split) == SOLUTIONS[12]
     assert len(boxes) > sum(1 for part in range(split.parts) for _ in split.boxes(part))
 
 
 def test_the_premises_of_the_proof_that_nothing_overflows():
-    assert math.factorial(8) < 2**16
-    assert math.factorial(5) ** 2 < 2**16
-    assert listing.MOST_PLACEMENTS**2 * 2**16 < 2**63
-    assert bundles.MOST_BUNDLES * partners.MOST_SLOTS <= 2**32
-    assert MAX_COUNTED / 4 <= 8  # The colour with fewer queens has half at most, on two grids.
+    def most_placements(queens):
+        return min(math.factorial(queens), listing.MAX_PLACEMENTS)
+
+    assert not any(is_dense(n, 2 * listing.MAX_SQUARES + 1) for n in range(MAX_COUNTED + 1))
+    lines = MAX_COUNTED // 2
+    assert all((most_placements(k) * most_placements(lines - k)) ** 2 < 2**64 for k in range(17))
+    for name, n in product(RECIPES, range(1, MAX_COUNTED + 1)):
+        largest = max(RECIPES[name].block_size(n, queens) for queens in range(17))
+        assert largest**2 <= 2**16  # A grid's slots, for a tag.
+        assert 4 * largest**4 < 2**31  # The products in one sum.

@@ -1,9 +1,13 @@
+import shutil
+
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, queens
 from backtrail.queens.counting.checkpoint import read_checkpoints
 from backtrail.queens.counting.split import split_of
 from tests.queens.counting.known import DISTINCT, RELEASED, SOLUTIONS, line
+
+pytestmark = pytest.mark.slow
 
 N = 13
 
@@ -35,6 +39,25 @@ def test_missing_and_unfinished_shards_are_named(tmp_path):
         queens.merge_shards(N, list(tmp_path.iterdir()))
     count_shards(tmp_path, [2, 4, 5, 6, 7, 9], 9)
     assert queens.merge_shards(N, tmp_path) == SOLUTIONS[N]
+
+
+def test_released_shards_are_resumed_and_merged(tmp_path):
+    shutil.copytree(RELEASED / "colours-2/shards", tmp_path, dirs_exist_ok=True)
+    with pytest.raises(InputError, match="shard 3/3 is missing, and shard 2/3 is unfinished"):
+        queens.merge_shards(16, tmp_path)
+    for number in (1, 2, 3):
+        queens.count_shard(16, number, 3, tmp_path / f"{number}.txt")
+    assert queens.merge_shards(16, tmp_path) == SOLUTIONS[16]
+
+
+@pytest.mark.parametrize("name", ["colours-1", "colours-2"])
+def test_a_new_shard_is_cut_like_the_others_in_its_folder(name, tmp_path):
+    header = (RELEASED / name / "headers.txt").read_bytes().splitlines()[27]
+    (tmp_path / "1.txt").write_bytes(header + b"\n" + line(b"shard 1/9", header[:-9]))
+    (tmp_path / "notes.txt").write_text("No checkpoint")
+    with pytest.raises(LimitReached):
+        queens.count_shard(28, 2, 9, tmp_path / "2.txt", budget=Budget(0))
+    assert (tmp_path / "2.txt").read_bytes().startswith(header)
 
 
 def test_shards_of_different_sizes_merge(tmp_path):
@@ -95,8 +118,8 @@ def test_files_that_do_not_belong_together_are_named(tmp_path):
     (tmp_path / "empty").mkdir()
     for other, message in [
         (tmp_path / "wrong", "two different counts for part 0"),
-        (RELEASED / "13.txt", "is cut as colours-1"),
-        (RELEASED / "14.txt", "N=14, not N=13"),
+        (RELEASED / "colours-1/13.txt", "is cut as colours-1"),
+        (RELEASED / "colours-1/14.txt", "N=14, not N=13"),
         (tmp_path / "absent", "Cannot read"),
         (tmp_path / "empty", "holds no checkpoint"),
         (__file__, "not a checkpoint"),

@@ -10,6 +10,8 @@ from backtrail.queens.counting import recursive
 from tests.queens.counting.known import DISTINCT, SOLUTIONS, solutions
 from tests.support import modules_loaded_by
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("n", SOLUTIONS)
 def test_published_counts(n):

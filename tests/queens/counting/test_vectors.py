@@ -12,12 +12,18 @@ from backtrail import queens
 from backtrail.queens.counting.kernels.vectors import vector_path
 from tests.queens.counting.known import RELEASED, SOLUTIONS, line
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 from backtrail import queens
-from backtrail.queens.counting.kernels import bundles, layers, partners, vectors
-print(queens.count(15), queens.count(16), vectors.vector_path())
-assert not partners._match.dispatcher.stats.cache_hits, "another CPU's code was loaded"
-assembly = partners._match.dispatcher.inspect_asm(partners._match.dispatcher.signatures[0])
+from backtrail.queens.counting.kernels import dense, sparse, vectors
+from backtrail.queens.counting.join import Join
+from backtrail.queens.counting.split import split_of
+split = split_of(14, "colours-3")
+found = sum(Join(14, dense=False).count_part(split, part) for part in range(split.parts))
+print(found, queens.count(16), vectors.vector_path())
+assert not sparse._match.dispatcher.stats.cache_hits, "another CPU's code was loaded"
+assembly = sparse._match.dispatcher.inspect_asm(sparse._match.dispatcher.signatures[0])
 print(*(name for name in ("vpermd", "vpcompressd") if name in assembly))
 
 if vectors.vector_path() == "portable":  # It cannot run on ARM from here, but it must compile.
@@ -25,8 +31,8 @@ if vectors.vector_path() == "portable":  # It cannot run on ARM from here, but i
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     arm = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()
-    for kernel in (partners._match, partners._price, layers._count, bundles._slice):
-        module = binding.parse_assembly(kernel.dispatcher.inspect_llvm(kernel.dispatcher.signatures[0]))
+    for kernel in (sparse._match.dispatcher, dense._count_band.dispatcher):
+        module = binding.parse_assembly(kernel.inspect_llvm(kernel.signatures[0]))
         module.triple, module.data_layout = arm.triple, str(arm.target_data)
         for function in module.functions:
             if function.name.startswith("NRT_") and not function.is_declaration:
@@ -43,7 +49,7 @@ def run_path(cpu, cache):
     settings = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(cache)}
     command = [sys.executable, "-c", PROGRAM]
     output = subprocess.check_output(command, env=os.environ | settings, text=True).split()
-    assert output[:2] == [str(SOLUTIONS[15]), str(SOLUTIONS[16])]
+    assert output[:2] == [str(SOLUTIONS[14]), str(SOLUTIONS[16])]
     return output[2:]
 
 
@@ -59,7 +65,7 @@ def test_the_portable_path_counts_right_and_verifies_a_checkpoint(tmp_path, monk
     if vector_path() != "portable":
         monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     path = tmp_path / "parts"
-    path.write_bytes((RELEASED / "16.txt").read_bytes())
+    path.write_bytes((RELEASED / "colours-1/16.txt").read_bytes())
     found = queens.verify_count(16, path, 0, seed=1, workers=3)
     assert (found.recorded, len(found.checked), found.differing) == (31, 3, {})
     assert found.path != found.usual_path or not host_has("avx2")

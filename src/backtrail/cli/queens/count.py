@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from backtrail import queens
 from backtrail.cli.options import json_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, note, say, say_json
 from backtrail.cli.progress import working
@@ -64,7 +65,7 @@ def _read_shard(
 def command(n: int, timeout: float | None, as_json: bool, **options: Any) -> None:
     """Count every solution for N queens, up to N=32.
 
-    Each further queen takes six or seven times as long, so estimate a large count first. Give a
+    Each further queen takes about six times as long, so estimate a large count first. Give a
     long one a checkpoint: after any stop, the same command goes on from where it was.
 
     \b
@@ -87,18 +88,26 @@ def command(n: int, timeout: float | None, as_json: bool, **options: Any) -> Non
     if misplaced := [name for name in given if name != job and name not in _OPTIONS[job]]:
         raise click.UsageError(_misplaced(misplaced[0], job))
     given.pop(job, None)
+    if job in ("merge", "verify"):
+        given["checkpoints"] = _checkpoints(job, given)
     if job == "estimate":
-        _estimate(n, timeout, as_json, given)
+        with working(f"Estimating {n} queens", timeout) as budget:
+            estimate = queens.estimate_count(n, **given, budget=budget)
+        _show(estimate.to_json(), estimate.summary(), as_json)
+    elif job == "verify":
+        _verify(n, timeout, as_json, given)
     elif job == "shard":
         _shard(n, options["shard"], timeout, as_json, given)
-    elif job == "verify":
-        _verify(n, _checkpoints(job, given), timeout, as_json, given)
     else:
-        solutions = _merge(n, timeout, given) if job == "merge" else _count(n, timeout, given)
-        if as_json:
-            say_json({"n": n, "solutions": str(solutions), "distinct": options["distinct"]})
-        else:
-            say(str(solutions))
+        solutions = str(_merge(n, timeout, given) if job == "merge" else _count(n, timeout, given))
+        _show({"n": n, "solutions": solutions, "distinct": options["distinct"]}, solutions, as_json)
+
+
+def _show(record: dict[str, object], text: str, as_json: bool) -> None:
+    if as_json:
+        say_json(record)
+    else:
+        say(text)
 
 
 def _misplaced(name: str, job: str) -> str:
@@ -120,79 +129,37 @@ def _checkpoints(job: str, options: dict[str, Any]) -> list[str]:
 
 
 def _count(n: int, timeout: float | None, options: dict[str, Any]) -> int:
-    from backtrail.queens.counting.total import count
-
     with _resumable(options), working(f"Counting {n} queens", timeout) as budget:
-        return count(n, **options, budget=budget, on_notice=_notice)
+        return queens.count(n, **options, budget=budget, on_notice=_notice)
 
 
 def _merge(n: int, timeout: float | None, options: dict[str, Any]) -> int:
-    from backtrail.queens.counting.shards import merge_shards
-
-    files = _checkpoints("merge", options)
     with working("Merging the shards", timeout) as budget:
-        return merge_shards(n, files, **options, budget=budget)
+        return queens.merge_shards(n, **options, budget=budget)
 
 
 def _shard(
     n: int, shard: tuple[int, int], timeout: float | None, as_json: bool, options: dict[str, Any]
 ) -> None:
-    from backtrail.queens.counting.shards import count_shard
-
     path = options.setdefault("checkpoint", None)
     with _resumable(options), working(f"Counting {n} queens", timeout) as budget:
-        parts = count_shard(n, *shard, **options, budget=budget, on_notice=_notice)
+        parts = len(queens.count_shard(n, *shard, **options, budget=budget, on_notice=_notice))
     number, of = shard
-    if as_json:
-        say_json({"n": n, "shard": number, "shards": of, "parts": len(parts), "checkpoint": path})
-    else:
-        say(f"Shard {number}/{of} for N={n} is finished: {plural(len(parts), 'part')} in {path}.")
-        say("For the total, give every shard's file to --merge.")
+    text = (
+        f"Shard {number}/{of} for N={n} is finished: {plural(parts, 'part')} in {path}.\n"
+        "For the total, give every shard's file to --merge."
+    )
+    _show(
+        {"n": n, "shard": number, "shards": of, "parts": parts, "checkpoint": path}, text, as_json
+    )
 
 
-def _estimate(n: int, timeout: float | None, as_json: bool, options: dict[str, Any]) -> None:
-    from backtrail.queens.counting.cost import duration, rounded
-    from backtrail.queens.counting.estimate import estimate_count
-
-    with working(f"Estimating {n} queens", timeout) as budget:
-        found = estimate_count(n, **options, budget=budget)
-    if as_json:
-        say_json(found.to_json())
-        return
-    boxes = plural(found.boxes, "box", "boxes")
-    hours, time = rounded(found.core_hours), duration(3600 * found.core_hours)
-    say(f"An estimate for N={n}, not the count, from {boxes} drawn with seed {found.seed}.")
-    digits = "," if found.low == found.high else ".4g"  # Rounding would miss so narrow an interval.
-    say(f"Solutions:     about {found.estimate:{digits}}")
-    say(f"99% interval:  {found.low:{digits}} to {found.high:{digits}}")
-    say(f"Whole count:   about {hours} core-hours on this processor, or {time} on one core")
-
-
-def _verify(
-    n: int, files: list[str], timeout: float | None, as_json: bool, options: dict[str, Any]
-) -> None:
-    from backtrail.queens.counting.records import damage_in
-    from backtrail.queens.counting.verify import verify_count
-
+def _verify(n: int, timeout: float | None, as_json: bool, options: dict[str, Any]) -> None:
     with working("Verifying", timeout) as budget:
-        found = verify_count(n, files, **options, budget=budget)
+        found = queens.verify_count(n, **options, budget=budget)
     if found.path == found.usual_path:
         note("This processor has only one vector path. Verify on an x86 one with AVX2 too.")
-    if as_json:
-        say_json(found.to_json())
-    else:
-        say(
-            f"Counted {len(found.checked):,} of {plural(found.recorded, 'recorded part')} again, "
-            f"on the {found.path} path, with seed {found.seed}."
-        )
-        for part, (recorded, recounted) in found.differing.items():
-            say(f"Part {part} differs: {recorded} was recorded, and {recounted} counted now.")
-        if found.differing:
-            say("Delete their lines, and the parts that differ will be counted again.")
-        if found.damaged:
-            say(f"{damage_in(found.damaged)} Resume the count to make up for that.")
-        if not (found.differing or found.damaged):
-            say("They all agree.")
+    _show(found.to_json(), found.summary(), as_json)
     if found.differing or found.damaged:
         finish(Status.ANSWERED_NO)
 

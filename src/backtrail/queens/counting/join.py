@@ -1,184 +1,241 @@
 """Counts a box by joining the board's four grids.
 
-Each colour is two grids: dark is even rows × even columns with odd rows × odd columns, and light
-is the other two. The one with the even columns is the *first*. The colour with fewer queens writes
-into a tally how many ways it has for each slot of the box. The other multiplies its own ways in.
+Each colour is two grids: dark is even rows × even columns with odd rows × odd columns, and light is
+the other two. A colour's *tally* has its number of ways for each slot, and the box holds the sum of
+the products of the two tallies.
+
+In a cyclic box, each colour's queens first slide up and left until they touch the edges. Many slots
+then fall together. What is left has four *phases*, by which block of rows and which of columns has
+ended up on the even lines, and each phase has a tally of its own.
 
 No number overflows, up to N=32:
 
-- A count in a tally has 16 bits. One that wrapped round would leave the tally's sum short of the
-  pairs that were found, and that is checked. (In `layers` it may carry 1 into its neighbour, but it
-  loses 2¹⁶ for that.) The first grid's placements are then taken in two shares. This ends, for the
-  writing colour has at most 8 queens a grid, and so one placement has at most 8! < 2¹⁶ partners in
-  a slot. The other colour has a tally only up to 5!² < 2¹⁶ pairs a slot.
-- A grid has under 2²³ placements, under 2¹⁹ bundles and at most 2¹² slots, or else the box is cut
-  in two. So a tag and a place in a tally fit 32 bits, a colour has under 2⁴⁶ pairs, and a box under
-  2⁴⁶ × 2¹⁶ < 2⁶³ solutions.
-- Weights and sums of boxes are Python's integers, which have no limit.
+- A count in a tally is at most the product of the numbers of placements in its two slots. A sparse
+  tally has 64 bits if 32 might not do. A dense one has 16, and if a carry is ever lost, the box is
+  counted again with sparse ones.
+- A slot's solutions are at most the product of those numbers for all four grids. Two grids that
+  share their columns have at most 16 queens, and a slot of either has fewer than `MAX_PLACEMENTS`,
+  or else the count is refused. So it is at most (6! 10!)² or (5! `MAX_PLACEMENTS`)², both < 2⁶⁴.
+- The halves of these products are added up apart, fewer than 2³¹ at a time, so in under 2⁶³.
+- Their sums, and the weights of boxes, are Python's numbers, which have no limit.
 """
 
-import threading
-from collections.abc import Iterator
+import random
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import takewhile
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy import uint64 as unsigned
+from numpy.typing import NDArray
 
-from backtrail.queens.counting.kernels import bundles, layers, partners, tallies
-from backtrail.queens.counting.kernels.listing import (
-    MOST_SQUARES,
-    BoxGrid,
-    NoRoom,
-    Placements,
-    list_placements,
-)
-from backtrail.queens.counting.kernels.vectors import Shorts, empty_words, new_flag
-from backtrail.queens.counting.split import Box, Split
+from backtrail.core.jit import kernel
+from backtrail.queens.counting.kernels.dense import as_layers, as_squares, dense_tally
+from backtrail.queens.counting.kernels.listing import BoxGrid, Counts, NoRoom, Tally
+from backtrail.queens.counting.kernels.sparse import sparse_tally
+from backtrail.queens.counting.kernels.vectors import Numbers, new_flag
+from backtrail.queens.counting.split import DARK, Blocks, Box, Split, is_dense
 
-# Up to so many queens a grid, `layers` is quicker than `partners`, which writes more slowly.
-_LAYERED_WRITING, _LAYERED_READING = MOST_SQUARES, 5
+T = TypeVar("T", bound=tuple[Any, ...])
 
-_LARGEST_KEPT = 22  # Up to this N, a good share of all the grids fits in `_KEPT_BYTES`.
-_KEPT_BYTES = 300 << 20
-_ALL = slice(0, None, 1)
+_MAX_SMALL_N = 22  # Up to this N, a good share of all the grids fits in `_MAX_KEPT_BYTES`.
+_MAX_KEPT_BYTES = 300 << 20
 
 
-class _Colour(NamedTuple):
-    """One colour of a box, and how it is to be counted."""
+class Lines(NamedTuple):
+    """One colour's rows, or columns, in one phase. A *pair* is a choice from each of two blocks."""
 
-    first: BoxGrid
-    second: BoxGrid
-    reading: bool
-    layered: bool
+    blocks: Blocks  # After the slide.
+    parity: int  # Of the first block's lines.
+    holds: NDArray[np.bool_]  # For each pair of the box, whether it slides into this phase,
+    places: Numbers  # and then where in the two blocks it ends up.
 
 
-class _PerThread(threading.local):
-    """What each thread keeps from one box to the next."""
+class Phase(NamedTuple):
+    """All that decides a tally."""
 
-    def __init__(self) -> None:
-        self.seconds: dict[bool, tuple[BoxGrid, Any]] = {}  # Each colour's last second grid.
-        self._tallies = {"written": np.empty(0, np.uint16), "turned": np.empty(0, np.uint16)}
+    colour: int
+    rows: Lines
+    columns: Lines
 
-    def tally(self, name: str, rows: int, columns: int) -> Shorts:
-        if rows * columns > len(self._tallies[name]):
-            self._tallies[name] = empty_words(rows * columns // 2 + 1).view(np.uint16)
-        return self._tallies[name][: rows * columns].reshape(rows, columns)
+
+class _Filled(NamedTuple):
+    """A pair of rows r and one of columns c have the count `counts[rows[r] + columns[c]]`."""
+
+    phase: Phase
+    counts: Counts
+    rows: Numbers
+    columns: Numbers
+
+
+class _Stopped(Exception):
+    """The flag `stop` was raised."""
 
 
 class Join:
     """Counts boxes of one board, on any number of threads.
 
-    On a small board, grids are kept for the other boxes that have them. `layered=False` leaves all
-    the work to `partners`. Once `stop` is raised, counts end early and mean nothing.
+    On a small board, grids are kept for the other boxes that have them. `dense=False` leaves all
+    the work to `sparse`. Once `stop` is raised, counts end early and mean nothing.
     """
 
-    def __init__(self, n: int, *, keeps_grids: bool = True, layered: bool = True) -> None:
-        self._n, self._layered = n, layered
+    def __init__(self, n: int, *, keeps_grids: bool = True, dense: bool = True) -> None:
+        self._n, self._dense = n, dense
         self.stop = new_flag()
-        self._mine = _PerThread()
-        self._kept: dict[tuple[BoxGrid, bool], Any] = {}
-        self._room = _KEPT_BYTES if keeps_grids and n <= _LARGEST_KEPT else 0
+        self._kept: dict[tuple[object, BoxGrid], Any] = {}
+        self._room = _MAX_KEPT_BYTES if keeps_grids and n <= _MAX_SMALL_N else 0
 
     def count_part(self, split: Split, part: int) -> int:
         """The number of solutions that a part stands for."""
-        boxes = takewhile(lambda _: not self.stop[0], split.boxes(part))
-        return sum(box.weight * self.count_box(box) for box in boxes)
+        return int(sum(box.weight * self.count_box(box) for box in split.boxes(part)))
 
-    def count_box(self, box: Box) -> int:
+    def count_box(self, box: Box, *, dense: bool = True) -> int:
         """The number of solutions in a box."""
         if self.stop[0] or box.slack(self._n) < 0:
             return 0
-        with suppress(NoRoom):
-            writer, reader = self._colours(box)
-            return self._count(writer, reader, _ALL)
+        try:
+            emptier, fuller = (self.phases(box, colour) for colour in box.colours(self._n))
+            return self._join(emptier, fuller, dense)
+        except _Stopped:
+            return 0
+        except NoRoom:
+            pass  # Leaving this clause frees the tallies.
+        except OverflowError:
+            return self.count_box(box, dense=False)
         return sum(map(self.count_box, _halves(box)))
 
-    def begin_strip(self, box: Box) -> None:
-        """Do the work that a box shares with the rest of its strip. `count_box` would do it too."""
+    def time_box(self, box: Box, rng: random.Random) -> float:
+        """The processor time of `count_box`. On a large board, it is scaled up from a few steps."""
+        if self._n <= _MAX_SMALL_N:
+            return _seconds(partial(self.count_box, box))
         with suppress(NoRoom):
-            for colour in self._colours(box):
-                self._second(colour)
+            return sum(self._time_colour(self.phases(box, colour), rng) for colour in (0, 1))
+        return 2 * self.time_box(rng.choice(_halves(box)), rng)
 
-    def _colours(self, box: Box) -> Iterator[_Colour]:
-        """The colour that writes, and the one that reads."""
-        for reading, colour in zip((False, True), box.colours(self._n), strict=True):
-            rows, columns = box.lines(self._n, colour)
-            first, second = (
-                BoxGrid(self._n, (parity ^ colour, parity), rows[parity ^ colour], columns[parity])
-                for parity in (0, 1)
+    def _time_colour(self, phases: list[Phase], rng: random.Random) -> float:
+        started = time.thread_time()
+        steps = self.tally(rng.choice(phases))[0].steps
+        preparing, half = time.thread_time() - started, rng.uniform(0, 0.5)
+        two = sum(_seconds(steps[int(len(steps) * place)]) for place in (half, half + 0.5))
+        return len(phases) * (preparing + two * len(steps) / 2)
+
+    def phases(self, box: Box, colour: int) -> list[Phase]:
+        """The tallies that a colour needs."""
+        rows, columns = (
+            _slide(blocks, box.cyclic, box.swaps) for blocks in box.lines(self._n, colour)
+        )
+        return [Phase(colour, *lines) for lines in product(rows, columns)]
+
+    def tally(self, phase: Phase, dense: bool = True) -> tuple[Tally, Numbers, Numbers]:
+        """A phase's tally, yet to be filled, and the offsets in it of the rows and the columns."""
+        colour, rows, columns = phase
+        sides = [(0, 0), (1, 1)] if colour == DARK else [(1, 0), (0, 1)]
+        # The more slots the first grid has, the larger are its groups.
+        sides.sort(key=lambda side: -len(rows.blocks[side[0]]) * len(columns.blocks[side[1]]))
+        first, second = (
+            BoxGrid(
+                self._n, (rows.parity ^ r, columns.parity ^ c), rows.blocks[r], columns.blocks[c]
             )
-            if max(first.slots, second.slots) > partners.MOST_SLOTS:
-                raise NoRoom
-            few = first.queens <= (_LAYERED_READING if reading else _LAYERED_WRITING)
-            yield _Colour(first, second, reading, few and self._layered)
+            for r, c in sides
+        )
+        if dense and self._dense and is_dense(self._n, first.queens + second.queens):
+            grids = self._keep(as_squares, first), self._keep(as_layers, second)
+            tally = dense_tally(*grids, self.stop)
+        else:
+            tally = sparse_tally(first, second, self.stop)
+        (r, c), width = sides[0], tally.counts.shape[1]
+        row_offsets = rows.places[r] * len(first.column_sets) * width
+        row_offsets += rows.places[1 - r] * len(second.column_sets)
+        return tally, row_offsets, columns.places[c] * width + columns.places[1 - c]
 
-    def _count(self, writer: _Colour, reader: _Colour, share: slice) -> int:
-        """The solutions that use a share of the placements on the writer's first grid."""
-        tally, pairs = self._write(writer, share)
-        if not pairs or self.stop[0]:
-            return 0
-        turned = self._mine.tally("turned", reader.first.slots, reader.second.slots)
-        if tallies.turn(tally, (*writer.first.shape, *writer.second.shape), turned) != pairs:
-            starts = share.start, share.start + share.step
-            return sum(self._count(writer, reader, slice(i, None, 2 * share.step)) for i in starts)
-        if reader.layered:
-            return tallies.multiply(turned, self._write(reader)[0])
-        second = self._second(reader)
-        if self.stop[0]:
-            return 0
-        return partners.pair_up(self._prepare(reader.first, False), second, turned, True, self.stop)
+    def _join(self, emptier: list[Phase], fuller: list[Phase], dense: bool) -> int:
+        stored = [self._filled(phase, dense) for phase in emptier]
+        return sum(_multiply(self._filled(phase, dense), stored) for phase in fuller)
 
-    def _write(self, colour: _Colour, share: slice = _ALL) -> tuple[Shorts, int]:
-        """A colour's tally, and its number of pairs."""
-        first, second = self._prepare(colour.first, colour.layered, share), self._second(colour)
-        if colour.layered:
-            tally = self._mine.tally("written", colour.first.slots, second.lanes)
-            return tally, layers.count_pairs(first, second, tally, self.stop)
-        tally = self._mine.tally("written", colour.first.slots, colour.second.slots)
-        tally.fill(0)
-        return tally, partners.pair_up(first, second, tally, False, self.stop)
+    def _filled(self, phase: Phase, dense: bool) -> _Filled:
+        tally, *offsets = self.tally(phase, dense)
+        for step in tally.steps:
+            step()
+            if self.stop[0]:
+                raise _Stopped
+        return _Filled(phase, tally.counts.reshape(-1), *offsets)
 
-    def _second(self, colour: _Colour) -> Any:
-        seconds = self._mine.seconds
-        if colour.reading not in seconds or seconds[colour.reading][0] != colour.second:
-            seconds.pop(colour.reading, None)  # Frees its memory first.
-            seconds[colour.reading] = colour.second, self._prepare(colour.second, colour.layered)
-        return seconds[colour.reading][1]
-
-    def _prepare(self, grid: BoxGrid, layered: bool, share: slice = _ALL) -> Any:
-        """A grid's placements, in the form that its kernel takes."""
-        if share != _ALL:
-            some = Placements._make(each[share].copy() for each in list_placements(grid))
-            return _arranged(grid, some, layered)
-        if (ready := self._kept.get((grid, layered))) is None:
-            ready = _arranged(grid, list_placements(grid), layered)
+    def _keep(self, arrange: Callable[[BoxGrid], T], grid: BoxGrid) -> T:
+        arranged: T | None = self._kept.get((arrange, grid))
+        if arranged is None:
+            arranged = arrange(grid)
             if self._room > 0:
-                self._room -= _bytes(ready)
-                self._kept[grid, layered] = ready
-        return ready
+                self._room -= sum(getattr(each, "nbytes", 0) for each in arranged)
+                self._kept[arrange, grid] = arranged
+        return arranged
 
 
-def _arranged(grid: BoxGrid, placements: Placements, layered: bool) -> tuple[Any, ...]:
-    is_first = grid.parities[1] == 0
-    if layered:
-        return (layers.as_squares if is_first else layers.as_layers)(grid, placements)
-    if is_first:
-        return bundles.as_grouped(grid.n, placements)
-    return tuple(bundles.as_bundles(grid.n, placements, direction) for direction in (0, 1))
+@lru_cache(maxsize=256)
+def _slide(blocks: Blocks, cyclic: bool, swaps: bool) -> list[Lines]:
+    """Where every pair of choices ends up. In a box that is not cyclic, they stay as they are."""
+    places = np.indices([len(block) for block in blocks]).reshape(2, -1)
+    if not cyclic:
+        return [Lines(blocks, 0, np.ones(places.shape[1], np.bool_), places)]
+    choices = np.tile([np.take(*each) for each in zip(blocks, places, strict=True)], 1 + swaps)
+    parities = np.array([[0, 1], [1, 0]])[:, : 1 + swaps].repeat(places.shape[1], axis=1)
+    lowest = np.bitwise_count(~choices & (choices - 1) & 0xFFFF)
+    distance = (2 * lowest + parities).min(0)
+    choices, parities = choices >> (distance + 1 - parities) // 2, (parities + distance) % 2
+    phases = []
+    for parity in set(parities[0].tolist()):
+        holds = parities[0] == parity
+        first, second = (np.unique(each[holds]) for each in choices)
+        places = np.array([first.searchsorted(choices[0]), second.searchsorted(choices[1])])
+        phases.append(Lines((tuple(first.tolist()), tuple(second.tolist())), parity, holds, places))
+    return phases
 
 
-def _bytes(value: object) -> int:
-    return sum(map(_bytes, value)) if isinstance(value, tuple) else getattr(value, "nbytes", 0)
+def _multiply(one: _Filled, others: list[_Filled]) -> int:
+    """The solutions in the slots that slide into one of the fuller colour's phases."""
+    total = 0
+    for other in others:
+        rows = one.phase.rows.holds & other.phase.rows.holds
+        columns = one.phase.columns.holds & other.phase.columns.holds
+        low, high = _sum_of_products(
+            *((each.counts, each.rows[rows], each.columns[columns]) for each in (one, other))
+        )
+        total += low + (high << 32)
+    return total
 
 
-def _halves(box: Box) -> Iterator[Box]:
+@kernel
+def _sum_of_products(one: Any, other: Any) -> tuple[int, int]:
+    """The sums of the products' lower and upper 32 bits."""
+    (counts, rows, columns), (other_counts, other_rows, other_columns) = one, other
+    low = high = unsigned(0)
+    narrow = counts.itemsize + other_counts.itemsize <= 4  # Then there are no upper bits.
+    for r in range(len(rows)):
+        row, other_row = counts[rows[r] :], other_counts[other_rows[r] :]
+        for c in range(len(columns)):
+            ways = unsigned(row[unsigned(columns[c])]) * other_row[unsigned(other_columns[c])]
+            low += ways if narrow else ways & unsigned(0xFFFFFFFF)
+            high += unsigned(0) if narrow else ways >> unsigned(32)
+    return int(low), int(high)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.thread_time()
+    work()
+    return time.thread_time() - started
+
+
+def _halves(box: Box) -> list[Box]:
     """A box cut through its largest block."""
     blocks = [*box.rows, *box.columns]
     which = max(range(4), key=lambda i: len(blocks[i]))
-    block = blocks[which]
+    block, halves = blocks[which], []
     if len(block) == 1:
         raise NoRoom("One choice of lines has too many placements.")
     for blocks[which] in (block[: len(block) // 2], block[len(block) // 2 :]):
         a, b, c, d = blocks
-        yield Box((a, b), (c, d), box.weight)
+        halves.append(replace(box, rows=(a, b), columns=(c, d)))
+    return halves

@@ -1,30 +1,42 @@
-"""The number of solutions: chooses a counter, runs its parts and adds them up."""
+"""The number of solutions: chooses a counter, runs its parts or a shard's, and adds them up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from backtrail.core.budget import Budget, as_budget
+from backtrail.core.checks import whole_number
 from backtrail.core.errors import InputError
+from backtrail.core.tiers import TunedTier, can_compile
 from backtrail.io import PathLike
 from backtrail.queens.counting import recursive
-from backtrail.queens.counting.checkpoint import check_path, open_checkpoint
-from backtrail.queens.counting.cluster import check_address, cluster
-from backtrail.queens.counting.compiled import JOIN, SYMMETRIC
-from backtrail.queens.counting.cost import warning_of_length
-from backtrail.queens.counting.records import CountRecords, Shard
+from backtrail.queens.counting.checkpoint import (
+    MAX_FILES,
+    CountRecords,
+    Shard,
+    check_path,
+    open_checkpoint,
+    read_checkpoints,
+)
+from backtrail.queens.counting.estimate import warning_of_length
 from backtrail.queens.counting.split import Split, split_of
 from backtrail.queens.counting.workers import (
     Workers,
     available_cores,
+    check_address,
     check_workers,
+    cluster,
+    load_join,
     run_jobs,
     threads,
 )
 from backtrail.queens.limits import MAX_COUNTED, check_size
 
-LARGEST_RECURSIVE = 12  # Up to here, plain Python is done sooner than Numba has loaded.
+if TYPE_CHECKING:
+    from backtrail.queens.counting.kernels.symmetric import SymmetricSearch
+
+MAX_RECURSIVE = 12  # Up to this N, plain Python is done sooner than Numba has loaded.
 
 Listener = Callable[[str], None]
 
@@ -51,32 +63,83 @@ def count(
     (92, 12)
     """
     n, workers = check_size(n, MAX_COUNTED, "counting"), check_workers(workers)
-    check_distinct(distinct)
-    path = None if checkpoint is None else check_path(checkpoint)
-    scheduler = None if scheduler is None else check_address(scheduler)
+    _check_distinct(distinct)
     budget = as_budget(budget)
-
-    if n <= LARGEST_RECURSIVE and path is None and scheduler is None:
+    if (n <= MAX_RECURSIVE or not can_compile()) and checkpoint is None and scheduler is None:
         return recursive.count_distinct(n, budget) if distinct else recursive.count_all(n, budget)
-    total, _ = count_parts(n, None, workers, path, scheduler, budget, on_notice)
-    return up_to_symmetry(n, total, workers, budget) if distinct else total
+    total, _ = _count_parts(n, None, workers, checkpoint, scheduler, budget, on_notice)
+    return _up_to_symmetry(n, total, workers, budget) if distinct else total
 
 
-def check_distinct(distinct: object) -> None:
+def count_shard(
+    n: int,
+    shard: int,
+    shards: int,
+    checkpoint: PathLike,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    budget: Budget | None = None,
+    on_notice: Listener | None = None,
+) -> range:
+    """Count one of `shards` shares, numbered from 1, into `checkpoint`. The rest is as for `count`.
+
+    Returns the numbers of the shard's parts. Their sum is no count of anything, and stays in the
+    file until `merge_shards` has them all.
+    """
+    n = check_size(n, MAX_COUNTED, "counting")
+    shard, shards = whole_number(shard, "The shard"), whole_number(shards, "The number of shards")
+    if not 1 <= shards <= MAX_FILES:
+        raise InputError(f"The number of shards must be from 1 to {MAX_FILES:,}.")
+    if not 1 <= shard <= shards:
+        raise InputError(f"There is no shard {shard}: they are numbered from 1 to {shards}.")
+    if checkpoint is None:
+        raise InputError(
+            "A shard is counted into a file of its own. Name one.", option="checkpoint"
+        )
+    share, workers, budget = Shard(shard, shards), check_workers(workers), as_budget(budget)
+    return _count_parts(n, share, workers, checkpoint, scheduler, budget, on_notice)[1]
+
+
+def merge_shards(
+    n: int,
+    checkpoints: PathLike | Iterable[PathLike],
+    *,
+    distinct: bool = False,
+    workers: int | None = None,
+    budget: Budget | None = None,
+) -> int:
+    """The number of solutions, from checkpoints, or folders of them, that hold every part.
+
+    If any part is lacking, the `InputError` names the shards that are missing or unfinished.
+    """
+    n, workers = check_size(n, MAX_COUNTED, "counting"), check_workers(workers)
+    _check_distinct(distinct)
+    budget = as_budget(budget)
+    records = read_checkpoints(n, checkpoints, budget)
+    if len(records.finished) < records.split.parts:
+        raise InputError(f"{records.gaps()} There is no total until they are counted.")
+    total = sum(records.finished.values())
+    return _up_to_symmetry(n, total, workers, budget) if distinct else total
+
+
+def _check_distinct(distinct: object) -> None:
     if distinct not in (False, True):
         raise InputError(f"`distinct` is True or False, not {distinct!r:.30}.")
 
 
-def count_parts(
+def _count_parts(
     n: int,
     shard: Shard | None,
     workers: int | None,
-    path: Path | None,
+    file: PathLike | None,
     scheduler: str | None,
     budget: Budget,
     on_notice: Listener | None,
 ) -> tuple[int, range]:
     """Finish all the parts, or a shard's. Returns the sum of their counts, and which they are."""
+    path = None if file is None else check_path(file)
+    scheduler = None if scheduler is None else check_address(scheduler)
     with ExitStack() as stack:
         checkpoint = stack.enter_context(open_checkpoint(path, n, shard)) if path else None
         records = checkpoint.records if checkpoint else CountRecords(split_of(n))
@@ -111,13 +174,23 @@ def count_parts(
 def _join_threads(
     split: Split, workers: int | None, budget: Budget
 ) -> AbstractContextManager[Workers[int, int]]:
-    join = JOIN.load(budget)(split.n)
+    join = load_join(split.n, budget)(split.n)
     # A thread that gets only a few short parts does not repay its scratch space.
     size = min(workers or available_cores(), max(split.parts // 6, 4))
     return threads(partial(join.count_part, split), size, join.stop)
 
 
-def up_to_symmetry(n: int, total: int, workers: int | None, budget: Budget) -> int:
+def _compile_symmetric() -> "type[SymmetricSearch]":
+    from backtrail.queens.counting.kernels.symmetric import SymmetricSearch
+
+    SymmetricSearch(1).count_column(0)
+    return SymmetricSearch
+
+
+_SYMMETRIC = TunedTier("counter of symmetric solutions", _compile_symmetric)
+
+
+def _up_to_symmetry(n: int, total: int, workers: int | None, budget: Budget) -> int:
     """Burnside's lemma: the mean, over the 8 symmetries, of the solutions left unchanged.
 
     No flip leaves a solution unchanged, for a queen and its mirror image attack each other.
@@ -125,17 +198,9 @@ def up_to_symmetry(n: int, total: int, workers: int | None, budget: Budget) -> i
     if n == 1:
         return total
 
-    count_unchanged = SYMMETRIC.load(budget)
-    from backtrail.queens.counting.kernels.vectors import new_flag
-
-    stage, stop = "Counting the symmetric solutions", new_flag()
+    search, stage = _SYMMETRIC.load(budget)(n), "Counting the symmetric solutions"
     budget.report(stage)
-
-    def unchanged(column: int) -> int:
-        # A quarter turn either way leaves the same solutions unchanged.
-        return count_unchanged(n, 2, column, stop) + 2 * count_unchanged(n, 1, column, stop)
-
-    with threads(unchanged, workers or available_cores(), stop) as pool:
+    with threads(search.count_column, workers or available_cores(), search.stop) as pool:
         for done, (_, solutions) in enumerate(run_jobs(pool, range(n), budget), start=1):
             total += solutions
             budget.report(stage, done, n)

@@ -1,27 +1,38 @@
 """Counts a random sample of a checkpoint's parts again, with other machine code.
 
-Numba compiles for one CPU in a process, so the parts go to a child, `recount`, that is told of
-another.
+Numba compiles for one CPU in a process, so the parts go to a child that is told of another. It runs
+this module, reads a job, and prints what it finds, as lines of JSON.
 """
 
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from backtrail.core.budget import Budget, as_budget, wait_for
 from backtrail.core.checks import seed_or_random
 from backtrail.core.errors import InputError
+from backtrail.core.words import plural
 from backtrail.io import PathLike
-from backtrail.queens.counting.checkpoint import read_checkpoints
-from backtrail.queens.counting.cost import DEFAULT_SECONDS, check_seconds
-from backtrail.queens.counting.records import damage_in
-from backtrail.queens.counting.workers import available_cores, check_workers
+from backtrail.queens.counting.checkpoint import damage_in, read_checkpoints
+from backtrail.queens.counting.estimate import DEFAULT_SECONDS, check_seconds
+from backtrail.queens.counting.split import split_of
+from backtrail.queens.counting.workers import (
+    available_cores,
+    check_workers,
+    load_join,
+    run_jobs,
+    threads,
+)
 from backtrail.queens.limits import MAX_COUNTED, check_size
 
 _CPU_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
@@ -53,6 +64,24 @@ class CountVerification:
         ]
         lists = {"checked": list(self.checked), "damaged": list(self.damaged)}
         return vars(self) | lists | {"differing": differing}
+
+    def summary(self) -> str:
+        """A few lines for people."""
+        lines = [
+            f"Counted {len(self.checked):,} of {plural(self.recorded, 'recorded part')} again, "
+            f"on the {self.path} path, with seed {self.seed}."
+        ]
+        for part, (recorded, recounted) in self.differing.items():
+            lines.append(
+                f"Part {part} differs: {recorded} was recorded, and {recounted} counted now."
+            )
+        if self.differing:
+            lines.append("Delete their lines, and the parts that differ will be counted again.")
+        if self.damaged:
+            lines.append(f"{damage_in(self.damaged)} Resume the count to make up for that.")
+        if not (self.differing or self.damaged):
+            lines.append("They all agree.")
+        return "\n".join(lines)
 
 
 def verify_count(
@@ -114,7 +143,7 @@ def _replies(job: dict[str, Any], usual_path: str, budget: Budget) -> Generator[
     if usual_path != "portable":  # Or else the child takes the best that the CPU has.
         settings |= {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     settings["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
-    command = [sys.executable, "-P", "-m", f"{__package__}.recount"]
+    command = [sys.executable, "-P", "-m", __name__]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=settings, bufsize=0) as child:
         assert child.stdin and child.stdout
@@ -127,3 +156,25 @@ def _replies(job: dict[str, Any], usual_path: str, budget: Budget) -> Generator[
                 raise RuntimeError(f"The process that counts again ended with status {status}.")
         finally:
             child.kill()
+
+
+def _recount(n: int, name: str, parts: list[int], seconds: float, workers: int) -> None:
+    join = load_join(n, Budget())(n)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    print(json.dumps(_vector_path()), flush=True)
+    end = time.monotonic() + seconds
+    in_time = (part for i, part in enumerate(parts) if i < workers or time.monotonic() < end)
+    count_part = partial(join.count_part, split_of(n, name))
+    with threads(count_part, workers, join.stop, jobs_each=1) as pool:
+        for outcome in run_jobs(pool, in_time, Budget()):
+            print(json.dumps(outcome), flush=True)
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # Nothing more is sent, so this returns when the pipe closes.
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends this.
+    _recount(**json.loads(sys.stdin.readline()))

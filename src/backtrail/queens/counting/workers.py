@@ -1,21 +1,60 @@
-"""Hands out parts, or other jobs, to workers, and collects their results."""
+"""Hands out parts, or other jobs, to threads or to a Dask cluster, and collects their results.
 
+Importing this module imports neither Numba nor NumPy nor Dask.
+"""
+
+import logging
+import math
 import os
 import queue
+import re
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeVar
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from backtrail.core.budget import POLL_SECONDS, Budget
+from backtrail.core.budget import POLL_SECONDS, Budget, wait_for
 from backtrail.core.checks import at_least
+from backtrail.core.errors import InputError, LimitReached
+from backtrail.core.tiers import TunedTier
+from backtrail.core.words import quoted
+from backtrail.queens.counting.split import RECIPES, Box, Split, is_dense, split_of
 
 if TYPE_CHECKING:
+    from backtrail.queens.counting.join import Join
     from backtrail.queens.counting.kernels.vectors import Flag
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+CONNECT_SECONDS = 5
+_CLOSE_SECONDS = 0.4
+_ASK_SECONDS = 1
+
+_ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")
+
+
+def _compile(dense: bool) -> "type[Join]":
+    from backtrail.queens.counting.join import Join
+
+    one_queen_a_grid = (0b01,), (0b10,)
+    Join(4, dense=dense).count_box(Box(one_queen_a_grid, one_queen_a_grid))
+    return Join
+
+
+_DENSE = TunedTier("queens counter", partial(_compile, dense=True))
+_SPARSE = TunedTier("counter for large boards", partial(_compile, dense=False))
+
+
+def load_join(n: int, budget: Budget) -> "type[Join]":
+    """The tuned counter, with the kernels that an n×n board needs."""
+    dark = [family.dark_queens for family in split_of(n).families]
+    if not all(is_dense(n, max(queens, n - queens)) for queens in dark):
+        _SPARSE.load(budget)
+    return _DENSE.load(budget)
 
 
 @dataclass(frozen=True)
@@ -93,3 +132,139 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def check_address(address: object) -> str:
+    """A scheduler's address, with a host and a port."""
+    match = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
+    if match is None or not 0 < int(match["port"]) < 2**16:
+        raise InputError(
+            f"{quoted(str(address), 60)} is no scheduler's address. "
+            "Write it like tcp://HOST:8786, as `dask scheduler` prints it."
+        )
+    return match[0]
+
+
+@contextmanager
+def cluster(
+    address: str, split: Split, most: int | None, budget: Budget
+) -> Iterator[Workers[int, int]]:
+    """The workers of the scheduler at `address`, to be given at `most` so many parts at once.
+
+    Dask itself redoes the parts of a worker that dies.
+    """
+    budget.report("Connecting to the scheduler")
+    client = wait_for(lambda: _connect(address), budget)
+    from distributed import KilledWorker
+
+    size = _ThreadCount(client, budget)
+
+    def submit(part: int) -> Any:
+        return client.submit(count_remotely, split.name, split.n, part, pure=False)
+
+    try:
+        while not size.threads():
+            budget.report("Waiting for a Dask worker to join")
+            time.sleep(0.1)
+        yield Workers(
+            submit,
+            lambda: min(size.threads(), most or size.threads()),
+            lambda: most or 2 * size.threads(),
+        )
+    except (InputError, LimitReached):
+        raise
+    except KilledWorker:
+        raise LimitReached(
+            "One part was on several workers when they died, so Dask gave it up. "
+            "See the workers' logs, then run the count again."
+        ) from None
+    except Exception as error:
+        if isinstance(error, CancelledError | OSError) or client.status != "running":
+            raise LimitReached(
+                f"Lost the Dask scheduler at {address}. Start it and run the count again: "
+                "with a checkpoint, the count goes on from where it was."
+            ) from None
+        raise InputError(
+            f"The cluster could not run a part ({error!r:.200}). Install the same versions of "
+            "Python and Backtrail for the scheduler and every worker."
+        ) from error
+    finally:
+        _close(client)
+
+
+def _close(client: Any) -> None:
+    """Close in little time, even if the scheduler hangs, and in silence, even if it is gone."""
+
+    def nothing(record: logging.LogRecord) -> bool:
+        return False
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(nothing)
+    try:
+        with suppress(LimitReached, OSError):
+            wait_for(client.close, Budget(_CLOSE_SECONDS))
+    finally:
+        log.removeFilter(nothing)
+
+
+def _connect(address: str) -> Any:
+    import asyncio
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "Counting on a cluster needs Dask, which comes with the extra `cluster`. "
+            'In your clone of Backtrail, run: pip install ".[cluster]"'
+        ) from None
+    try:
+        # A Client waits for ever on a port that accepts and stays silent, and one that failed to
+        # start hangs when it is collected. So first ask who is there.
+        if asyncio.run(asyncio.wait_for(_who_is_at(address), CONNECT_SECONDS)) == "Scheduler":
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        pass
+    except Exception as error:  # An unknown scheme, or TLS without certificates.
+        raise InputError(f"Cannot connect to {address}: {error}") from None
+    raise InputError(
+        f"No Dask scheduler answered at {address}. "
+        "Start one with `dask scheduler`, and give the address that it prints."
+    )
+
+
+async def _who_is_at(address: str) -> object:
+    from distributed import Security, rpc
+
+    credentials = Security().get_connection_args("client")
+    async with rpc(address, connection_args=credentials) as server:
+        return (await server.identity())["type"]
+
+
+class _ThreadCount:
+    """How many threads the cluster has. Workers come and go, so it asks again now and then."""
+
+    def __init__(self, client: Any, budget: Budget) -> None:
+        self._client, self._budget = client, budget
+        self._threads, self._asked = 0, -math.inf
+
+    def threads(self) -> int:
+        if time.monotonic() - self._asked > _ASK_SECONDS:
+            self._threads = sum(wait_for(self._client.nthreads, self._budget).values())
+            self._asked = time.monotonic()
+        return self._threads
+
+
+def count_remotely(split_name: str, n: int, part: int) -> int:
+    """The task that a worker runs. It refuses a part that its own version would cut otherwise."""
+    if split_name not in RECIPES:
+        raise InputError(
+            f"A worker does not know the split {split_name}. "
+            "Install the same version of Backtrail on every machine."
+        )
+    return _join_for(n).count_part(split_of(n, split_name), part)
+
+
+@lru_cache(maxsize=1)
+def _join_for(n: int) -> "Join":
+    """One for all of a worker's parts, so that they share grids and scratch space."""
+    return load_join(n, Budget())(n)

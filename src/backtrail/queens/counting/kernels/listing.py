@@ -2,14 +2,14 @@
 
 A *grid* is the squares whose row has one parity and whose column has one parity: a quarter of the
 board, all of one colour. Rows and columns are numbered within it, so a set of them is at most 16
-bits. A *placement* is queens on a grid that leave each other alone. All that is kept of it is:
+bits. A *placement* is non-attacking queens on a grid, and its *slot* is a number that tells which
+rows and which columns it fills. All that is kept of it is:
 
     diagonals   bit (row + column) // 2 for each queen's rising diagonal, and bit
                 32 + (column - row + n - 1) // 2 for its falling one, in the board's own numbers
-    slot        a number that tells which rows and which columns it fills
     squares     for a few queens only: the number of each one's square, in 10 bits
 
-Two placements of one colour are at peace exactly when their `diagonals` share no bit.
+Two placements of one colour are *partners* if their `diagonals` share no bit.
 
 A placement is an upper half and a lower half that share out its columns. The halves are few, so
 they are listed first, for every set of columns that they could have. Each attempt is written down
@@ -17,18 +17,22 @@ and then kept or not by moving past it, since a branch there could not be predic
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64 as unsigned
+from numpy.typing import NDArray
 
 from backtrail.core.jit import kernel, routine
-from backtrail.queens.counting.kernels.vectors import Numbers, Shorts, lowest_bit
+from backtrail.queens.counting.kernels.vectors import Numbers, lowest_bit
 
-MOST_PLACEMENTS = 1 << 23
+MAX_PLACEMENTS = 3 << 23
 SQUARE_BITS = 10
-MOST_SQUARES = 6
+MAX_SQUARES = 6
+
+Counts = NDArray[np.unsignedinteger[Any]]
 
 
 class NoRoom(Exception):
@@ -51,20 +55,26 @@ class BoxGrid(NamedTuple):
         return self.row_sets[0].bit_count()
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.row_sets), len(self.column_sets)
-
-    @property
     def slots(self) -> int:
         return len(self.row_sets) * len(self.column_sets)
 
 
 class Placements(NamedTuple):
-    """In the order of their slots."""
+    """Slot s has those from `starts[s]` up to `starts[s + 1]`."""
 
+    starts: Numbers
     diagonals: Numbers
-    slots: Shorts
     squares: Numbers
+
+
+class Tally(NamedTuple):
+    """`counts[first slot, second slot]` is how many pairs of partners two grids have there.
+
+    It holds once all the `steps` have been taken, which may be done in any order.
+    """
+
+    counts: Counts
+    steps: list[Callable[[], None]]
 
 
 def list_placements(grid: BoxGrid) -> Placements:
@@ -75,17 +85,14 @@ def list_placements(grid: BoxGrid) -> Placements:
     halves = np.empty((2, 2, len(small) * math.factorial(most) + 1), np.int64)
     spans = np.empty((2, 1 << lines, 2), np.int64)
     # Memory that is never written costs nothing.
-    diagonals = np.empty(min(grid.slots * math.factorial(queens) + 1, MOST_PLACEMENTS), np.int64)
-    squares = np.empty(len(diagonals) if queens <= MOST_SQUARES else 0, np.int64)
-    sizes = np.empty(grid.slots, np.int64)
-    lines_of = _members(grid.row_sets), np.array(grid.column_sets), uppers, small
-    size = _list(
-        square_diagonals(grid.n, grid.parities), *lines_of, halves, spans, diagonals, squares, sizes
-    )
+    diagonals = np.empty(min(grid.slots * math.factorial(queens) + 1, MAX_PLACEMENTS), np.int64)
+    squares = np.empty(len(diagonals) if queens <= MAX_SQUARES else 0, np.int64)
+    found = Placements(np.zeros(grid.slots + 1, np.int64), diagonals, squares)
+    lines_of = lines_in(grid.row_sets), np.array(grid.column_sets), uppers, small
+    size = _join_halves(square_diagonals(grid.n, grid.parities), *lines_of, halves, spans, found)
     if size < 0:
         raise NoRoom
-    slots = np.arange(grid.slots, dtype=np.uint16).repeat(sizes)
-    return Placements(diagonals[:size], slots, squares[:size])
+    return Placements(found.starts, diagonals[:size], squares[:size])
 
 
 @lru_cache(maxsize=8)
@@ -98,7 +105,7 @@ def square_diagonals(n: int, parities: tuple[int, int]) -> Numbers:
 
 
 @lru_cache(maxsize=256)
-def _members(line_sets: tuple[int, ...]) -> Numbers:
+def lines_in(line_sets: tuple[int, ...]) -> Numbers:
     """A row for each set, with its lines."""
     lines = [[line for line in range(16) if each >> line & 1] for each in line_sets]
     return np.array(lines, np.int64)
@@ -109,14 +116,14 @@ def _subsets(column_sets: tuple[int, ...]) -> tuple[Numbers, Numbers]:
     """For each set, the columns that its upper half may have. And all the subsets of any half."""
     queens = column_sets[0].bit_count()
     picks = np.arange(1 << queens)
-    subsets = (1 << _members(column_sets)) @ (picks >> np.arange(queens)[:, None] & 1)
+    subsets = (1 << lines_in(column_sets)) @ (picks >> np.arange(queens)[:, None] & 1)
     sizes = np.bitwise_count(picks)
     uppers = np.ascontiguousarray(subsets[:, sizes == queens // 2])
-    return uppers, np.unique(subsets[:, sizes <= queens - queens // 2])
+    return uppers, np.bincount(subsets[:, sizes <= queens - queens // 2].ravel()).nonzero()[0]
 
 
 @kernel
-def _list(
+def _join_halves(
     board: Numbers,
     rows: Numbers,
     column_sets: Numbers,
@@ -124,23 +131,19 @@ def _list(
     small: Numbers,
     halves: Numbers,
     spans: Numbers,
-    diagonals: Numbers,
-    squares: Numbers,
-    sizes: Numbers,
+    found: Placements,
 ) -> int:
-    """Join the halves, and note each slot's size. Returns the total, or -1 for lack of room."""
+    """Returns the number of placements, or -1 for lack of room."""
+    starts, diagonals, squares = found
     queens, size = rows.shape[1], 0
     for i in range(len(rows)):
         for half in range(2):
             first, last = (queens // 2, queens) if half else (0, queens // 2)
             _list_half(board, rows[i], first, last, small, halves[half], spans[half])
         for j in range(len(column_sets)):
-            before = size
             for split in range(uppers.shape[1]):
-                upper, lower = (
-                    unsigned(uppers[j, split]),
-                    unsigned(uppers[j, split] ^ column_sets[j]),
-                )
+                upper = unsigned(uppers[j, split])
+                lower = unsigned(uppers[j, split] ^ column_sets[j])
                 tops = spans[0, upper, 0], spans[0, upper, 1]
                 bottoms = spans[1, lower, 0], spans[1, lower, 1]
                 if size + (tops[1] - tops[0]) * (bottoms[1] - bottoms[0]) >= len(diagonals):
@@ -153,7 +156,7 @@ def _list(
                         if len(squares):
                             squares[unsigned(size)] = halves[0, 1, a] | halves[1, 1, b]
                         size += top & bottom == 0
-            sizes[i * len(column_sets) + j] = size - before
+            starts[i * len(column_sets) + j + 1] = size
     return size
 
 
@@ -186,13 +189,11 @@ def _list_half(
             row, column = rows[queen], lowest_bit(untried)
             untried &= untried - 1
             attacked = board[row, column]
-            square = (1 + row * len(board) + column) << SQUARE_BITS * min(queen, MOST_SQUARES)
+            square = (1 + row * len(board) + column) << SQUARE_BITS * min(queen, MAX_SQUARES)
             rest = unsigned(columns ^ 1 << column)
             for way in range(unsigned(spans[rest, 0]), unsigned(spans[rest, 1])):
                 taken = half[0, way]
-                half[0, unsigned(end)], half[1, unsigned(end)] = (
-                    taken | attacked,
-                    half[1, way] | square,
-                )
+                half[0, unsigned(end)] = taken | attacked
+                half[1, unsigned(end)] = half[1, way] | square
                 end += taken & attacked == 0
         spans[columns, 1] = end

@@ -9,12 +9,24 @@ so far, are four masks: rows, columns, rising diagonals (bit row + column) and f
 import numpy as np
 
 from backtrail.core.jit import kernel
-from backtrail.queens.counting.kernels.vectors import Flag, Numbers, is_raised, lowest_bit
+from backtrail.queens.counting.kernels.vectors import Flag, Numbers, is_raised, lowest_bit, new_flag
 
 _ROWS, _COLUMNS, _RISING, _FALLING = range(4)
 
 
-def count_unchanged(n: int, quarter_turns: int, first_column: int, stop: Flag) -> int:
+class SymmetricSearch:
+    """The search on one board, for any number of threads. Raising `stop` ends it early."""
+
+    def __init__(self, n: int) -> None:
+        self._n, self.stop = n, new_flag()
+
+    def count_column(self, column: int) -> int:
+        """Those with the first row's queen in this column, once for each turn that keeps them."""
+        half, quarter = (_count_unchanged(self._n, turns, column, self.stop) for turns in (2, 1))
+        return half + 2 * quarter  # A quarter turn either way keeps the same solutions.
+
+
+def _count_unchanged(n: int, quarter_turns: int, first_column: int, stop: Flag) -> int:
     """Those unchanged by 1 or 2 quarter turns, with the first row's queen in this column."""
     orbits = np.zeros((n, n, 4), np.int64)
     usable = np.zeros(n, np.int64)

@@ -1,11 +1,11 @@
 """Vector plumbing: sixteen words of 32 bits that Numba's kernels can treat as one value.
 
-Kernels `load` a vector from a `uint32` array, and apply `& | ^ + * >>` to all its *lanes* at
-once. LLVM lays it over as many registers as the CPU needs. Only `append_nonzero` differs:
+Kernels `load` a vector from an array, and apply `& | ^ + * >>` to all its words at once. LLVM lays
+it over as many registers as the CPU needs. Only `majority` and `append_nonzero` differ by *path*:
 
-    avx512    16 words a step, with the CPU's own compress instruction
-    avx2       8 words a step, with a permutation looked up by which words are to be kept
-    portable   one word a step, without branches
+    avx512    ternary logic, and the CPU's own instruction to compress 16 words
+    avx2      8 words a step, with a permutation looked up by which words are to be kept
+    portable  one word a step, without branches
 
 The path follows from the CPU name and features that Numba compiles for and from nothing else.
 Both are in the key of Numba's cache, which therefore never hands one path's code to another.
@@ -19,13 +19,12 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import binding, ir
 from numba.core import cgutils, registry, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 WORDS = 16
-BITS = 32 * WORDS
+LANES = 32 * WORDS  # A vector's bits.
 
-Shorts = NDArray[np.uint16]
 Words = NDArray[np.uint32]
 Numbers = NDArray[np.int64]
 Flag = NDArray[np.uint8]
@@ -37,17 +36,16 @@ _VECTOR = ir.VectorType(_I32, WORDS)
 _POINTER = ir.PointerType()
 
 
-class Vector(types.Type):  # type: ignore[misc]
-    """The Numba type of a vector. Its values exist only inside kernels."""
-
-    def __init__(self) -> None:
-        super().__init__(name="Vector")
+def new_flag() -> Flag:
+    """A flag that kernels watch. `flag[0] = 1` raises it."""
+    return np.zeros(1, np.uint8)
 
 
-@register_model(Vector)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, numba_type: Vector) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+def empty_words(count: int) -> Words:
+    """Room for so many words, aligned so that no vector of them straddles two cache lines."""
+    words = np.empty(count + WORDS, np.uint32)
+    start = -words.ctypes.data % 64 // 4
+    return words[start : start + count]
 
 
 @cache
@@ -63,6 +61,19 @@ def vector_path() -> str:
     assembly = machine.emit_assembly(binding.parse_assembly(str(module)))
     additions = "".join(line for line in assembly.splitlines() if "vpaddd" in line)
     return "avx512" if "zmm" in additions else "avx2" if "ymm" in additions else "portable"
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    """The Numba type of a vector. Its values exist only inside kernels."""
+
+    def __init__(self) -> None:
+        super().__init__(name="Vector")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Vector) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
 
 
 def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -89,10 +100,44 @@ def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]
     return decorate
 
 
+def _word_by_word(operation: Callable[[Any, Any], Any], instruction: str) -> None:
+    """Let kernels write `vector & vector`, and `vector & number` with the number repeated."""
+
+    def result_type(left: Any, right: Any) -> Vector | None:
+        return left if isinstance(left, Vector) else None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        left, right = values
+        if right.type != _VECTOR:
+            right = _repeat(builder, context.cast(builder, right, signature.args[1], types.int64))
+        return getattr(builder, instruction)(left, right)
+
+    type_callable(operation)(lambda context: result_type)
+    lower_builtin(operation, Vector, Vector)(emit)
+    lower_builtin(operation, Vector, types.Integer)(emit)
+
+
+_word_by_word(operator.and_, "and_")
+_word_by_word(operator.or_, "or_")
+_word_by_word(operator.xor, "xor")
+_word_by_word(operator.add, "add")
+_word_by_word(operator.mul, "mul")
+_word_by_word(operator.rshift, "lshr")
+
+
 @_operation(Vector())
 def load(builder: Any, words: Any, start: Any) -> Any:
     """`load(words, start)`: the vector from word `start` on, in any C-ordered array."""
-    return builder.load(_address(builder, words, start), align=4, typ=_VECTOR)
+    return _read(builder, words, start)
+
+
+@_operation(Vector())
+def gather(builder: Any, words: Any, indices: Any) -> Any:
+    """`gather(words, indices)`: the words at a vector of indices."""
+    addresses = builder.gep(words, [indices], source_etype=_I32)
+    addresses.type = ir.VectorType(_POINTER, WORDS)
+    every = ir.VectorType(ir.IntType(1), WORDS)([1] * WORDS)
+    return _call(builder, "masked.gather.v16i32.v16p0", _VECTOR, addresses, _I32(4), every, indices)
 
 
 @_operation(types.void)
@@ -103,42 +148,28 @@ def store(builder: Any, words: Any, start: Any, vector: Any) -> None:
 
 @_operation(Vector())
 def repeated(builder: Any, word: Any) -> Any:
-    """`repeated(word)`: a vector with this word in every lane."""
+    """`repeated(word)`: a vector of sixteen such words."""
     return _repeat(builder, word)
 
 
 @_operation(Vector())
-def lane_numbers(builder: Any) -> Any:
-    """`lane_numbers()`: the words 0, 1, 2, ..."""
+def word_numbers(builder: Any) -> Any:
+    """`word_numbers()`: the words 0, 1, 2, ..."""
     return _VECTOR(list(range(WORDS)))
 
 
-def _lane_by_lane(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    """Let kernels write `vector & vector`, and `vector & number` with the number repeated."""
-
-    @_operation(Vector())
-    def apply(builder: Any, left: Any, right: Any) -> Any:
-        return getattr(builder, instruction)(left, right)
-
-    @overload(operation)  # type: ignore[untyped-decorator]
-    def choose(left: Any, right: Any) -> Any:
-        def with_vector(left: Any, right: Any) -> Any:
-            return apply(left, right)
-
-        def with_number(left: Any, right: Any) -> Any:
-            return apply(left, repeated(right))
-
-        if not isinstance(left, Vector):
-            return None
-        return with_vector if isinstance(right, Vector) else with_number
+@_operation(Vector())
+def where_zero(builder: Any, test: Any, vector: Any) -> Any:
+    """`where_zero(test, vector)`: the vector's words where those of `test` are 0, and else 0."""
+    return builder.select(builder.icmp_unsigned("==", test, _VECTOR(None)), vector, _VECTOR(None))
 
 
-_lane_by_lane(operator.and_, "and_")
-_lane_by_lane(operator.or_, "or_")
-_lane_by_lane(operator.xor, "xor")
-_lane_by_lane(operator.add, "add")
-_lane_by_lane(operator.mul, "mul")
-_lane_by_lane(operator.rshift, "lshr")
+@_operation(Vector())
+def majority(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """`majority(a, b, c)`: the bits that are 1 in two of three vectors, or in all."""
+    if vector_path() == "avx512":  # One instruction, from its truth table. LLVM does not find it.
+        return _call(builder, "x86.avx512.pternlog.d.512", _VECTOR, a, b, c, _I32(0b11101000))
+    return builder.or_(builder.and_(a, b), builder.and_(builder.xor(a, b), c))
 
 
 @_operation(types.int64)
@@ -157,53 +188,44 @@ def lowest_bits(builder: Any, vector: Any) -> Any:
     return builder.and_(builder.sub(exponent, _VECTOR([127] * WORDS)), _VECTOR([31] * WORDS))
 
 
-@_operation(types.int64)
-def lanes_with_bit(builder: Any, vector: Any, position: Any) -> Any:
-    """`lanes_with_bit(vector, position)`: a number whose bit i is that bit of word i."""
-    shift = _repeat(builder, builder.sub(_I64(31), position))
-    return _as_number(builder, builder.icmp_signed("<", builder.shl(vector, shift), _VECTOR(None)))
-
-
-@_operation(types.int64)
-def bit_count(builder: Any, vector: Any) -> Any:
-    """`bit_count(vector)`: how many of its 512 bits are 1."""
-    return builder.trunc(builder.ctpop(builder.bitcast(vector, ir.IntType(32 * WORDS))), _I64)
-
-
 @_operation(types.void)
-def transpose(
-    builder: Any, source: Any, starts: Any, first: Any, offset: Any, target: Any, stride: Any
-) -> None:
-    """`transpose(source, starts, first, offset, target, stride)`: copy 8 × 4 words, turned.
+def transpose(builder: Any, words: Any, start: Any) -> None:
+    """`transpose(words, start)`: bit-slice 512 words in place, into 32 vectors.
 
-    `target[(offset + j) * stride + first + i] = source[starts[first + i] + offset + j]`
+    Bit d of word 16b + w becomes bit b of word w in the d-th vector.
     """
-    four = ir.VectorType(_I32, 4)
-
-    def row(i: int) -> Any:
-        start = builder.load(_address(builder, starts, builder.add(first, _I64(i))), typ=_I32)
-        index = builder.add(builder.zext(start, _I64), offset)
-        return builder.load(_address(builder, source, index), align=4, typ=four)
-
-    def mix(left: Any, right: Any, lanes: list[int]) -> Any:
-        """The same shuffle in both halves, which is one instruction on every CPU."""
-        return _pick(builder, left, lanes + [lane + 4 for lane in lanes], right)
-
-    a, b, c, d = (_pick(builder, row(i), list(range(8)), row(i + 4)) for i in range(4))
-    for j, lanes in ((0, [0, 8, 1, 9]), (2, [2, 10, 3, 11])):
-        upper, lower = mix(a, b, lanes), mix(c, d, lanes)
-        for step, pairs in enumerate(([0, 1, 8, 9], [2, 3, 10, 11])):
-            line = builder.mul(builder.add(offset, _I64(j + step)), stride)
-            _write(builder, target, builder.add(line, first), mix(upper, lower, pairs))
+    for first in range(8):  # A few vectors at a time, which fit the registers.
+        _swap_blocks(builder, words, start, range(first, 32, 8), (16, 8))
+    for first in range(0, 32, 8):
+        _swap_blocks(builder, words, start, range(first, first + 8), (4, 2, 1))
 
 
 @_operation(types.void)
-def prefetch(builder: Any, shorts: Any, index: Any) -> None:
-    """`prefetch(shorts, index)`: start to bring `shorts[index]` into the cache, and do not wait."""
-    address = builder.gep(shorts, [index], source_etype=ir.IntType(16))
-    kind = ir.FunctionType(ir.VoidType(), [_POINTER, _I32, _I32, _I32])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [address, _I32(0), _I32(2), _I32(1)])  # To read, soon, as data.
+def transpose_halves(builder: Any, words: Any, start: Any) -> None:
+    """`transpose_halves(words, start)`: the same for 16 vectors, in each half of a word apart."""
+    _swap_blocks(builder, words, start, range(16), (8, 4, 2, 1))
+
+
+def _swap_blocks(builder: Any, words: Any, start: Any, rows: range, sizes: tuple[int, ...]) -> None:
+    """A bit matrix is transposed by swapping the blocks off its diagonal, and so on within each."""
+    starts = {row: builder.add(start, _I64(row * WORDS)) for row in rows}
+    vectors = {row: _read(builder, words, starts[row]) for row in rows}
+    for size in sizes:
+        lower = sum(1 << bit for bit in range(32) if not bit & size)
+        low, high, shift = (_VECTOR([word] * WORDS) for word in (lower, lower << size, size))
+        for row in (row for row in rows if not row & size):
+            a, b = vectors[row], vectors[row + size]
+            vectors[row] = _blend(builder, high, builder.shl(b, shift), a)
+            vectors[row + size] = _blend(builder, low, builder.lshr(a, shift), b)
+    for row in rows:
+        _write(builder, words, starts[row], vectors[row])
+
+
+@_operation(types.void)
+def prefetch(builder: Any, words: Any, start: Any) -> None:
+    """`prefetch(words, start)`: begin to bring that vector into the cache, and do not wait."""
+    to_read_soon = _I32(0), _I32(3), _I32(1)
+    _call(builder, "prefetch.p0", ir.VoidType(), _address(builder, words, start), *to_read_soon)
 
 
 @_operation(types.boolean)
@@ -219,13 +241,13 @@ def append_nonzero(
 ) -> Any:
     """`append_nonzero(vector, its_tags, words, tags, size)`: queue the words that are not 0.
 
-    They go to the end of `words[:size]`, and the same lanes of `its_tags` to that of `tags[:size]`.
+    They go to the end of `words[:size]`, and their words of `its_tags` to that of `tags[:size]`.
     Returns the new size. Both arrays need room for `WORDS` more, however few are kept.
     """
     width, compress = _PATHS[vector_path()]
     for start in range(0, WORDS, width):
-        lanes = list(range(start, start + width))
-        some, their_tags = _pick(builder, vector, lanes), _pick(builder, its_tags, lanes)
+        places = list(range(start, start + width))
+        some, their_tags = _pick(builder, vector, places), _pick(builder, its_tags, places)
         keep = builder.icmp_unsigned("!=", some, some.type(None))
         _write(builder, words, size, compress(builder, some, keep))
         _write(builder, tags, size, compress(builder, their_tags, keep))
@@ -238,18 +260,18 @@ def append_nonzero(
 
 def _compress_avx512(builder: Any, words: Any, keep: Any) -> Any:
     # Compressing straight into memory is very slow on AMD Zen 4, so this stays in registers.
-    return _call(builder, "llvm.x86.avx512.mask.compress.v16i32", words, words, keep)
+    return _call(builder, "x86.avx512.mask.compress.v16i32", _VECTOR, words, words, keep)
 
 
 def _compress_avx2(builder: Any, words: Any, keep: Any) -> Any:
-    name = "backtrail_kept_lanes_first"
+    name = "backtrail_kept_places_first"
     if name not in builder.module.globals:
-        orders = [sorted(range(8), key=lambda lane: not kept >> lane & 1) for kept in range(256)]
+        orders = [sorted(range(8), key=lambda place: not kept >> place & 1) for kept in range(256)]
         table = ir.ArrayType(words.type, 256)([words.type(order) for order in orders])
         cgutils.global_constant(builder.module, name, table)
     orders = _opaque(builder, builder.module.globals[name])
     entry = builder.gep(orders, [_as_number(builder, keep)], source_etype=words.type)
-    return _call(builder, "llvm.x86.avx2.permd", words, builder.load(entry, typ=words.type))
+    return _call(builder, "x86.avx2.permd", words.type, words, builder.load(entry, typ=words.type))
 
 
 def _compress_portable(builder: Any, words: Any, keep: Any) -> Any:
@@ -272,6 +294,10 @@ def _address(builder: Any, words: Any, index: Any) -> Any:
     return builder.gep(words, [index], source_etype=_I32)
 
 
+def _read(builder: Any, words: Any, index: Any) -> Any:
+    return builder.load(_address(builder, words, index), align=4, typ=_VECTOR)
+
+
 def _write(builder: Any, words: Any, index: Any, vector: Any) -> None:
     builder.store(vector, _address(builder, words, index), align=4)
 
@@ -281,28 +307,20 @@ def _repeat(builder: Any, number: Any) -> Any:
     return _pick(builder, first, [0] * WORDS)
 
 
-def _pick(builder: Any, vector: Any, lanes: list[int], second: Any = None) -> Any:
-    """These lanes of a vector. Those of `second` are numbered after its own."""
-    return builder.shuffle_vector(vector, second or vector, ir.VectorType(_I32, len(lanes))(lanes))
+def _pick(builder: Any, vector: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, len(places))(places))
 
 
 def _as_number(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), _I64)
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    """Call an LLVM intrinsic whose result has the type of its first argument."""
-    kind = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+def _blend(builder: Any, mask: Any, inside: Any, outside: Any) -> Any:
+    return builder.or_(builder.and_(inside, mask), builder.and_(outside, builder.not_(mask)))
 
 
-def new_flag() -> Flag:
-    """A flag that kernels watch. `flag[0] = 1` raises it."""
-    return np.zeros(1, np.uint8)
-
-
-def empty_words(count: int) -> Words:
-    """Room for so many words, aligned so that no vector of them straddles two cache lines."""
-    words = np.empty(count + WORDS, np.uint32)
-    start = -words.ctypes.data % 64 // 4
-    return words[start : start + count]
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's intrinsics."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, arguments)
