@@ -9,6 +9,7 @@ review's. It is left out if they behave the same, and is otherwise a miss, howev
 import ast
 import difflib
 import random
+import re
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -32,6 +33,11 @@ from backtrail.course.submission import Code
 from benchmarks.harness import print_table
 
 SUBMISSIONS = Path(__file__).with_name("submissions")
+# Her draws may follow the order of a set of pieces, which would depend on their addresses.
+STEADY_SETS = """
+if "PuzzlePiece" in globals() and PuzzlePiece.__hash__ is object.__hash__:
+    PuzzlePiece.__hash__ = lambda piece: hash(str(piece))
+"""
 
 
 def mutants(text: str, count: int, rng: random.Random) -> list[str]:
@@ -90,7 +96,8 @@ async def jigsaw_behaviour(examiner: JigsawExaminer, rng: random.Random) -> list
         await examiner.load()
         run = await examiner.ask(jigsaw.solve, examiner.shape, [])
         table = await examiner.ask(jigsaw.draw_table, examiner.shape)
-        seen += [list(map(sorted, run.graph.links)), run.order, run.printed, table[1:]]
+        printed = re.sub(r"\d+\.\d+", "", run.printed)  # She may print how long it took.
+        seen += [list(map(sorted, run.graph.links)), run.order, printed, table[1:]]
     return seen
 
 
@@ -108,7 +115,7 @@ def as_submission(text: str) -> course.Submission:
 
 
 def behaviour(text: str, exercise: str) -> list[Any]:
-    submission = as_submission(text)
+    submission = as_submission(text + STEADY_SETS * (exercise == "jigsaw"))
     with closing(Guest(local_host(submission, True, Budget()), submission, {})) as guest:
         examiner = EXAMINERS[exercise](guest, course.Assignment(), 1, 60)
         try:

@@ -423,6 +423,12 @@ def test_a_search_that_is_stopped_is_not_blamed_for_its_marks():
     assert {check.slip for check in reviewed(text).checks} == {None, "lost-return"}
 
 
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_a_solver_that_seldom_has_to_guess_is_still_recursive(seed):
+    text = right("tentaizu_solve_itself_main")
+    assert finding(text, "the recursion is real", seed=seed).status == "pass"
+
+
 def test_hard_coding_is_named_and_scores_less_than_an_honest_slip():
     cheat, honest = reviewed(HARD_CODED), reviewed(LOST_RETURN)
     assert [each.slip for each in cheat.checks if each.name == "the example board"] == [

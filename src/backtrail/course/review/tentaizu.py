@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from backtrail.core.words import plural
+from backtrail.course.assignment import Size
 from backtrail.course.review import slips
 from backtrail.course.review.boards import (
     EXAMPLE,
@@ -18,6 +19,7 @@ from backtrail.course.review.boards import (
     around,
     blanks_of,
     cells_of,
+    grid_of,
     hints_of,
     trial_boards,
     upside_down,
@@ -147,6 +149,7 @@ class TentaizuExaminer(Examiner):
         # Reasoning may settle the easy boards without any search, so the hard ones come too.
         boards, seen = self.boards, list[Nesting]()
         easy, hard = boards.by_hints[::9], [*boards.several[::3], *boards.by_total[::-3]]
+        hard += (_few_hints(grid, self.size) for grid in boards.by_hints[:6])
         is_needed = is_search = False
         for grid in [*easy[1:3], *hard, *easy[3:]]:
             if sum(each.failure.kind == "time" for each in seen if each.failure) >= MAX_TIME_OUTS:
@@ -186,9 +189,9 @@ class TentaizuExaminer(Examiner):
 
     async def _is_search(self, grid: Grid, nesting: Nesting) -> bool:
         """A search branches widely, or takes another course when the board is turned."""
-        if nesting.calls > 200 + 4 * nesting.depth:
+        if nesting.largest[0] > 200 + 4 * nesting.depth:
             return True
-        return (await self._watch(upside_down(grid))).calls != nesting.calls
+        return (await self._watch(upside_down(grid))).largest != nesting.largest
 
     async def _is_needed(self, grid: Grid, nesting: Nesting) -> bool:
         await self.load()
@@ -401,6 +404,11 @@ class _Ration:
         self._steps -= max(attempt.solved.steps, MAX_STEPS_IN_ALL // 500)
         self._seconds -= attempt.solved.seconds + self._examiner.load_seconds
         return attempt
+
+
+def _few_hints(grid: Grid, size: Size) -> Grid:
+    """The board with a quarter of its hints, on which even the cleverest solver must guess."""
+    return grid_of(dict(list(hints_of(grid).items())[::4]), size)
 
 
 def _picture(

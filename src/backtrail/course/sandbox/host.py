@@ -59,6 +59,8 @@ class GuestLost(Exception):
 
 
 class Connection(Protocol):
+    """The link to one guest."""
+
     async def exchange(self, request: str, seconds: float) -> str:
         """The guest's reply. If it dies, or has none in time, end it and raise `GuestLost`."""
 

@@ -37,12 +37,12 @@ class Solved(NamedTuple):
 class Nesting(NamedTuple):
     """How her functions nested in one call of `solve`, as far as it was watched.
 
-    `depth` is the most calls of one function that were under way at once. `calls` are those of the
-    largest single recursion. `functions` are the ones that recursed, each by its file and line.
+    `depth` is the most calls of one function that were under way at once. `largest` has the calls
+    and the lines of the largest single recursion. `functions` recursed: each is a file and a line.
     """
 
     depth: int
-    calls: int
+    largest: tuple[int, int]
     lines: int
     lines_in_recursion: int
     functions: list[tuple[str, int]]
@@ -93,7 +93,7 @@ def watch(program: Program, grid: Grid) -> Nesting:
     finally:
         sys.settrace(None)
     functions = [(code.co_filename, code.co_firstlineno) for code in watcher.recursed]
-    counts = watcher.depth, watcher.most_calls, watcher.lines, watcher.lines_in_recursion
+    counts = watcher.depth, watcher.largest, watcher.lines, watcher.lines_in_recursion
     failure = None if error is None or type(error) is Stopped else program.failure(error)
     return Nesting(*counts, functions, failure)
 
@@ -105,8 +105,9 @@ class _Watcher:
     recursed: set[CodeType] = field(default_factory=set)
     repeats: int = 0  # The calls under way that are not the first of their function.
     depth: int = 0
-    calls: int = 0
-    most_calls: int = 0
+    calls: int = 0  # Of the recursion that is under way, which began at `first_line`.
+    first_line: int = 0
+    largest: tuple[int, int] = (0, 0)
     lines: int = 0
     lines_in_recursion: int = 0
 
@@ -124,13 +125,14 @@ class _Watcher:
                 self.recursed.add(code)
                 self.repeats, self.calls = self.repeats + 1, self.calls + 1
                 self.depth = max(self.depth, self.running[code])
-                self.most_calls = max(self.most_calls, self.calls)
+                size = self.calls, self.lines_in_recursion - self.first_line
+                self.largest = max(self.largest, size)
         elif event == "return":
             self.running[code := frame.f_code] -= 1
             if self.running[code]:
                 self.repeats -= 1
             elif code in self.recursed and not self.repeats:
-                self.calls = 0
+                self.calls, self.first_line = 0, self.lines_in_recursion
         return self.on_event
 
 
