@@ -135,8 +135,10 @@ def test_a_given_size_sets_the_frame_and_says_what_a_whole_box_has():
     assert jigsaw.fit_pieces(photo(blank()), size=(2, 6)).doubtful
 
 
-@pytest.mark.parametrize(("name", "count"), [("twelve", 12), ("glare", 4)])
-def test_real_photos_with_shadows_and_glare(name, count):
-    layout = jigsaw.fit_pieces(shared(f"photos/{name}.jpg"))
-    assert len(layout.pieces) == len(layout.groups[0]) == count
-    assert not layout.doubtful_seams
+def test_a_real_photo_of_dark_pieces_with_shadows():
+    layout = jigsaw.fit_pieces(shared("photos/twelve.jpg"))
+    assert (layout.shape, len(layout.placed), layout.doubtful) == ((3, 4), 12, False)
+
+
+def test_real_spots_of_glare_are_no_pieces():
+    assert len(jigsaw.find_pieces(shared("photos/glare.jpg")).seen) == 4

@@ -8,6 +8,7 @@ neighbours on the table.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -181,7 +182,10 @@ def choose_outlines(pieces: Sequence[Detection], budget: Budget) -> tuple[list[D
     errors[len(pieces) :] += np.where(flips, OTHER_FACE, OTHER_OUTLINE)
     for index, (owner, outline, _) in enumerate(options, start=len(pieces)):
         if errors[index] < errors[owner]:
-            chosen[owner], face_down[owner], errors[owner] = outline, faces[index], errors[index]
+            face_down[owner], errors[owner] = faces[index], errors[index]
+            chosen[owner] = replace(
+                outline, alternatives=(pieces[owner], *pieces[owner].alternatives)
+            )
     return chosen, face_down
 
 

@@ -22,6 +22,7 @@ from scipy.optimize import least_squares
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, blocks
+from backtrail.jigsaw.cardboard.limits import MIN_PIECE_PIXELS
 from backtrail.jigsaw.cardboard.matching import opponent_colours
 from backtrail.jigsaw.cardboard.outlines import (
     Points,
@@ -37,7 +38,7 @@ from backtrail.jigsaw.cardboard.tracing import Sampler
 
 SPAN = 4 / 3
 """The width of the square round a piece that is compared."""
-COARSE, MEDIUM, FINE = 8, 12, 24
+COARSE, MEDIUM, FINE = 8, 12, 36
 """The samples across that square: in the search, and in two rounds of alignment."""
 WIDTHS = np.geomspace(1.8, 64, 19)
 """How many pieces long the lid's photo may be."""
@@ -45,10 +46,11 @@ TILTS = (0, 22, -22, 45)
 """In degrees, how the lid may be turned in its photo, besides by quarter turns."""
 MAX_PROBES = 10
 CANDIDATES, FINALISTS = 24, 6
+STEPS = 4
 MAX_PLACES = 5
 NOISE = 5.0
 """Patterns fainter than so many levels count as plain."""
-MIN_CORRELATION, MAX_RATIO = 0.6, 0.62
+MIN_CORRELATION, MAX_RATIO = 0.6, 0.65
 """A sure place correlates so well, and its misfit is at most this share of the next place's."""
 PERFECT = 1.04
 """A misfit is counted from here, so that two nearly perfect places are about as good."""
@@ -136,7 +138,19 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
     if (to_lid := _find_perspective(templates, lid, budget)) is None:
         return None
     flat, to_lid = _rectified(lid, to_lid)
-    poses = _find(templates, _pyramid(flat), [FINE / SPAN], 0, budget)
+    pyramid = _pyramid(flat)
+    poses = _find(templates, pyramid, [FINE / SPAN], 0, budget)
+    # A piece that is not found may have been given the wrong outline, or the wrong corners.
+    lost = np.flatnonzero(poses.score[:, 0] < MIN_CORRELATION)
+    if options := [(k, other) for k in lost for other in pieces[k].alternatives]:
+        owners, others = zip(*options, strict=True)
+        squared = _frames([*pieces, *others])[len(pieces) :]
+        again = _find(_templates(others, squared), pyramid, [FINE / SPAN], 0, budget)
+        for option, owner in enumerate(owners):
+            if again.score[option, 0] > poses.score[owner, 0]:
+                frames[owner] = squared[option]
+                for old, new in zip(poses, again, strict=True):
+                    old[owner] = new[option]
     sure, centres = poses.sure, poses.affine[:, 0, 2] * SPAN / FINE
     # Two pieces cannot both be surely in one place.
     for piece in np.flatnonzero(sure):
@@ -147,7 +161,9 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
         corners = transformed(piece.corners, frame)
         scores = poses.score[index, : 1 if sure[index] else MAX_PLACES]
         likely = []
-        for affine, score in zip(poses.affine[index], scores[scores > 0].tolist(), strict=False):
+        for affine, score in zip(
+            poses.affine[index], scores[scores > MIN_CORRELATION / 2].tolist(), strict=False
+        ):
             if PERFECT - score < 2 * (PERFECT - scores[0]):
                 on_lid = _projected(transformed(corners, affine), to_lid) * step
                 likely.append(Place.of(piece, affine_between(piece.corners, on_lid), score))
@@ -216,7 +232,7 @@ def _find_perspective(
     chosen = np.argsort(-pattern)[:MAX_PROBES]
     probes = {n: Template(t.colours[chosen], t.weights[chosen]) for n, t in templates.items()}
     pyramid, scales = _pyramid(lid), max(lid.size) / WIDTHS
-    if not len(scales := scales[scales > FINE / SPAN]):
+    if not len(scales := scales[scales > MIN_PIECE_PIXELS / 2]):
         return None
     for tilt in TILTS:
         poses = _find(probes, pyramid, scales, tilt, budget)
@@ -304,6 +320,8 @@ def _find(
         )
         poses = _aligned(templates[MEDIUM], pyramid[0], affine, scale, budget)
         finalists = poses.best(FINALISTS if len(scales) == 1 else 2).affine
+        if len(scales) == 1:  # The few that are left are worth more steps.
+            finalists = _aligned(templates[MEDIUM], pyramid[0], finalists, scale, budget).affine
         found.append(_aligned(templates[FINE], pyramid[0], finalists, scale, budget))
     return Poses(*map(np.hstack, zip(*found, strict=True))).best(FINALISTS)
 
@@ -389,9 +407,9 @@ def _aligned(
         moves = [slope.reshape(len(faces), 1, -1, 3) * terms[..., None] for slope in slopes]
         effects = pattern(np.concatenate(moves, axis=1))
         ours = (wanted**2).sum(axis=2)
-        damping = (0.3 * ours[..., None] + NOISE**2) * np.eye(6, dtype=np.float32)
+        damping = (0.15 * ours[..., None] + NOISE**2) * np.eye(6, dtype=np.float32)
         solver = np.linalg.solve(effects @ effects.mT + damping, effects)
-        for last in (False, False, False, True):
+        for last in [False] * STEPS + [True]:
             colours = lid(scale * SPAN / count, poses.astype(np.complex64) @ terms)
             found = pattern(colours)
             theirs = (found**2).sum(axis=2)
@@ -407,7 +425,11 @@ def _aligned(
         score = np.maximum(
             _similarity(covariance, ours + theirs, shift), correlation - shift / 150**2
         )
-        results.append((poses, correlation, score))
+        # A piece that must be stretched to match is somewhere else.
+        across, down = poses[..., 0] / scale, poses[..., 1] / scale
+        stretch = np.abs(np.log(np.abs(across * down))) / 2 + np.abs(down - 1j * across) / 2
+        stretch = np.maximum(stretch - 0.15, 0)
+        results.append((poses, correlation - stretch, score - stretch))
     return Poses(*map(np.concatenate, zip(*results, strict=True)))
 
 

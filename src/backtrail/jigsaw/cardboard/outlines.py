@@ -23,7 +23,7 @@ SIDE_POINTS = 64
 MAX_BENDS = 12
 """The corners are chosen among so many bends."""
 MAX_CORNER_CHOICES = 5
-MAX_CORNER_COST, MAX_FLAWS = 6.0, 12.0
+MAX_CORNER_COST, MAX_FLAWS = 7.0, 12.0
 """An outline whose best four corners cost more is no piece, nor is one with more flaws."""
 MAX_BLUR = 0.5
 """Nor is one with more of its length on no sharp edge: that is a glare or a shadow."""
@@ -259,7 +259,7 @@ def _find_corners(ring: Points) -> tuple[Numbers, float]:
     costs += 8 * np.maximum(np.abs(np.log(np.maximum(held / area(ring), 1e-3))) - 0.2, 0) ** 2
     lengths = np.log(np.abs(lines))[starts, ends]
     costs += 2 * ((lengths[0] - lengths[2]) ** 2 + (lengths[1] - lengths[3]) ** 2)
-    best = np.flatnonzero(costs <= 1.4 * costs.min() + 0.6)
+    best = np.flatnonzero(costs <= 1.4 * costs.min() + 1)
     best = best[costs[best].argsort()[:MAX_CORNER_CHOICES]]
     return peaks[starts[:, best]].T, float(costs[best[0]])
 

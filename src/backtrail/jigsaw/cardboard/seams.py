@@ -190,7 +190,7 @@ class Seams(SeamCosts):
                 zoom_spread=spread,
                 gap=gap,
                 gap_spread=_spread(found.gap - gap),
-                overhang=max(_spread(found.overhang) / 1.5, 0.015),
+                overhang=max(_spread(found.overhang) / 1.5, 0.04),
                 kink=max(_spread(found.kink) / 1.5, 0.04),
             )
         self.model = model

@@ -40,7 +40,7 @@ MASK_WIDTH, TRACE_WIDTH = 56, 130
 """A picture is reduced by a whole factor, as far as leaves a piece this wide for each job."""
 LEVELS = (
     (2.0, False),
-    (1.2, True),
+    (1.1, True),
     (4.5, False),
     (3.0, True),
     (8.0, True),
@@ -201,7 +201,7 @@ def _in_photo(
         budget.check()
         mask = saliency > level
         mask = ~dilated(~dilated(mask)) if level < 1 else mask  # A faint edge has breaks.
-        candidates.add(mask, None if fills else saliency < FAINT, splits=level > 1)
+        candidates.add(mask, None if fills else saliency < FAINT)
     return candidates.sort_into(Segmentation(image, step))
 
 
@@ -244,22 +244,21 @@ class Candidates:
         self._tried = np.zeros((0, 5))
         self._taken = Image.new("1", (math.ceil(size[0] / scale), math.ceil(size[1] / scale)))
 
-    def add(self, mask: Mask, never_filled: Mask | None = None, splits: bool = True) -> None:
+    def add(self, mask: Mask, never_filled: Mask | None = None) -> None:
         """Trace the regions of the mask that no clean outline accounts for.
 
-        Holes that are `never_filled` stay open. Without `splits`, clumps are passed over.
+        Holes that are `never_filled` stay open.
         """
         usual = self.usual_area / self.scale**2
         free = ~dilated(np.asarray(self._taken), round(0.08 * math.sqrt(usual)))
         regions = list(_regions(ndimage.label(mask)[0], usual / 10))
         check_count(len(regions), 2 * MAX_PIECES, "shapes in one picture")
-        regions = [r for r in regions if np.count_nonzero(r.mask & free[r.box]) > usual / 10]
+        regions = [r for r in regions if np.count_nonzero(r.mask & free[r.box]) > usual / 30]
         solid = [part for region in regions for part in _solid(region, usual, never_filled)]
-        solid = [part for part in solid if splits or np.count_nonzero(part.mask) < LARGE * usual]
         solid = list(filter(self._is_untried, solid))
         whole = dict(zip(self._add(solid), solid, strict=True))
         # Clumps pass for large pieces until the first parts show how large a piece is.
-        while splits and (clumps := [whole.pop(o) for o in list(whole) if self._may_be_several(o)]):
+        while clumps := [whole.pop(each) for each in list(whole) if self._may_be_several(each)]:
             usual = self.usual_area / self.scale**2
             parts = (p for box, own in clumps for p in _split(Region(box, own & mask[box]), usual))
             self._add([part for part in parts if free[part.box][part.mask].mean() > 0.5])
@@ -296,7 +295,7 @@ class Candidates:
         return bool(bare.mean() > MIN_BACKGROUND)
 
     def _may_be_several(self, outline: Outline) -> bool:
-        least = 1.6 if outline.flaws < 3 * CLEAN else 1.25
+        least = 1.6 if outline.flaws < 3.5 * CLEAN else 1.3
         return least < outline.area / self.usual_area < MAX_TOUCHING and not self._is_clean(outline)
 
     def _is_piece(self, outline: Outline) -> bool:
@@ -304,7 +303,8 @@ class Candidates:
 
     def _flaws(self, outline: Outline) -> float:
         """Those of its shape, and of its size: it may be two pieces, or a part of one."""
-        return outline.flaws + 8 * max(abs(math.log(outline.area / self.usual_area)) - 0.4, 0)
+        size = math.log(outline.area / self.usual_area)
+        return outline.flaws + 8 * max(size - 0.4, 0) + 10 * max(-size - 0.25, 0)
 
     def _rank(self, outline: Outline) -> float:
         """Among outlines of one piece. A high level takes pale print off it, so area counts."""
@@ -423,7 +423,8 @@ def _split(clump: Region, piece_area: float) -> Iterator[Region]:
         if bodies.sum() > most:
             most = bodies.sum()
             shares = _flooded((bodies.cumsum() * bodies)[labels], depth, erosion)[1:-1, 1:-1]
-            for part in _regions(shares, SMALL * piece_area, clump.origin):
+            parts = list(_regions(shares, 1.5 * SMALL * piece_area, clump.origin))
+            for part in parts if len(parts) > 1 else ():
                 yield from _solid(part, piece_area)
 
 
