@@ -33,7 +33,7 @@ def scrambles(picture: Pixels, seed: int) -> Iterator[tuple[Pixels, Scramble, Pi
     """The original, its scramble, and that as the solver gets it."""
     image = to_image(on_white(picture))
     image.thumbnail((MAX_SIDE, MAX_SIDE))
-    picture = np.atleast_3d(image)
+    picture = np.atleast_3d(np.asarray(image))
     height, width = picture.shape[:2]
     kinds = [
         ((height // rows, width // columns), False, quality)
@@ -41,7 +41,7 @@ def scrambles(picture: Pixels, seed: int) -> Iterator[tuple[Pixels, Scramble, Pi
         for quality in (None, 95)
     ]
     side = min(height, width)
-    kinds += [((side // count,) * 2, turned, None) for count, turned in ((3, 1), (6, 1), (9, 0))]
+    kinds += [((side // count, side // count), count < 9, None) for count in (3, 6, 9)]
     for number, (tile, turned, quality) in enumerate(kinds):
         original = picture[: height - height % tile[0], : width - width % tile[1]]
         puzzle = scramble(original, tile, turned, seed * len(kinds) + number)
@@ -54,7 +54,8 @@ def misplaced(original: Pixels, puzzle: Scramble, result: Reassembly) -> float:
     rebuilt = result.grid.paste(clean.joined(result.layout), puzzle.picture).astype(np.float32)
     views = [np.rot90(rebuilt, turns) for turns in range(4 if puzzle.turns.any() else 1)]
     changes = [puzzle.grid.cut(view - original) for view in views if view.shape == original.shape]
-    return min(np.mean(np.square(each).mean(axis=(1, 2, 3)) > VISIBLE**2) for each in changes)
+    squares = np.square(changes).mean(axis=(2, 3, 4))
+    return float((squares > VISIBLE**2).mean(axis=1).min())
 
 
 def row(folder: Path) -> list[object]:

@@ -50,7 +50,8 @@ def continuities(edges: Pixels, mates: Pixels) -> Floats:
     scale = np.float32(255 / np.iinfo(edges.dtype).max)
     first, second = (np.multiply(lines.mT, scale, order="C") for lines in (edges, mates))
     unrelated = first.var(axis=2).mean(axis=1)[:, None] + second.var(axis=2).mean(axis=1)
-    return np.log((unrelated + NOISE) / (mean_squares(first, second) + NOISE)).clip(*RANGE)
+    ratios = (unrelated + NOISE) / (mean_squares(first, second) + NOISE)
+    return np.asarray(np.log(ratios).clip(*RANGE))
 
 
 def improvement(picture: Pixels, grid: TileGrid, inset: int = 0) -> Improvement:

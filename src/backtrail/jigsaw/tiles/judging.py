@@ -153,7 +153,8 @@ def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
 
     def line_means(values: Floats) -> Floats:
         lines, count = np.nonzero(met)[axis], grid.shape[axis]
-        return np.bincount(lines, values, count) / np.bincount(lines, minlength=count).clip(1)
+        sizes = np.bincount(lines, minlength=count).clip(1)
+        return np.asarray(np.bincount(lines, values, count) / sizes)
 
     detail = line_means(shared.sum(axis=1).mean(axis=1) / ours.shape[1])
     jump = line_means(np.log1p(abs(ours - theirs).mean(axis=2)).mean(axis=1))
