@@ -6,8 +6,10 @@ carpet has. So a pixel's saliency is counted in units of that grain: 1 is just m
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
@@ -95,7 +97,7 @@ def guess_backgrounds(small: Image.Image) -> Iterator[Background]:
         yield Background(_spread(pixels, bare), Image.fromarray(bare))
 
 
-def border(pixels: Floats) -> Floats:
+def border(pixels: NDArray[Any]) -> NDArray[Any]:
     """The pixels all along a picture's border."""
     return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
 
@@ -138,7 +140,9 @@ def _spread(planes: Floats, bare: Mask) -> Image.Image:
     height, width = bare.shape
     columns, rows = (max(1, round(CELLS * side / max(height, width))) for side in (width, height))
     weighted = [Image.fromarray(plane) for plane in (bare.astype(np.float32), *(planes * bare))]
-    cells = np.dstack([plane.resize((columns, rows), Image.Resampling.BOX) for plane in weighted])
+    cells = np.dstack(
+        [np.asarray(p.resize((columns, rows), Image.Resampling.BOX)) for p in weighted]
+    )
     total = np.sum(
         [
             ndimage.gaussian_filter(cells, (reach, reach, 0), mode="nearest") / reach**4

@@ -41,7 +41,8 @@ def judge(board: Board) -> tuple[Floats, Floats]:
         for seams, own, chosen in zip((across, down), evidence, together, strict=True):
             seams[chosen & (own > MISMATCH) & (seams < SURE)] = SURE
 
-    unrivalled = _unrivalled(board, by_side(across < SURE, down < SURE).any(axis=1))
+    in_doubt = by_side(1.0 * (across < SURE), 1.0 * (down < SURE)).sum(axis=1) > 0
+    unrivalled = _unrivalled(board, in_doubt)
     # Two groups, each sure in itself, may merely touch. So the seam must be fair, and in a loop.
     fair = [own > FAIR for own in evidence]
     loops = unrivalled[:-1, :-1] & unrivalled[:-1, 1:] & unrivalled[1:, :-1] & unrivalled[1:, 1:]
@@ -110,4 +111,4 @@ def _unrivalled(board: Board, in_doubt: Mask) -> Mask:
         sure[cells] = is_held & (
             np.minimum(best, ABSENT * met.sum(axis=1)) - totals[:, 0] > MIN_LEAD
         )
-    return sure.reshape(board.shape)[1:-1, 1:-1]
+    return np.asarray(sure.reshape(board.shape)[1:-1, 1:-1])

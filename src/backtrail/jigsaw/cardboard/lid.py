@@ -120,7 +120,8 @@ class Poses(NamedTuple):
         return poses._take(np.argsort(again, axis=1, kind="stable")[:, :count])
 
     def _take(self, order: Numbers) -> "Poses":
-        return Poses(*(values[np.arange(len(order))[:, None], order] for values in self))
+        chosen = np.arange(len(order))[:, None], order
+        return Poses(self.affine[chosen], self.correlation[chosen], self.score[chosen])
 
     @property
     def sure(self) -> Mask:
@@ -141,7 +142,7 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
     pyramid = _pyramid(flat)
     poses = _find(templates, pyramid, [FINE / SPAN], 0, budget)
     # A piece that is not found may have been given the wrong outline, or the wrong corners.
-    lost = np.flatnonzero(poses.score[:, 0] < MIN_CORRELATION)
+    lost = np.flatnonzero(poses.score[:, 0] < MIN_CORRELATION).tolist()
     if options := [(k, other) for k in lost for other in pieces[k].alternatives]:
         owners, others = zip(*options, strict=True)
         squared = _frames([*pieces, *others])[len(pieces) :]
@@ -153,8 +154,8 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
                     old[owner] = new[option]
     sure, centres = poses.sure, poses.affine[:, 0, 2] * SPAN / FINE
     # Two pieces cannot both be surely in one place.
-    for piece in np.flatnonzero(sure):
-        sure[piece] = (poses.sure & (np.abs(centres - centres[piece]) < 0.4)).sum() == 1
+    taken = centres[sure]
+    sure[sure] = [np.count_nonzero(np.abs(taken - centre) < 0.4) == 1 for centre in taken]
 
     places, sides = [], np.full((len(pieces), 4), np.nan, complex)
     for index, (piece, frame) in enumerate(zip(pieces, frames, strict=True)):
@@ -194,7 +195,7 @@ def _templates(pieces: Sequence[Detection], frames: Sequence[Points]) -> dict[in
         crop = piece.crop or Crop.of(Image.new("RGB", (1, 1)), 0j, 1)  # A silhouette is plain.
         ring = (transformed(piece.ring, frame) / SPAN + 0.5 + 0.5j) * size
         shrink = max(1, int(1 / abs(frame[0]) / crop.step * SPAN / size))
-        back = affine_between(ring, (piece.ring - crop.origin) / crop.step / shrink)
+        back = affine_between(ring, (piece.ring - crop.origin) / complex(crop.step * shrink))
         face = (
             crop.image()
             .reduce(shrink)
@@ -256,7 +257,7 @@ def _find_perspective(
             np.array([0 * down, across, down]) + centres, from_lid(terms)
         )
         errors = as_pairs(np.r_[right - start - 1, below - start - 1j])
-        return np.r_[errors.ravel() / 0.05, terms[4:] / 0.2]
+        return np.concatenate([errors.ravel() / 0.05, terms[4:] / 0.2])
 
     guess = size / across[np.argsort(np.abs(across))[len(across) // 2]]
     start = [guess.real, -guess.imag, guess.imag, guess.real, 0, 0]
@@ -357,7 +358,7 @@ def _search(
         columns_first = np.ascontiguousarray(windows[:, :, :, strip].swapaxes(3, 4))
         seen = columns_first.reshape(4, COARSE**2, -1)
         *lid_means, squares = weights @ seen
-        shifts = sum((mean - means[:, k]) ** 2 for k, mean in enumerate(lid_means))
+        shifts = ((np.array(lid_means) - means.swapaxes(0, 1)) ** 2).sum(axis=0)
         spread = squares - sum(mean**2 for mean in lid_means) + variances
         alike = _similarity(patterns @ seen[:3].reshape(3 * COARSE**2, -1), spread, shifts)
         alike = np.pad(alike, ((0, 0), (0, -alike.shape[1] % 16)), constant_values=-9)
@@ -386,7 +387,7 @@ def _aligned(
     count = template.weights.shape[1]
     line = (np.arange(count) + 0.5 - count / 2) * SPAN / count
     grid = (line + 1j * line[:, None]).ravel()
-    terms = np.float32([grid.real, grid.imag, np.ones(len(grid))])
+    terms = np.array([grid.real, grid.imag, np.ones(len(grid))], np.float32)
     results = []
     for part in blocks(len(affine), 2**18 // (len(grid) * affine.shape[1]) + 1):
         budget.check()

@@ -251,7 +251,8 @@ def _describe(
 
     detections = []
     for outlines in pieces:
-        crop = sampler and _crop(found, np.concatenate([each.ring for each in outlines]))
+        points = np.concatenate([each.ring for each in outlines])
+        crop = None if found.is_silhouette else _crop(found, points)
         best, *others = (detection(outline, crop) for outline in outlines)
         detections.append(replace(best, alternatives=tuple(others)))
     return picture, detections
@@ -275,7 +276,7 @@ def _side_colours(sampler: Sampler | None, outline: Outline) -> Floats:
     depths = np.maximum(INSETS * math.sqrt(outline.area), [1.5, 2, 2.5])
     points = outline.sides - outward(outline.sides) * depths[:, None, None]
     colours = sampler(points).reshape(3, len(INSETS), 4, SIDE_COLOURS, 2).mean(axis=(1, 4))
-    return np.moveaxis(colours, 0, -1)
+    return np.asarray(np.moveaxis(colours, 0, -1))
 
 
 def _crop(found: Segmentation, points: Points) -> Crop:

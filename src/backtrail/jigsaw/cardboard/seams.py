@@ -106,7 +106,7 @@ class Seams(SeamCosts):
             best, mutual, looped = self.best_buddies(self.model)
             edges = np.flatnonzero(looped if looped.any() else mutual)
             if len(edges):
-                self._learn(edges, best[edges], are_true=looped.any() or self._is_whole_box())
+                self._learn(edges, best[edges], are_true=bool(looped.any()) or self._is_whole_box())
             trials = [replace(self.model, colour_weight=weight) for weight in COLOUR_WEIGHTS]
             if sides.coloured.any():
                 self.model = max(trials, key=lambda trial: self.best_buddies(trial)[2].sum())
@@ -320,4 +320,4 @@ def _distortions(pieces: Sequence[Detection]) -> Points:
     places = (np.array([p.corners.mean() for p in pieces]) - sizes / 2) / np.abs(sizes) * 3
     trends = np.c_[np.ones(len(pieces)), as_pairs(places)].astype(np.float32)
     kinds = np.stack([*stretches, *thickenings], axis=-1).astype(np.complex64)
-    return (kinds[..., None] * trends[:, None, None, None]).reshape(*curves.shape, -1)
+    return np.reshape(kinds[..., None] * trends[:, None, None, None], (*curves.shape, -1))

@@ -142,7 +142,7 @@ def _built_rims(image: Image.Image, background: Background, found: Segmentation)
     mask = dilated(~dilated(~(mask | (is_print | (sizes < MIN_PIECE_PIXELS**2))[gaps]), 2), 2)
     piece = found.covered / max(len(found.pieces), 1) / step**2
     return [
-        (ring + region.origin) * step / found.step
+        np.asarray((ring + region.origin) * step / found.step, complex)
         for region in _regions(ndimage.label(mask)[0], max(LARGE * piece, mask.size / 200))
         for ring in contours(region.mask)
     ]
@@ -363,7 +363,7 @@ def _labels_under(owners: Image.Image, ring: Points) -> list[int]:
     labels = np.asarray(part)[np.asarray(inside)]
     if np.count_nonzero(labels) < len(labels) / 6:
         return []
-    return [label for label in np.flatnonzero(np.bincount(labels) > len(labels) / 50) if label]
+    return [int(label) for label in np.flatnonzero(np.bincount(labels) > len(labels) / 50) if label]
 
 
 def _distinct(best: Outline, others: list[Outline]) -> list[Outline]:

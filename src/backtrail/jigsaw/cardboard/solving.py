@@ -84,7 +84,8 @@ def fit_pieces(
     loose = {p.number: p.seen[0] for p in result.pieces if not (result.framed and p.group == 0)}
     built = [picture for picture in found.pictures if picture.built and loose]
     gaps = tuple(gap for picture in built for gap in find_gaps(picture, loose, budget))
-    return replace(result, gaps=gaps, lid=lid and Picture(name, *lid.size, Crop.preview(lid)))
+    shown = Picture(name, *lid.size, Crop.preview(lid)) if lid else None
+    return replace(result, gaps=gaps, lid=shown)
 
 
 def _merit(result: PieceLayout) -> float:
@@ -102,7 +103,7 @@ def _fit(
 ) -> PieceLayout:
     check_count(len(seen), MAX_PIECES, "pieces")
     clearest, face_down = choose_outlines([each[0] for each in seen], budget)
-    matches = lid and find_on_lid(clearest, lid, budget)
+    matches = find_on_lid(clearest, lid, budget) if lid else None
     sides = Sides(calibrated(clearest, face_down, budget), face_down, budget)
     seams = Seams(sides, matches.sides.ravel() if matches else None)
     groups, framed = assemble(seams, size)

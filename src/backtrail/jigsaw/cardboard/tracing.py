@@ -131,7 +131,7 @@ class Tracer:
         for batch in batches:
             for counts, offsets in zip(self._counts, (RIM, INTERIOR), strict=True):
                 bins = _bins(self._profiles(batch, Pass(128, offsets))[1])
-                counts.flat += np.bincount(bins.ravel(), minlength=BINS**3) / len(offsets)
+                counts += np.bincount(bins.ravel(), minlength=BINS**3).reshape(counts.shape)
         counts = ndimage.gaussian_filter(self._counts, (0, 0.6, 0.6, 0.6))
         rim, interior = counts + RARE * counts[0].sum()
         votes = np.log(interior / rim).clip(-1.5, 0) / 0.75 + 1
@@ -171,13 +171,13 @@ class Tracer:
         powers = unit(normals)[..., None] ** np.arange(5)
         waves = np.dstack([powers.real, powers.imag[..., 1:]])
         trends = np.c_[np.ones(len(rings)), places]
-        return np.einsum("rpw,rt->rpwt", waves, trends).reshape(*rings.shape, -1)
+        return np.reshape(np.einsum("rpw,rt->rpwt", waves, trends), (*rings.shape, -1))
 
     def _profiles(self, batch: Rings, step: Pass) -> tuple[Points, Floats]:
         """Offset × ring × point: places across the rings. And axis × the same: their colours."""
         self.budget.check()
         rings, normals = _normals(batch, step.points)
-        places = rings + normals * np.float32(step.offsets)[:, None, None]
+        places = rings + normals * step.offsets.astype(np.float32)[:, None, None]
         change = self.colours_at(places) - self._background(
             rings[None, :, ::16] * self._to_background
         ).repeat(16, axis=-1)
@@ -213,7 +213,9 @@ def _normals(batch: Rings, count: int) -> tuple[Points, Points]:
     rings = ndimage.gaussian_filter1d(rings, count / 200, mode="wrap")[:, ::2]
     gentle = ndimage.gaussian_filter1d(rings, count / 200, mode="wrap")
     # However small a piece is, its edge is a pixel or two wide.
-    hundredths = np.float32([max(math.sqrt(abs(area(ring))) / 100, 0.8) for ring in rings])
+    hundredths = np.array(
+        [max(math.sqrt(abs(area(ring))) / 100, 0.8) for ring in rings], np.float32
+    )
     return rings, outward(gentle) * hundredths[:, None]
 
 
