@@ -213,11 +213,14 @@ def test_every_benchmark_submission_gets_the_command_lines_verdicts(page):
         review = course.review_submission(course.Submission({name: data}, name))
         opened = ask(page, "course/open", name=name, data=base64.b64encode(data).decode())
         in_browser = ask(page, "course/check", exercise=review.exercise, code=opened["code"])
-        verdicts = {check["name"]: check["status"] for check in in_browser["checks"]}
-        if verdicts != {check.name: check.status for check in review.checks}:
-            differing.append(
-                f"{name}: {[c for c in in_browser['checks'] if c['status'] != 'pass']}"
+        # A check that the clock cut short has no verdict, and the clock depends on the machine.
+        for theirs, ours in zip(review.checks, in_browser["checks"], strict=True):
+            is_cut_short = any(
+                status == "skip" and slow
+                for status, slow in [(theirs.status, theirs.slow), (ours["status"], ours["slow"])]
             )
+            if (theirs.name, theirs.status) != (ours["name"], ours["status"]) and not is_cut_short:
+                differing.append(f"{name}: {ours}")
     assert not differing, "\n".join(differing)
 
 

@@ -60,7 +60,7 @@ class Request:
     def __init__(self, number: int, path: str, fields: str) -> None:
         self.number, self.route = number, ROUTES.get(path)
         self.from_guest: asyncio.Queue[dict[str, str]] = asyncio.Queue()
-        self.budget = YieldingBudget(self.route and self.route.seconds, self.send)
+        self.budget = YieldingBudget(self.route.seconds if self.route else None, self.send)
         self.task = asyncio.ensure_future(self._answer(path, fields))
         self.task.add_done_callback(lambda _: _requests.pop(number))
 
@@ -207,6 +207,7 @@ def _finding_json(finding: course.Finding, code: EditorText) -> dict[str, object
     return {
         "name": finding.name,
         "status": finding.status,
+        "slow": finding.slow,
         "text": finding.explanation or finding.message,
         "line": finding.place and code.line(finding.place.line, finding.place.cell),
         "case": case and {**asdict(case), "can_trace": case.can_trace},

@@ -15,8 +15,8 @@ from backtrail import jigsaw
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
-from backtrail.io.images import Photo, TooManyPixels, encode_png, read_picture, sample_picture
-from backtrail.io.pixels import Pixels, Size, describe_size
+from backtrail.io.images import Photo, encode_png, read_picture, sample_picture
+from backtrail.io.pixels import Pixels, Size, TooManyPixels, describe_size
 from backtrail.io.sources import is_archive
 from backtrail.jigsaw import MAX_TILES, Folder, Reassembly, TileGrid, read_folder, scramble
 from backtrail.web.api import Answer, Fields, Route, Upload
