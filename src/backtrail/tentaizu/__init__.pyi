@@ -11,6 +11,7 @@ from .board import STAR as STAR
 from .board import Board as Board
 from .board import Cell as Cell
 from .board import Rows as Rows
+from .board import Scene as Scene
 from .board import Total as Total
 from .board import as_board as as_board
 from .board import has_assumed_total as has_assumed_total
@@ -29,7 +30,6 @@ from .deduction.grading import difficulty as difficulty
 from .deduction.grading import grade as grade
 from .deduction.replay import Replay as Replay
 from .deduction.replay import replay_search as replay_search
-from .deduction.scenes import Scene as Scene
 from .deduction.scenes import closing_scenes as closing_scenes
 from .deduction.scenes import search_scenes as search_scenes
 from .deduction.scenes import step_scene as step_scene
@@ -37,7 +37,6 @@ from .deduction.scenes import step_scenes as step_scenes
 from .deduction.steps import GRADES as GRADES
 from .deduction.steps import Rule as Rule
 from .deduction.steps import Step as Step
-from .deduction.wording import some_cells as some_cells
 from .formats import FORMATS as FORMATS
 from .formats import Reading as Reading
 from .formats import has_address as has_address

@@ -12,11 +12,7 @@ from backtrail.core.errors import LimitReached
 from backtrail.core.tiers import can_compile
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
 from backtrail.tentaizu.engine import MAX_SMALL_CELLS, region_search
-from backtrail.tentaizu.engine.tiers import (
-    SECONDS_A_BOARD,
-    tuned_small_boards,
-    tuned_solver,
-)
+from backtrail.tentaizu.engine.tiers import SECONDS_A_BOARD, tuned_small_boards, tuned_solver
 
 Status = Literal["unique", "multiple", "none"]
 

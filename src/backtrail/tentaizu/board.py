@@ -7,7 +7,7 @@ total   the number of stars on the whole board, or None for any number
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Set
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -123,6 +123,31 @@ class Board(Drawable):
         """The puzzle as it was set."""
         rows = [text.replace(STAR, BLANK).replace(EMPTY, BLANK) for text in self.rows]
         return Board(rows, ... if self.total_assumed else self.total)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What to show on a board, in a terminal or in a picture. The caption is in paragraphs.
+
+    stars, empty                    cells that are decided, beside the board's own marks
+    lit, fresh, wrong               the hints that a step rests on, its cells, and what breaks
+    shared                          the open cells that its two hints share
+    supposed_stars, supposed_empty  what holds only in a supposition, a guess or a second solution
+    labels                          a few characters for some cells, such as their odds
+    """
+
+    board: Board
+    title: str = ""
+    caption: Sequence[str] = ()
+    stars: Sequence[Cell] = ()
+    empty: Sequence[Cell] = ()
+    lit: Sequence[Cell] = ()
+    shared: Sequence[Cell] = ()
+    fresh: Sequence[Cell] = ()
+    wrong: Sequence[Cell] = ()
+    supposed_stars: Sequence[Cell] = ()
+    supposed_empty: Sequence[Cell] = ()
+    labels: Mapping[Cell, str] = field(default_factory=dict)
 
 
 def as_board(puzzle: Board | Rows, total: Total = ...) -> Board:

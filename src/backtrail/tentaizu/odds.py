@@ -14,14 +14,10 @@ from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.tiers import can_compile
 from backtrail.core.words import decimal, plural
-from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, as_board, has_assumed_total
+from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, Scene, as_board, has_assumed_total
 from backtrail.tentaizu.engine import MAX_SMALL_CELLS, counter
 from backtrail.tentaizu.engine.sweep import TooWide
-from backtrail.tentaizu.engine.tiers import (
-    SECONDS_A_BOARD,
-    tuned_counter,
-    tuned_solver,
-)
+from backtrail.tentaizu.engine.tiers import SECONDS_A_BOARD, tuned_counter, tuned_solver
 
 Grid = NDArray[np.float64]
 
@@ -97,11 +93,6 @@ class Odds(Drawable):
         return {cell: odds for cell, odds in self.blanks.items() if 0 < odds < 1}
 
     @property
-    def percentages(self) -> dict[Cell, str]:
-        """The odds of the uncertain cells as text. None is rounded to 0% or 100%."""
-        return {cell: _percentage(odds) for cell, odds in self.uncertain.items()}
-
-    @property
     def sure_stars(self) -> list[Cell]:
         return [cell for cell, odds in self.blanks.items() if odds == 1]
 
@@ -114,6 +105,11 @@ class Odds(Drawable):
         """The blank cells that are least likely to hold a star, unless all are sure to."""
         least = min(self.blanks.values(), default=1)
         return [cell for cell, odds in self.blanks.items() if odds == least < 1]
+
+    def scene(self) -> Scene:
+        """The sure cells as marks, and the others' odds, never rounded to 0% or 100%."""
+        labels = {cell: _percentage(odds) for cell, odds in self.uncertain.items()}
+        return Scene(self.board, stars=self.sure_stars, empty=self.sure_empty, labels=labels)
 
     def to_json(self) -> dict[str, object]:
         return {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from backtrail.core.budget import Budget
 from backtrail.core.errors import LimitReached
 from backtrail.tentaizu.analysis import Analysis, analyze
-from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.board import Board, Scene
 
 if TYPE_CHECKING:
     from backtrail.tentaizu.deduction.clash import Clash
@@ -30,10 +30,11 @@ class Verdict:
     def grade_was_cut_short(self) -> bool:
         return self.wants_grade and self.analysis.status == "unique" and self.grade is None
 
-    @property
-    def clashing(self) -> list[Cell]:
-        """The hints and marks that cannot all be right."""
-        return [*self.clash.hints, *self.clash.stars, *self.clash.empty] if self.clash else []
+    def scene(self) -> Scene:
+        """The first solution and where a second differs, or the hints and marks that clash."""
+        analysis, clash = self.analysis, self.clash
+        wrong = clash.hints + clash.stars + clash.empty if clash else ()
+        return Scene(analysis.board, stars=analysis.stars, fresh=analysis.differences, wrong=wrong)
 
     @property
     def clash_text(self) -> str | None:

@@ -52,7 +52,9 @@ def test_json_has_a_line_for_each_puzzle(cli, tmp_path):
 def test_a_blank_puzzle_as_a_picture(cli, tmp_path, monkeypatch, name, start):
     drawn, draw = [], drawing.draw_board
     monkeypatch.setattr(
-        drawing, "draw_board", lambda *what, **how: drawn.append(what[1]) or draw(*what, **how)
+        drawing,
+        "draw_board",
+        lambda *what, **how: drawn.append(what[1].board) or draw(*what, **how),
     )
     cli("tentaizu", "generate", "--seed", 1, "--symmetry", "mirror", "-o", tmp_path / name)
     assert drawn == [tentaizu.generate(seed=1, symmetry="mirror")]

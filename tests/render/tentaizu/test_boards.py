@@ -5,14 +5,14 @@ from matplotlib.colors import to_hex
 
 from backtrail.render import figures
 from backtrail.render.tentaizu.boards import LIT, draw_board, set_title, sheet
-from backtrail.tentaizu import Board
+from backtrail.tentaizu import Board, Scene
 from tests.tentaizu.oracles import planted_board
 
 
 def test_each_mark_lands_on_its_cell():
-    marks = {"stars": [(1, 2)], "lit": [(0, 0)], "wrong": [(1, 0)], "fills": {(1, 1): "#123456"}}
     board = Board(["1?*.", "...."])
-    figure = sheet([(board, lambda axes: draw_board(axes, board, **marks))])
+    scene = Scene(board, stars=[(1, 2)], lit=[(0, 0)], wrong=[(1, 0)])
+    figure = sheet([(board, lambda axes: draw_board(axes, scene, fills={(1, 1): "#123456"}))])
     image = figures.to_image(figure)
 
     def colour(row, column):
@@ -28,7 +28,7 @@ def test_each_mark_lands_on_its_cell():
 def test_a_sheet_has_room_for_its_top_titles():
     def panel(*rows):
         def paint(axes):
-            draw_board(axes, Board(rows))
+            draw_board(axes, Scene(Board(rows)))
             set_title(axes, "Board\nno solution")
 
         return Board(rows), paint

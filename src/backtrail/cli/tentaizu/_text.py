@@ -3,17 +3,16 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 
-from backtrail.tentaizu import BLANK, EMPTY, HOLE, STAR, Board, Cell
-
-if TYPE_CHECKING:
-    from backtrail.tentaizu import Scene
+from backtrail.core.words import cell_name, first_few
+from backtrail.tentaizu import BLANK, EMPTY, HOLE, STAR, Cell, Scene
 
 MAX_COLUMNS = 100
+MAX_CELLS_NAMED = 24
 
 _LOOKS = {
     BLANK: click.style(BLANK, dim=True),
@@ -23,29 +22,26 @@ _LOOKS = {
 }
 
 
-def board_text(
-    board: Board,
-    *,
-    stars: Iterable[Cell] = (),
-    empty: Iterable[Cell] = (),
-    lit: Iterable[Cell] = (),
-    fresh: Iterable[Cell] = (),
-    wrong: Iterable[Cell] = (),
-    labels: Mapping[Cell, str] | None = None,
-) -> str:
-    """The board with its rows and columns numbered from 1, in the symbols of a board file.
+def scene_text(scene: Scene) -> str:
+    """A scene's board with its rows and columns numbered from 1, in the symbols of a board file.
 
     Brackets pick cells out, so that nothing depends on colour: `[lit]`, `(fresh)` and `!wrong!`.
-    `labels` take the place of their cells' symbols.
+    A supposed star is `+`, a cell supposed empty `o`, and a shared cell `~`.
 
-    >>> print(click.unstyle(board_text(Board(["1..", "..?"]), stars=[(1, 1)], lit=[(0, 0)])))
+    >>> from backtrail.tentaizu import Board
+    >>> scene = Scene(Board(["1..", "..?"]), stars=[(1, 1)], lit=[(0, 0)])
+    >>> print(click.unstyle(scene_text(scene)))
         1  2  3
     1  [1] .  .
     2   .  *  ?
     """
-    symbols = dict.fromkeys(empty, EMPTY) | dict.fromkeys(stars, STAR) | dict(labels or {})
+    board, symbols = scene.board, dict.fromkeys(scene.stars, STAR)
+    symbols |= dict.fromkeys(scene.supposed_stars, "+") | dict.fromkeys(scene.supposed_empty, "o")
+    symbols |= dict.fromkeys(scene.shared, "~") | dict.fromkeys(scene.empty, EMPTY)
+    symbols |= scene.labels
     brackets: dict[Cell, tuple[str, str]] = {}
-    for cells, pair, colour in ((lit, "[]", "cyan"), (fresh, "()", "green"), (wrong, "!!", "red")):
+    picked = (scene.lit, "[]", "cyan"), (scene.fresh, "()", "green"), (scene.wrong, "!!", "red")
+    for cells, pair, colour in picked:
         left, right = (click.style(bracket, fg=colour, bold=True) for bracket in pair)
         brackets |= dict.fromkeys(cells, (left, right))
     width = max(map(len, symbols.values()), default=1)
@@ -73,19 +69,19 @@ def wrapped(paragraphs: Iterable[str], lead: str = "") -> str:
     return lead + ("\n" + " " * len(lead)).join(lines)
 
 
-def scene_text(scene: "Scene") -> str:
-    """A scene's board. A supposed star is `+`, a cell supposed empty `o`, and a shared cell `~`."""
-    labels = dict.fromkeys(scene.supposed_stars, "+") | dict.fromkeys(scene.supposed_empty, "o")
-    labels |= dict.fromkeys(scene.shared, "~")
-    return board_text(
-        scene.board,
-        stars=scene.stars,
-        empty=scene.empty,
-        lit=scene.lit,
-        fresh=scene.fresh,
-        wrong=scene.wrong,
-        labels={cell: symbol for cell, symbol in labels.items() if cell not in scene.empty},
-    )
+def some_cells(cells: Iterable[Cell]) -> str:
+    return first_few(map(cell_name, cells), MAX_CELLS_NAMED)
+
+
+def painter(result: object) -> Callable[[Any], None]:
+    """What paints a result on axes. Matplotlib is loaded only if that is called."""
+
+    def paint(axes: Any) -> None:
+        from backtrail.render.tentaizu import views
+
+        views.paint(result, axes)
+
+    return paint
 
 
 def _ruler(columns: int, width: int, gap: int) -> str:

@@ -6,9 +6,9 @@ from backtrail import tentaizu
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
-from backtrail.cli.tentaizu._text import board_text, wrapped
+from backtrail.cli.tentaizu._text import scene_text, wrapped
 from backtrail.core.budget import Budget
-from backtrail.tentaizu import Board
+from backtrail.tentaizu import Board, Scene
 
 
 @click.command()
@@ -32,7 +32,7 @@ def command(source: Source, as_json: bool, timeout: float | None) -> None:
 
 def _check(board: Board, budget: Budget) -> Answer:
     result = tentaizu.check(board, budget=budget)
-    drawn = board_text(board, wrong=result.wrong + result.hints)
+    drawn = scene_text(Scene(board, wrong=result.wrong + result.hints))
     status = Status.ANSWERED if result.status in ("solved", "right") else Status.ANSWERED_NO
     text = f"\n{drawn}\n\n{wrapped([result.text])}"
     return Answer(text, result.to_json(), status, result.status == "impossible")

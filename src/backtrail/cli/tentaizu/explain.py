@@ -13,14 +13,14 @@ from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status, complain, finish, note
 from backtrail.cli.progress import working
 from backtrail.cli.tentaizu._input import Answer, Batch, Source, board_options
-from backtrail.cli.tentaizu._text import board_text, scene_text, wrapped
+from backtrail.cli.tentaizu._text import scene_text, wrapped
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
 from backtrail.io.writing import output_format
-from backtrail.tentaizu import Board
+from backtrail.tentaizu import Board, Scene
 
 if TYPE_CHECKING:
-    from backtrail.tentaizu import Explanation, Replay, Scene
+    from backtrail.tentaizu import Explanation, Replay
 
 TREE_FORMATS = ("svg", "png")
 FORMATS = ("pdf", "gif", *TREE_FORMATS)
@@ -94,7 +94,7 @@ class Explainer:
     as_json: bool
     boards: bool
     keeps_stories: bool
-    stories: list[Iterable["Scene"]] = field(default_factory=list)
+    stories: list[Iterable[Scene]] = field(default_factory=list)
     replays: list["Replay"] = field(default_factory=list)
     stops: list[str] = field(default_factory=list)  # Why explanations were cut short.
 
@@ -152,11 +152,11 @@ class Explainer:
             if self.boards:
                 yield from ("", scene_text(next(scenes)), "")
         if replay.stars is not None:
-            yield from ("", board_text(replay.board, stars=replay.stars))
+            yield from ("", scene_text(Scene(replay.board, stars=replay.stars)))
         yield from ("", replay.ending)
 
     def _opening(self, board: Board) -> list[str]:
-        return ["", board_text(board), "", *([KEY, ""] if self.boards else [])]
+        return ["", scene_text(Scene(board)), "", *([KEY, ""] if self.boards else [])]
 
 
 def _answer(text: str, record: dict[str, object], impossible: bool) -> Answer:

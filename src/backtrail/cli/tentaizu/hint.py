@@ -6,9 +6,9 @@ from backtrail import tentaizu
 from backtrail.cli.options import json_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
-from backtrail.cli.tentaizu._text import board_text, scene_text, wrapped
+from backtrail.cli.tentaizu._text import scene_text, wrapped
 from backtrail.core.budget import Budget
-from backtrail.tentaizu import Board
+from backtrail.tentaizu import Board, Scene
 
 MORE = {
     1: "Add --level 2 to see why, or --level 3 for the answer.",
@@ -42,15 +42,14 @@ def command(source: Source, level: int, as_json: bool, timeout: float | None) ->
         advice = tentaizu.hint(board, level, budget=budget)
         at_fault = advice.status in ("wrong", "impossible")
         if advice.step:
-            scene = tentaizu.step_scene(board, advice.step, "")
-            drawn, words = scene_text(scene), list(scene.caption)
+            scene, words = tentaizu.step_scene(board, advice.step, ""), advice.step.paragraphs()
         elif at_fault:
-            drawn, words = board_text(board, wrong=advice.look), [advice.text]
+            scene, words = Scene(board, wrong=advice.look), [advice.text]
         else:
-            drawn, words = board_text(board, lit=advice.look), [advice.text]
+            scene, words = Scene(board, lit=advice.look), [advice.text]
             words += [MORE[level]] if advice.status == "step" else []
         status = Status.ANSWERED_NO if at_fault else Status.ANSWERED
-        text = f"\n{drawn}\n\n{wrapped(words)}"
+        text = f"\n{scene_text(scene)}\n\n{wrapped(words)}"
         return Answer(text, advice.to_json(), status, advice.status == "impossible")
 
     answer_each(source, work, stage="Thinking", as_json=as_json, timeout=timeout, marks_given=False)

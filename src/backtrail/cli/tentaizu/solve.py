@@ -1,8 +1,7 @@
 """`backtrail tentaizu solve`."""
 
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -10,18 +9,11 @@ from backtrail import tentaizu
 from backtrail.cli.options import json_option, output_option, timeout_option
 from backtrail.cli.output import Status
 from backtrail.cli.tentaizu._input import Answer, Source, answer_each, board_options
-from backtrail.cli.tentaizu._text import board_text, wrapped
+from backtrail.cli.tentaizu._text import painter, scene_text, some_cells, wrapped
 from backtrail.core.budget import Budget
-from backtrail.core.words import cell_name, listed, plural
+from backtrail.core.words import plural
 from backtrail.io.writing import STILL_FORMATS
-from backtrail.tentaizu import Board, Cell
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from backtrail.tentaizu import Verdict
-
-MAX_CELLS_NAMED = 8
+from backtrail.tentaizu import Board, Verdict
 
 
 @click.command("solve")
@@ -60,40 +52,28 @@ def command(
         if verdict.grade_was_cut_short:
             status = Status.LIMIT_REACHED
         text = "" if as_json else verdict_text(verdict)
-        return Answer(text, verdict.to_json(), status, impossible, partial(_paint, verdict))
+        return Answer(text, verdict.to_json(), status, impossible, painter(verdict))
 
     answer_each(source, work, stage="Solving", as_json=as_json, timeout=timeout, output=output)
 
 
-def verdict_text(verdict: "Verdict") -> str:
+def verdict_text(verdict: Verdict) -> str:
     analysis = verdict.analysis
-    board, differences = analysis.board, analysis.differences
-    lines = [board_text(board, stars=analysis.stars, fresh=differences, wrong=verdict.clashing)]
+    lines = [scene_text(verdict.scene())]
     if analysis.status == "unique":
         stars = plural(len(analysis.stars), "star")
         lines.append(_status("unique", "green", f"one solution, with {stars}"))
     elif analysis.other is None:
         lines.append(_status("none", "red", "the board has no solution"))
     else:
-        where = _some(differences)
+        where = some_cells(analysis.differences)
         lines.append(_status("multiple", "yellow", f"a second solution differs at {where}"))
-        lines.append(board_text(board, stars=analysis.other, fresh=differences))
+        lines.append(scene_text(replace(verdict.scene(), stars=analysis.other)))
     remarks = [verdict.clash_text, verdict.grade_text]
     if verdict.clash and not verdict.clash.minimal:
         remarks.insert(1, "With --clash, that search goes on for as long as it takes.")
     return "\n".join([*lines, *(wrapped([remark]) for remark in remarks if remark)])
 
 
-def _paint(verdict: "Verdict", axes: "Axes") -> None:
-    from backtrail.render.tentaizu.views import paint
-
-    paint(verdict, axes)
-
-
 def _status(name: str, colour: str, meaning: str) -> str:
     return f"Status: {click.style(name, fg=colour, bold=True)} ({meaning})."
-
-
-def _some(cells: list[Cell]) -> str:
-    names, rest = list(map(cell_name, cells[:MAX_CELLS_NAMED])), cells[MAX_CELLS_NAMED:]
-    return listed([*names, plural(len(rest), "more cell")] if rest else names)

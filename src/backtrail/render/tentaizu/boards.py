@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
@@ -18,7 +17,7 @@ from backtrail.io.writing import STILL_FORMATS, output_format
 from backtrail.render import figures, shapes
 from backtrail.render.figures import BLUE, GOLD, INK, MUTED, PALE_BLUE, PALE_GOLD, PALE_RED, PAPER
 from backtrail.render.shapes import Stamp, lettering, polygon, rectangle
-from backtrail.tentaizu import EMPTY, HOLE, STAR, Board, Cell
+from backtrail.tentaizu import EMPTY, HOLE, STAR, Board, Cell, Scene
 
 Painter = Callable[[Axes], object]
 
@@ -31,60 +30,46 @@ MAX_SHEET_INCHES = 36.0
 DIGIT_HEIGHT, LABEL_HEIGHT = 0.42, 0.23  # In cells.
 
 
-def board_stamps(
-    board: Board,
-    *,
-    stars: Iterable[Cell] = (),
-    empty: Iterable[Cell] = (),
-    lit: Iterable[Cell] = (),
-    shared: Iterable[Cell] = (),
-    fresh: Iterable[Cell] = (),
-    wrong: Iterable[Cell] = (),
-    supposed: Iterable[Cell] = (),
-    fills: Mapping[Cell, str] | None = None,
-    labels: Mapping[Cell, str] | None = None,
-) -> list[Stamp]:
-    """The board with its own marks, and any further `stars` and `empty` cells.
+def board_stamps(board: Board, stars: Sequence[Cell] = ()) -> list[Stamp]:
+    return scene_stamps(Scene(board, stars=stars))
 
-    lit        shaded blue: the hints that a step rests on
-    shared     striped blue: the open cells that those hints share
-    fresh      shaded gold: the cells that it decides
-    wrong      shaded red
-    supposed   hollow stars, for a guess or a second solution
-    fills      a colour for each cell, as in a heat map
-    labels     a few characters for each cell, dark or light to suit its fill
-    """
+
+def scene_stamps(scene: Scene, fills: Mapping[Cell, str] | None = None) -> list[Stamp]:
+    """The board with all that the scene shows. `fills` colour its cells, as in a heat map."""
+    board = scene.board
     colours = dict.fromkeys(board.hints, figures.SHADE) | dict.fromkeys(board.cells(HOLE), MUTED)
     colours |= fills or {}
-    striped = list(shared)
-    for cells, colour in ((lit, LIT), (striped, PALE_BLUE), (fresh, PALE_GOLD), (wrong, PALE_RED)):
+    shaded = scene.lit, scene.shared, scene.fresh, scene.wrong
+    for cells, colour in zip(shaded, (LIT, PALE_BLUE, PALE_GOLD, PALE_RED), strict=True):
         colours |= dict.fromkeys(cells, colour)
     by_colour = defaultdict(list)
     for cell, colour in colours.items():
         by_colour[colour].append(cell)
     by_ink: dict[str, dict[shapes.Spot, str]] = {INK: {}, PAPER: {}}
-    for cell, label in (labels or {}).items():
+    for cell, label in {**scene.labels, **dict.fromkeys(scene.supposed_empty, "○")}.items():
         by_ink[_ink_on(colours.get(cell, PAPER))][cell] = label
     return [
         *(Stamp(shapes.SQUARE, cells, colour) for colour, cells in by_colour.items()),
-        Stamp(STRIPES, striped, LIT),
+        Stamp(STRIPES, scene.shared, LIT),
         shapes.grid(board.height, board.width),
         shapes.frame(board.height, board.width),
-        Stamp(FULL_STAR, [*stars, *board.cells(STAR)], GOLD),
-        Stamp(HOLLOW_STAR, list(supposed), BLUE),
-        Stamp(CROSS, [*empty, *board.cells(EMPTY)], MUTED),
+        Stamp(FULL_STAR, [*scene.stars, *board.cells(STAR)], GOLD),
+        Stamp(HOLLOW_STAR, scene.supposed_stars, BLUE),
+        Stamp(CROSS, [*scene.empty, *board.cells(EMPTY)], MUTED),
         *lettering({cell: board[cell] for cell in board.hints}, DIGIT_HEIGHT, INK, "bold"),
         *(stamp for ink, texts in by_ink.items() for stamp in lettering(texts, LABEL_HEIGHT, ink)),
     ]
 
 
-def draw_board(axes: Axes, board: Board, *, coordinates: bool = True, **marks: Any) -> None:
-    """`marks` go to `board_stamps`. With `coordinates`, rows and columns are numbered from 1."""
-    margin = 0.5 + shapes.FRAME
+def draw_board(
+    axes: Axes, scene: Scene, fills: Mapping[Cell, str] | None = None, coordinates: bool = True
+) -> None:
+    """With `coordinates`, rows and columns are numbered from 1."""
+    board, margin = scene.board, 0.5 + shapes.FRAME
     axes.set_xlim(-margin, board.width - 1 + margin)
     axes.set_ylim(board.height - 1 + margin, -margin)
     axes.set_aspect("equal")
-    shapes.draw_stamps(axes, board_stamps(board, **marks))
+    shapes.draw_stamps(axes, scene_stamps(scene, fills))
     if not coordinates:
         axes.set_axis_off()
         return

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError
@@ -20,8 +20,7 @@ from backtrail.render.page import (
     wrap,
 )
 from backtrail.render.shapes import Spot, lettering
-from backtrail.render.tentaizu.boards import board_stamps
-from backtrail.render.tentaizu.scenes import scene_marks
+from backtrail.render.tentaizu.boards import scene_stamps
 from backtrail.tentaizu import (
     EMPTY,
     GRADES,
@@ -30,6 +29,7 @@ from backtrail.tentaizu import (
     Board,
     Book,
     Entry,
+    Scene,
     analyze,
     explain,
     step_scene,
@@ -206,12 +206,13 @@ def _draw_puzzle(page: Page, entry: Entry, slot: Area, answer_page: int | None) 
     if answer_page:
         notes.append(f"answer on page {answer_page}")
     caption = f"{entry.grade or 'several solutions'} · {total}"
-    _print_board(page, _captioned(page, entry, slot, caption, " · ".join(notes)), board)
+    _print_board(page, _captioned(page, entry, slot, caption, " · ".join(notes)), Scene(board))
 
 
 def _draw_answer(page: Page, entry: Entry, slot: Area) -> None:
     caption = plural(len(entry.stars), "star") if entry.grade else "one of several"
-    _print_board(page, _captioned(page, entry, slot, caption), entry.board, stars=entry.stars)
+    box = _captioned(page, entry, slot, caption)
+    _print_board(page, box, Scene(entry.board, stars=entry.stars))
 
 
 def _cell_size(board: Board, slot: Area) -> float:
@@ -258,8 +259,8 @@ TECHNIQUES = {
 }
 
 
-def _print_board(page: Page, box: Area, board: Board, **marks: Any) -> None:
-    page.board(box, board.height, board.width, board_stamps(board, **marks))
+def _print_board(page: Page, box: Area, scene: Scene) -> None:
+    page.board(box, scene.board.height, scene.board.width, scene_stamps(scene))
 
 
 def _draw_cover(page: Page, title: str, entries: Sequence[Entry], answers_from: int | None) -> None:
@@ -274,7 +275,7 @@ def _draw_title_page(page: Page, title: str, entries: Sequence[Entry]) -> None:
     cell = 36 * page.scale
     width, height = EMBLEM.width * cell, EMBLEM.height * cell
     box = Area(page.body.left + (page.body.width - width) / 2, 0.52 * page.height, width, height)
-    _print_board(page, box, EMBLEM)
+    _print_board(page, box, Scene(EMBLEM))
 
 
 def _draw_contents(page: Page, headings: Sequence[Heading], entries: Sequence[Entry]) -> None:
@@ -301,9 +302,8 @@ def _draw_techniques(page: Page) -> None:
     slots = Area(left, below, width, top + height - below).divide(len(TECHNIQUES), 1, size)
     for (board, advice), slot in zip(TECHNIQUES.items(), slots, strict=True):
         step, side = explain(board)[0], min(128, slot.height - 14)
-        marks = scene_marks(step_scene(board, step, ""))
         box = Area(left + 10, slot.top + 14, side, side)
-        _print_board(page, box, board, **marks)
+        _print_board(page, box, step_scene(board, step, ""))
         numbers: dict[Spot, str] = {(-0.75, line): str(line + 1) for line in range(board.width)}
         numbers |= {(line, -0.75): str(line + 1) for line in range(board.height)}
         page.board(box, board.height, board.width, lettering(numbers, 0.19, MUTED))
@@ -348,7 +348,7 @@ def _rules(page: Page, entries: Sequence[Entry], y: float) -> None:
         (middle + 24, "Its solution", analyze(example).stars),
     ):
         page.write(x + side / 2, y - 7, caption, 0.9 * size, colour=MUTED, align="center")
-        _print_board(page, Area(x, y, side, side), example, stars=stars)
+        _print_board(page, Area(x, y, side, side), Scene(example, stars=stars))
 
 
 def _has_totals(entries: Sequence[Entry]) -> bool:

@@ -60,7 +60,7 @@ def scene_figure(scene: Scene, layout: PictureSize | None = None) -> Figure:
     figure.set_layout_engine("none")
     bottom = layout.caption_height + MARGIN / 2
     box = (MARGIN / width, bottom / height, 1 - 2 * MARGIN / width, layout.board_height / height)
-    draw_board(figure.add_axes(box), scene.board, **scene_marks(scene))
+    draw_board(figure.add_axes(box), scene)
 
     def write(x: float, y: float, text: str, **style: Any) -> None:
         figure.text(x / width, y / height, text, color=figures.INK, parse_math=False, **style)
@@ -69,20 +69,6 @@ def scene_figure(scene: Scene, layout: PictureSize | None = None) -> Figure:
     for number, line in enumerate(_caption_lines(scene, width), 1):
         write(MARGIN, layout.caption_height - number * LINE_HEIGHT, line, size=CAPTION_POINTS)
     return figure
-
-
-def scene_marks(scene: Scene) -> dict[str, Any]:
-    """What `draw_board` is to show of a scene."""
-    return {
-        "stars": scene.stars,
-        "empty": scene.empty,
-        "lit": scene.lit,
-        "shared": scene.shared,
-        "fresh": scene.fresh,
-        "wrong": scene.wrong,
-        "supposed": scene.supposed_stars,
-        "labels": dict.fromkeys(scene.supposed_empty, "○"),
-    }
 
 
 def save_scenes(stories: Iterable[Iterable[Scene]], path: PathLike, budget: Budget) -> None:

@@ -1,5 +1,6 @@
 """How Tentaizu's results show themselves: in a notebook, in a file, or as a panel of a sheet."""
 
+from dataclasses import replace
 from functools import partial, singledispatch
 
 from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ from backtrail.tentaizu import (
     Explanation,
     Odds,
     Replay,
+    Scene,
     Verdict,
     closing_scenes,
 )
@@ -36,7 +38,7 @@ def paint(result: object, axes: Axes) -> None:
 
 @paint.register
 def paint_puzzle(board: Board, axes: Axes, label: str = "", coordinates: bool = True) -> None:
-    draw_board(axes, board, coordinates=coordinates)
+    draw_board(axes, Scene(board), coordinates=coordinates)
     set_title(axes, " · ".join(filter(None, [label, board.summary])))
 
 
@@ -48,14 +50,8 @@ def _paint_analysis(analysis: Analysis, axes: Axes) -> None:
 @paint.register
 def _paint_verdict(verdict: Verdict, axes: Axes) -> None:
     analysis = verdict.analysis
-    draw_board(
-        axes,
-        analysis.board,
-        stars=analysis.stars,
-        fresh=analysis.differences,
-        supposed=set(analysis.other or ()) - set(analysis.stars),
-        wrong=verdict.clashing,
-    )
+    only_in_other = sorted(set(analysis.other or ()) - set(analysis.stars))
+    draw_board(axes, replace(verdict.scene(), supposed_stars=only_in_other))
     title = ", ".join(filter(None, [STATUSES[analysis.status], verdict.grade]))
     legend = " (two differ where shaded)" if analysis.differences else ""
     set_title(axes, f"{analysis.board.summary}\n{title}{legend}")
@@ -69,10 +65,7 @@ def _paint_heat_map(odds: Odds, axes: Axes) -> None:
     fills = dict.fromkeys(odds.sure_empty, SAFE)
     fills |= {cell: colours[chance] for cell, chance in odds.uncertain.items()}
     has_room = max(board.height, board.width) <= MAX_LABELLED_SIDE
-    labels = odds.percentages if has_room else {}
-    draw_board(
-        axes, board, stars=odds.sure_stars, empty=odds.sure_empty, fills=fills, labels=labels
-    )
+    draw_board(axes, odds.scene() if has_room else replace(odds.scene(), labels={}), fills)
     set_title(axes, f"{board.summary}\n{odds.summary}")
     if odds.uncertain and not has_room:
         scale = ScalarMappable(Normalize(0, 100), figures.RAMP)

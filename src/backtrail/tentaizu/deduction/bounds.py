@@ -6,13 +6,14 @@ for 3". With no slack a bound decides its cells; with more exceptions than slack
 """
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.steps import Rule
 
 
 class BoundKind(IntEnum):
@@ -23,6 +24,15 @@ class BoundKind(IntEnum):
     PAIR = auto()  # The first hint needs more stars than it can share with the second.
     AT_LEAST = auto()  # The hints need all the stars that are left.
     AT_MOST = auto()  # The hints cannot take all the stars that are left.
+
+
+RULES = {
+    BoundKind.FULL: Rule.ONE_HINT,
+    BoundKind.NEEDS_ALL: Rule.ONE_HINT,
+    BoundKind.PAIR: Rule.TWO_HINTS,
+    BoundKind.AT_LEAST: Rule.TOTAL,
+    BoundKind.AT_MOST: Rule.TOTAL,
+}
 
 
 @dataclass(eq=False, slots=True)
@@ -36,7 +46,15 @@ class Bound:
 
     @property
     def uses_total(self) -> bool:
-        return self.kind in (BoundKind.AT_LEAST, BoundKind.AT_MOST)
+        return self.rule is Rule.TOTAL
+
+    @property
+    def rule(self) -> Rule:
+        return RULES[self.kind]
+
+    def facts(self, position: Position) -> list[Fact]:
+        """What it decides, if it has no slack."""
+        return list(self.expects)
 
 
 def hint_bound(position: Position, hint: Cell, star: bool) -> Bound:
@@ -85,11 +103,14 @@ class LocalRules:
                 self._pairs.add(hint)
         return changed
 
-    def exhaust(self, find: Callable[[], Bound | None], budget: Budget) -> None:
-        """Apply the bounds that `find` gives, until it has no more."""
-        while bound := find():
+    def exhaust(self, budget: Budget, pairs: bool = True) -> list[Bound]:
+        """Take every step by rule 1, and with `pairs` by rule 2. Return them."""
+        steps = []
+        while bound := self.next_bound() if pairs else self.one_hint():
             budget.check()
             self.apply(bound.expects)
+            steps.append(bound)
+        return steps
 
     def next_bound(self) -> Bound | None:
         return self.one_hint() or self.two_hints()

@@ -8,6 +8,7 @@ from backtrail.tentaizu.board import Board, Cell
 from backtrail.tentaizu.deduction.chains import MAX_LINKS, Agenda, BoundIndex, Chain, Supposition
 from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.deduction.prover import Prover, fewest_hints, forced_cells
+from backtrail.tentaizu.deduction.steps import Rule
 from backtrail.tentaizu.deduction.totals import MAX_HINTS, tight_total_bounds
 
 REACHES = (2, 3, 5, None)  # How many rings of hints around a cell to try, in turn.
@@ -48,6 +49,7 @@ class Proof(Reason):
 
     branches: tuple[Branch, ...]
     besides: tuple[Fact, ...]
+    rule = Rule.CASES
 
     def facts(self, position: Position) -> list[Fact]:
         return [*position.with_twins(self.fact, self.hints), *self.besides]

@@ -21,6 +21,7 @@ from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.bounds import Bound, BoundKind, hint_bound, pair_bound
 from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.deduction.prover import fewest_hints
+from backtrail.tentaizu.deduction.steps import Rule
 from backtrail.tentaizu.deduction.totals import tight_total_bounds
 
 # How hard a link is to read, which settles ties between chains on equally many hints.
@@ -34,7 +35,7 @@ EFFORT = {
 
 T = TypeVar("T")
 
-MAX_LINKS = 5  # links, the broken bound included
+MAX_LINKS = 5  # The broken bound among them.
 MIN_CHAIN_HINTS = 3  # What two hints decide without the total, rule 2 has found.
 MAX_CHAIN_HINTS = 7
 TOTAL_SLACK = 2
@@ -60,6 +61,7 @@ class Chain:
     broken: Bound
     hints: frozenset[Cell]
     effort: int
+    rule = Rule.CHAIN
 
     @property
     def uses_total(self) -> bool:

@@ -13,7 +13,7 @@ from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.deduction.prover import forced_cells
 from backtrail.tentaizu.deduction.totals import TotalRule
 
-Argument = Bound | Chain | Proof
+Argument = Bound | Chain | Proof  # Each has its `rule`, `hints`, `uses_total` and `facts`.
 
 
 class Deducer:
@@ -78,8 +78,7 @@ class Deducer:
 def some_solutions(board: Board, budget: Budget) -> list[frozenset[Cell]]:
     """Up to two solutions. Rules 1 and 2 go first, so few boards have to load the tuned solver."""
     position = Position(board)
-    local = LocalRules(position)
-    local.exhaust(local.next_bound, budget)
+    LocalRules(position).exhaust(budget)
     return solutions_from(position, budget)
 
 

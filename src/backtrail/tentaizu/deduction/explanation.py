@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from typing import overload
 
 from backtrail.core.budget import Budget, as_budget
@@ -12,13 +13,13 @@ from backtrail.core.errors import LimitReached
 from backtrail.core.words import cell_name
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction import wording
-from backtrail.tentaizu.deduction.bounds import Bound, BoundKind
+from backtrail.tentaizu.deduction.bounds import Bound
 from backtrail.tentaizu.deduction.cases import Branch, Proof
 from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
 from backtrail.tentaizu.deduction.deducer import Deducer
 from backtrail.tentaizu.deduction.position import Fact, Position, stars_and_empty
-from backtrail.tentaizu.deduction.steps import GRADES, Case, Link, Rule, Step, as_json
+from backtrail.tentaizu.deduction.steps import GRADES, Case, Link, Step, as_json
 from backtrail.tentaizu.deduction.wording import (
     amount,
     facts_text,
@@ -29,14 +30,6 @@ from backtrail.tentaizu.deduction.wording import (
 )
 
 LARGE_BOARD = 10_000  # Cells.
-
-RULES = {
-    BoundKind.FULL: Rule.ONE_HINT,
-    BoundKind.NEEDS_ALL: Rule.ONE_HINT,
-    BoundKind.PAIR: Rule.TWO_HINTS,
-    BoundKind.AT_LEAST: Rule.TOTAL,
-    BoundKind.AT_MOST: Rule.TOTAL,
-}
 
 
 @dataclass(frozen=True)
@@ -167,16 +160,14 @@ def narrate(deducer: Deducer) -> Iterator[Step]:
             case Proof():
                 step = _cases_step(position, argument)
         yield step
-        deducer.apply(
-            [(cell, True) for cell in step.stars] + [(cell, False) for cell in step.empty]
-        )
+        deducer.apply([*product(step.stars, [True]), *product(step.empty, [False])])
         budget.report("Explaining", cells - len(position.open), cells)
 
 
 def _bound_step(position: Position, bound: Bound) -> Step:
     text, reason = wording.deduction(position, bound)
     return Step(
-        RULES[bound.kind],
+        bound.rule,
         *stars_and_empty(bound.expects),
         because=tuple(sorted(bound.hints)),
         uses_total=bound.uses_total,
@@ -193,7 +184,7 @@ def _chain_step(position: Position, chain: Chain) -> Step:
     broken = chain.broken
     breaks = "the total" if broken.uses_total else hint_names(position.board, broken.hints)
     return Step(
-        Rule.CHAIN,
+        chain.rule,
         *stars_and_empty(facts),
         because=tuple(sorted(chain.hints)),
         uses_total=chain.uses_total,
@@ -236,7 +227,7 @@ def _cases_step(position: Position, proof: Proof) -> Step:
     total = " with the stars that are left" if proof.uses_total else ""
     fail = {1: "", 2: ": both cases fail"}.get(len(cases), f": all {number(len(cases))} cases fail")
     return Step(
-        Rule.CASES,
+        proof.rule,
         *stars_and_empty(proof.facts(position)),
         because=proof.hints,
         uses_total=proof.uses_total,

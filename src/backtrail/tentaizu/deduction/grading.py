@@ -10,15 +10,12 @@ from typing import NamedTuple
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.tentaizu.board import Board, Cell, Rows, as_board
-from backtrail.tentaizu.deduction.bounds import Bound, LocalRules
-from backtrail.tentaizu.deduction.cases import Proof
+from backtrail.tentaizu.deduction.bounds import LocalRules
 from backtrail.tentaizu.deduction.deducer import Deducer, solutions_from, some_solutions
 from backtrail.tentaizu.deduction.position import Position
 from backtrail.tentaizu.deduction.steps import GRADES, Rule
 from backtrail.tentaizu.deduction.totals import TotalRule
 
-# What a step costs for each hint that it cites. The total counts as one.
-EFFORT = {Rule.ONE_HINT: 1, Rule.TWO_HINTS: 2, Rule.TOTAL: 3, Rule.CHAIN: 4, Rule.CASES: 6}
 # The effort that puts a board half-way through its grade.
 HALF_WAY = {"easy": 13, "medium": 23, "hard": 36, "expert": 70}
 
@@ -35,11 +32,11 @@ def grade(board: Board | Rows, *, budget: Budget | None = None) -> str | None:
     ('easy', 'hard')
     """
     position, budget = Position(as_board(board)), as_budget(budget)
-    by_hints = _grade_by_hints(position, budget)
+    by_hints = grade_by_hints(position, budget)
     solutions = solutions_from(position, budget)
     if len(solutions) != 1:
         return None
-    return by_hints or _grade_beyond_hints(position, solutions[0], budget)
+    return by_hints or grade_beyond_hints(position, solutions[0], budget)
 
 
 def difficulty(board: Board | Rows, *, budget: Budget | None = None) -> float | None:
@@ -54,24 +51,6 @@ def difficulty(board: Board | Rows, *, budget: Budget | None = None) -> float | 
     board, budget = as_board(board), as_budget(budget)
     solutions = some_solutions(board, budget)
     return rate(board, solutions[0], budget).difficulty if len(solutions) == 1 else None
-
-
-def grade_of(board: Board, solution: Set[Cell], budget: Budget) -> str:
-    """The grade of a board whose only solution is known, so that none has to be searched for."""
-    position = Position(board)
-    return _grade_by_hints(position, budget) or _grade_beyond_hints(position, solution, budget)
-
-
-def is_nearly_done_by_hints(board: Board, budget: Budget) -> bool:
-    """Whether rules 1 and 2 leave at most one star, or one empty cell, for the total to find.
-
-    >>> is_nearly_done_by_hints(Board([".1.1."], total=1), Budget())
-    True
-    """
-    position = Position(board)
-    _grade_by_hints(position, budget)
-    stars = position.left or 0
-    return min(stars, len(position.open) - stars) <= 1
 
 
 def rate(board: Board, solution: Set[Cell], budget: Budget) -> Rating:
@@ -93,39 +72,34 @@ def _rounds(deducer: Deducer) -> Iterator[tuple[Rule, float]]:
     while not position.is_finished():
         deducer.budget.check()
         if bounds := deducer.local.all_easiest():
-            rule = Rule(len(bounds[0].hints))
             steps = {frozenset(bound.expects) for bound in bounds}
-            yield rule, rule * EFFORT[rule] * sum(1 / n for n in range(1, len(steps) + 1))
+            rule, cited = bounds[0].rule, len(bounds[0].hints)
+            yield rule, cited * rule.effort * sum(1 / n for n in range(1, len(steps) + 1))
             deducer.apply(frozenset().union(*steps))
             continue
         argument = deducer.easiest()
         assert argument is not None
-        if isinstance(argument, Bound):
-            rule, choices, facts = Rule.TOTAL, 1, list(argument.expects)
-        elif isinstance(argument, Proof):
-            rule, choices, facts = Rule.CASES, 1, argument.facts(position)
-        else:
-            rule, facts = Rule.CHAIN, argument.facts(position)
-            choices = max(1, len(deducer.chains.agenda.found))
-        cited = len(argument.hints) + argument.uses_total
-        yield rule, cited * EFFORT[rule] * (1 + 1 / choices) / 2  # Half of it is the search.
-        deducer.apply(facts)
+        rule, cited = argument.rule, len(argument.hints) + argument.uses_total
+        choices = max(1, len(deducer.chains.agenda.found)) if rule is Rule.CHAIN else 1
+        yield rule, cited * rule.effort * (1 + 1 / choices) / 2  # Half of it is the search.
+        deducer.apply(argument.facts(position))
 
 
-def _grade_by_hints(position: Position, budget: Budget) -> str | None:
+def grade_by_hints(position: Position, budget: Budget) -> str | None:
     """Go as far as rules 1 and 2 do. Return the grade if that is far enough.
 
     Deciding a cell never spoils an argument by rules 1 to 3, so the order of steps is no matter.
     """
     local = LocalRules(position)
-    for name, find in (("easy", local.one_hint), ("medium", local.next_bound)):
-        local.exhaust(find, budget)
+    for rule in (Rule.ONE_HINT, Rule.TWO_HINTS):
+        local.exhaust(budget, pairs=rule is Rule.TWO_HINTS)
         if position.is_finished():
-            return name
+            return rule.grade
     return None
 
 
-def _grade_beyond_hints(position: Position, solution: Set[Cell], budget: Budget) -> str:
+def grade_beyond_hints(position: Position, solution: Set[Cell], budget: Budget) -> str:
+    """The grade of a position at which rules 1 and 2 are stuck."""
     return "hard" if finish_by_total(position, solution, budget) else "expert"
 
 
@@ -134,5 +108,5 @@ def finish_by_total(position: Position, solution: Set[Cell], budget: Budget) -> 
     local, totals = LocalRules(position), TotalRule(position, solution, budget)
     while bound := totals.next_bound():
         local.apply(bound.expects)
-        local.exhaust(local.next_bound, budget)
+        local.exhaust(budget)
     return not position.open

@@ -5,10 +5,7 @@ from contextlib import contextmanager
 
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, STAR, Board, Cell
 
-Fact = tuple[Cell, bool]
-
-
-"""A cell, and whether it holds a star."""
+Fact = tuple[Cell, bool]  # A cell, and whether it holds a star.
 
 
 class Position:

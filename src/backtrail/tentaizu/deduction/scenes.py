@@ -1,36 +1,14 @@
 """What to show for each step of an explanation or a search, in a terminal or in a picture."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.board import Board, Cell, Scene
 from backtrail.tentaizu.deduction.explanation import Explanation
 from backtrail.tentaizu.deduction.replay import Replay
 from backtrail.tentaizu.deduction.steps import Step
 
-Cells = tuple[Cell, ...]
-
-
-@dataclass(frozen=True)
-class Scene:
-    """A board as it stands after a step, with a title and a caption in paragraphs.
-
-    lit, fresh, wrong               the hints that the step rests on, its cells, and what breaks
-    shared                          the open cells that its two hints share
-    supposed_stars, supposed_empty  what holds only under a supposition or a guess
-    """
-
-    board: Board
-    title: str
-    caption: tuple[str, ...] = ()
-    stars: Cells = ()
-    empty: Cells = ()
-    lit: Cells = ()
-    shared: Cells = ()
-    fresh: Cells = ()
-    wrong: Cells = ()
-    supposed_stars: Cells = ()
-    supposed_empty: Cells = ()
+Cells = Sequence[Cell]
 
 
 def step_scene(board: Board, step: Step, title: str, stars: Cells = (), empty: Cells = ()) -> Scene:
@@ -39,9 +17,9 @@ def step_scene(board: Board, step: Step, title: str, stars: Cells = (), empty: C
     return Scene(
         board,
         title,
-        tuple(step.paragraphs()),
-        stars + step.stars,
-        empty + step.empty,
+        step.paragraphs(),
+        (*stars, *step.stars),
+        (*empty, *step.empty),
         lit=step.because,
         shared=step.shared,
         fresh=fresh,
@@ -53,7 +31,7 @@ def step_scene(board: Board, step: Step, title: str, stars: Cells = (), empty: C
 
 def step_scenes(explanation: Explanation) -> Iterator[Scene]:
     """A scene for each step."""
-    scene = Scene(explanation.board, "")
+    scene = Scene(explanation.board)
     for number, step in enumerate(explanation, 1):
         title = f"Step {number} of {len(explanation)}: {step.rule.title}"
         scene = step_scene(explanation.board, step, title, scene.stars, scene.empty)

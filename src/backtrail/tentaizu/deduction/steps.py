@@ -12,24 +12,28 @@ GRADES = ("easy", "medium", "hard", "expert")
 class Rule(IntEnum):
     """The rules, easiest first.
 
+    title    what a step by it is called
+    grade    that of a board on which it is the hardest rule needed
+    effort   what a step adds to the difficulty, for each hint that it cites
+
     >>> Rule.TOTAL == 3, Rule.TOTAL.title, Rule.TOTAL.grade
     (True, 'The total', 'hard')
     """
 
-    ONE_HINT = 1
-    TWO_HINTS = 2
-    TOTAL = 3
-    CHAIN = 4
-    CASES = 5
+    title: str
+    grade: str
+    effort: int
 
-    @property
-    def title(self) -> str:
-        return ("One hint", "Two hints", "The total", "Suppose", "Cases")[self - 1]
+    ONE_HINT = 1, "One hint", "easy", 1
+    TWO_HINTS = 2, "Two hints", "medium", 2
+    TOTAL = 3, "The total", "hard", 3
+    CHAIN = 4, "Suppose", "expert", 4
+    CASES = 5, "Cases", "expert", 6
 
-    @property
-    def grade(self) -> str:
-        """The grade of a board on which this is the hardest rule needed."""
-        return GRADES[min(self, len(GRADES)) - 1]
+    def __new__(cls, number: int, title: str, grade: str, effort: int) -> "Rule":
+        rule = int.__new__(cls, number)
+        rule._value_, rule.title, rule.grade, rule.effort = number, title, grade, effort
+        return rule
 
 
 def as_json(result: object, names: str) -> dict[str, object]:

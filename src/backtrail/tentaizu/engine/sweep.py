@@ -97,9 +97,7 @@ class Transition(dict[int, range]):
 def transitions(region: Region, order: list[Group]) -> Iterator[Transition]:
     room = region.room()
     fields: dict[int, int] = {}
-    vacant: list[
-        int
-    ] = []  # A finished hint needs 0, so a later transition can use its field again.
+    vacant: list[int] = []  # A finished hint needs 0, so its field can be used again.
     for cells, hints in order:
         begun = unit = 0
         for hint in hints:

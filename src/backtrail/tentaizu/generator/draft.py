@@ -179,7 +179,6 @@ def _draft(request: Request, stars: set[int], order: list[int], opposite: dict[i
 def _stuck_cells(draft: Draft, request: Request, budget: Budget) -> set[int]:
     """The cells that the rules leave open, but for isolated stars if the total will find those."""
     position = Position(draft.board(None))
-    rules = LocalRules(position)
-    rules.exhaust(rules.one_hint if request.grade == "easy" else rules.next_bound, budget)
+    LocalRules(position).exhaust(budget, pairs=request.grade != "easy")
     cells = {cells_in([row], [column], request.width)[0] for row, column in position.open}
     return cells.difference(draft.isolated_stars()) if request.may_use_total else cells

@@ -115,9 +115,8 @@ def drop_hints_at_grade(draft: Draft, grade: str, budget: Budget) -> None:
             draft.drop(hint)
         else:
             kept.append(hint)
-    if (
-        grade == "hard"
-    ):  # Rule 3 is slow to fail, so it is asked only about boards with one solution.
+    # Rule 3 is slow to fail, so it is asked only about boards with one solution.
+    if grade == "hard":
         drop_with_total(Swaps(draft, budget), kept, rules_do_without)
 
 
@@ -169,7 +168,7 @@ class Justifications:
         self.solution, self.pairs, self.budget = solution, pairs, budget
         self.grounds: dict[Cell, list[Cell]] = {}
         self.resting_on: dict[Cell, set[Cell]] = defaultdict(set)
-        self.remember(self.deduce())
+        self.remember(LocalRules(self.position).exhaust(budget, pairs))
 
     def try_without(self, hints: list[Cell], use_total: bool) -> bool:
         """Drop some hints if the rules get as far without them. Otherwise leave all as it was."""
@@ -180,7 +179,7 @@ class Justifications:
             position.drop(hint)
         for cell in self.in_doubt_without(hints):
             position.reopen(cell)
-        steps = self.deduce()
+        steps = LocalRules(position).exhaust(self.budget, self.pairs)
         if position.open == was_open or (use_total and self.total_finishes()):
             self.remember(steps)
             return True
@@ -194,15 +193,6 @@ class Justifications:
         finished = finish_by_total(self.position, self.solution, self.budget)
         self.return_to(was_open)
         return finished
-
-    def deduce(self) -> list[Bound]:
-        rules, steps = LocalRules(self.position), []
-        find = rules.next_bound if self.pairs else rules.one_hint
-        while bound := find():
-            self.budget.check()
-            rules.apply(bound.expects)
-            steps.append(bound)
-        return steps
 
     def return_to(self, open_cells: Set[Cell]) -> None:
         for cell in self.position.open - open_cells:

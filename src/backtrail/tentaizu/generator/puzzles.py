@@ -9,7 +9,8 @@ from backtrail.core.checks import check_seed
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
-from backtrail.tentaizu.deduction.grading import Rating, grade_of, is_nearly_done_by_hints, rate
+from backtrail.tentaizu.deduction.grading import Rating, grade_beyond_hints, grade_by_hints, rate
+from backtrail.tentaizu.deduction.position import Position
 from backtrail.tentaizu.engine.tiers import tuned_counter, tuned_small_boards, tuned_solver
 from backtrail.tentaizu.formats import to_address
 from backtrail.tentaizu.generator.draft import scatter, scatter_symmetric
@@ -172,10 +173,13 @@ def _attempt(request: Request, random: Random, budget: Budget, strict: bool) -> 
         drop_hints_at_grade(draft, grade, budget)
         needs_total = grade == "hard"
     board, stars = draft.board(request.total), tuple(map(draft.place, sorted(draft.stars)))
-    if strict and is_nearly_done_by_hints(board, budget):
-        return None
-    if grade and grade_of(board, frozenset(stars), budget) != grade:
-        return None
+    if grade:
+        position = Position(board)
+        by_hints, left = grade_by_hints(position, budget), position.left or 0
+        if strict and min(left, len(position.open) - left) <= 1:  # The total has too little to do.
+            return None
+        if grade != (by_hints or grade_beyond_hints(position, frozenset(stars), budget)):
+            return None
     return NewPuzzle(board, stars, needs_total)
 
 
