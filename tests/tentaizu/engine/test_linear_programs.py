@@ -3,7 +3,7 @@ import pytest
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.engine.regions import partition_of
-from backtrail.tentaizu.engine.solver.linear_programs import Equations, bound, parity
+from backtrail.tentaizu.engine.solver.linear_programs import Equations, bound
 from benchmarks.tentaizu_boards import extreme_total, planted
 from tests.tentaizu.oracles import brute_force, planted_board
 
@@ -13,8 +13,7 @@ def relaxed(region, sign):
 
 
 @pytest.mark.slow
-def test_bounds_and_parity_hold_for_every_solution():
-    parities = set()
+def test_bounds_hold_for_every_solution():
     for seed in range(60):
         board = Board(planted_board(seed, 3, 5, 0.3, 0.25).rows, None)
         solutions = brute_force(board)
@@ -22,9 +21,6 @@ def test_bounds_and_parity_hold_for_every_solution():
             cells = {divmod(cell, 5) for group in region.groups for cell in group.cells}
             counts = {len(cells.intersection(stars)) for stars in solutions}
             assert relaxed(region, 1) <= min(counts) <= max(counts) <= relaxed(region, -1)
-            parities.add(odd := parity(region, Budget()))
-            assert odd is None or {count % 2 for count in counts} == {odd}
-    assert parities == {0, 1, None}
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -76,6 +76,11 @@ def test_the_extreme_total_of_a_wide_region(most):
     assert solutions_found(Board(case.rows, extreme + (1 if most else -1))) == 0
 
 
+def test_a_total_just_inside_the_extreme_of_a_wide_region():
+    case = planted(3, 24, 24, 0.35, "bricks")
+    assert solutions_found(Board(case.rows, extreme_total(case, most=True) - 2)) == 2
+
+
 def test_counts_that_step_by_two_leave_gaps():
     # One star meets all three hints, or each has its own.
     tile = [".????", "?1?1.", "??.??", "??1??", "??.??", "?????"]

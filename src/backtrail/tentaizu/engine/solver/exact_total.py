@@ -5,7 +5,7 @@ filling   how many stars lie in each of a part's groups
 plan      a count for each part, such that they add up to the total
 
 A narrow region is swept, which gives its counts exactly. A wide one starts with every count that
-cheap bounds allow, and asks an integer program only about those that a plan needs. Both have:
+its linear relaxation allows, and asks an integer program about those that a plan needs. Both have:
 
 counts             every count that the part can hold, and perhaps some that it cannot
 preferred_counts   the same, the easiest to confirm first
@@ -69,14 +69,7 @@ class Wide:
         self.equations = linear_programs.Equations.of(region)
         self.known: dict[int, Filling] = {}
         self.size = sum(map(len, self.groups))
-        self.counts = between(0, self.size)
-        if (parity := linear_programs.parity(region, budget)) is not None:
-            self.counts &= int("01" * self.size, 2) << parity
-
-    def tighten(self) -> None:
-        self.counts &= self.onwards_from(
-            linear_programs.bound(self.equations, self.sign, self.budget)
-        )
+        self.counts = self.onwards_from(linear_programs.bound(self.equations, sign, budget))
 
     def onwards_from(self, count: int) -> Counts:
         """`count`, and the counts that are less extreme."""
@@ -145,26 +138,6 @@ class Totals:
         """The plans that nothing has ruled out yet."""
         layers = [[(0, count, 0) for count in part.preferred_counts()] for part in self.parts]
         return Paths(layers).with_count(self.left)
-
-    def seems_possible(self) -> bool:
-        """Is a plan left once the wide regions' bounds are tight?"""
-        if next(self.plans(), None):
-            for part in self.wide:
-                part.tighten()
-        return next(self.plans(), None) is not None
-
-    def extreme(self) -> Flags | None:
-        """A solution with the fewest stars or the most, or None if that rules out the total."""
-        for part in self.wide:
-            if part.counts:
-                part.confirm(members(part.counts)[:: self.sign][0])
-        if not next(self.plans(), None):
-            return None
-        counts = [members(part.counts)[:: self.sign][0] for part in self.parts]
-        return self.picture(
-            first_cells(part.groups, next(part.fillings(count)))
-            for part, count in zip(self.parts, counts, strict=True)
-        )
 
     def confirmed_plans(self) -> Iterator[list[int]]:
         done: list[list[int]] = []

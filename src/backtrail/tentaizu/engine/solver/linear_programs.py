@@ -29,33 +29,22 @@ FIRST_SECONDS = 4.0
 
 
 class Equations(NamedTuple):
-    """A has a 1 at each pair of `hints` and `groups`, and x lies between 0 and `sizes`."""
+    """`matrix @ x == needs`, with x between 0 and `sizes`."""
 
-    hints: NDArray[np.intp]
-    groups: NDArray[np.intp]
+    matrix: Any
     needs: Floats
     sizes: Floats
 
     @classmethod
     def of(cls, region: Region) -> "Equations":
+        from scipy.sparse import csr_array
+
         number = {hint: place for place, hint in enumerate(region.needs)}
         hints = [number[hint] for group in region.groups for hint in group.hints]
         groups = [place for place, group in enumerate(region.groups) for _ in group.hints]
+        matrix = csr_array((np.ones(len(hints)), tuple(np.array([hints, groups], np.int32))))
         needs = np.array(list(region.needs.values()), float)
-        sizes = np.array([len(group.cells) for group in region.groups], float)
-        return cls(np.array(hints), np.array(groups), needs, sizes)
-
-    def matrix(self) -> Any:
-        from scipy.sparse import csr_array
-
-        places = self.hints.astype(np.int32), self.groups.astype(np.int32)
-        return csr_array((np.ones(len(self.hints)), places))
-
-    def sum_by_hint(self, values: Floats) -> Floats:
-        return np.asarray(np.bincount(self.hints, values[self.groups]), float)
-
-    def sum_by_group(self, values: Floats) -> Floats:
-        return np.asarray(np.bincount(self.groups, values[self.hints]), float)
+        return cls(matrix, needs, np.array([len(group.cells) for group in region.groups], float))
 
 
 def bound(equations: Equations, sign: int, budget: Budget) -> int:
@@ -66,7 +55,7 @@ def bound(equations: Equations, sign: int, budget: Budget) -> int:
     multipliers prove a bound, and HiGHS, which only suggests the best ones, need not be believed.
     """
     multipliers = wait_for(lambda: _best_multipliers(equations, sign), budget)
-    margins = sign - equations.sum_by_group(multipliers)
+    margins = sign - equations.matrix.T @ multipliers
     proved = multipliers @ equations.needs + np.minimum(margins, 0) @ equations.sizes
     return sign * math.ceil(proved - ROUNDING_MARGIN)
 
@@ -77,37 +66,12 @@ def _best_multipliers(equations: Equations, sign: int) -> Floats:
 
     result = linprog(
         np.full(len(equations.sizes), sign),
-        A_eq=equations.matrix(),
+        A_eq=equations.matrix,
         b_eq=equations.needs,
         bounds=[(0, size) for size in equations.sizes],
         options={"time_limit": MAX_SECONDS},
     )
     return np.asarray(result.eqlin.marginals if result.success else 0 * equations.needs, float)
-
-
-def parity(region: Region, budget: Budget) -> int | None:
-    """0 if the region's solutions all have an even number of stars, 1 if odd, and else None.
-
-    It is fixed if some set of hints covers every group an odd number of times. Gaussian elimination
-    over GF(2) finds out. A hint's row has its need in the lowest bit, then a bit for each group.
-    """
-    rows = {hint: region.needs[hint] % 2 for hint in sorted(region.needs)}
-    for place, group in enumerate(sorted(region.groups), 1):
-        for hint in group.hints:
-            rows[hint] |= 1 << place
-    pivots: dict[int, int] = {}
-
-    def reduced(row: int) -> int:
-        budget.check()
-        while row.bit_length() in pivots:
-            row ^= pivots[row.bit_length()]
-        return row
-
-    for row in rows.values():
-        if (rest := reduced(row)) > 1:
-            pivots[rest.bit_length()] = rest
-    rest = reduced((2 << len(region.groups)) - 2)
-    return rest if rest <= 1 else None
 
 
 class Side(NamedTuple):
@@ -160,7 +124,7 @@ def optimise_within(
 def is_solution(stars: Floats, equations: Equations, sides: list[Side]) -> bool:
     return bool(
         ((stars >= 0) & (stars <= equations.sizes)).all()
-        and (equations.sum_by_hint(stars) == equations.needs).all()
+        and (equations.matrix @ stars == equations.needs).all()
         and all(side.lowest <= side.weights @ stars <= side.highest for side in sides)
     )
 
@@ -170,7 +134,7 @@ def run_highs(
 ) -> Any:
     from scipy import optimize
 
-    constraints = [(equations.matrix(), equations.needs, equations.needs), *sides]
+    constraints = [(equations.matrix, equations.needs, equations.needs), *sides]
     return optimize.milp(
         np.full(len(equations.sizes), sign),
         integrality=1,

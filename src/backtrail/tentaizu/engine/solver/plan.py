@@ -214,21 +214,8 @@ def add_up_regions(board: Board, sign: int, budget: Budget) -> Solutions:
     found: Solutions = []
     for presolve in (True, False):
         totals = Totals(partition, partition.left, sign, budget, presolve)
-        found += [stars for stars in reach_total(board, totals) if stars not in found]
+        reached = map(cells_where, islice(totals.solutions(), 2))
+        found += [stars for stars in reached if stars not in found]
         if len(found) >= 2 or not any(part.is_unconfirmed for part in totals.wide):
             break
     return found[:2]
-
-
-def reach_total(board: Board, totals: Totals) -> Solutions:
-    if not totals.seems_possible():
-        return []
-    if totals.wide:
-        # It is hard to steer towards an extreme, but easy to steer back from one.
-        if (extreme := totals.extreme()) is None:
-            return []
-        search = KernelSearch(board, totals.budget)
-        search.suggest(extreme)
-        if search.find_solution() and explore(search):
-            return search.solutions()
-    return [cells_where(stars) for stars in islice(totals.solutions(), 2)]
