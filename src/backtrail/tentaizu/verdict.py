@@ -13,7 +13,7 @@ from backtrail.tentaizu.board import Board, Scene
 if TYPE_CHECKING:
     from backtrail.tentaizu.deduction.clash import Clash
 
-CLASH_SECONDS = 15.0  # How long a verdict waits for its clash to be made minimal.
+MAX_CLASH_SECONDS = 15.0  # How long a verdict waits for its clash to be made minimal.
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def reach_verdict(
         if analysis.status == "none":
             from backtrail.tentaizu.deduction.clash import find_clash
 
-            clash = find_clash(board, budget, seconds=math.inf if minimal else CLASH_SECONDS)
+            clash = find_clash(board, budget, seconds=math.inf if minimal else MAX_CLASH_SECONDS)
         elif analysis.status == "unique" and wants_grade:
             from backtrail.tentaizu.deduction.grading import rate
 

@@ -73,7 +73,7 @@ def test_only_an_assumed_total_is_doubted(run):
 
 
 def test_a_slow_clash_does_not_hold_up_the_answer(run, monkeypatch):
-    monkeypatch.setattr("backtrail.tentaizu.verdict.CLASH_SECONDS", -1)
+    monkeypatch.setattr("backtrail.tentaizu.verdict.MAX_CLASH_SECONDS", -1)
     board = "stars: 0\n0.1.\n"
     monkeypatch.setattr(clash, "_disjoint_excess", lambda *_: None)
     result = run(board)

@@ -86,7 +86,7 @@ class RegionCount:
     Unless `by_stars` is set, stars are not told apart, and every solution is filed under 0.
     """
 
-    def __init__(self, diagram: Diagram, by_stars: bool, most_entries: int, budget: Budget) -> None:
+    def __init__(self, diagram: Diagram, by_stars: bool, max_entries: int, budget: Budget) -> None:
         self.diagram, self.by_stars, self.budget = diagram, by_stars, budget
         self.entries = sum(len(layer.arcs) for layer in diagram)
         # A large region keeps only some tables, and works out those between again on the way back.
@@ -99,7 +99,7 @@ class RegionCount:
             if place % self.stride == 0:
                 self.tables.append(table)
                 self.entries += size
-            if self.entries + self.stride * size > most_entries:
+            if self.entries + self.stride * size > max_entries:
                 raise TooWide
             table = self.forward(table, layer)
         self.ways = table.get(0, {})

@@ -109,15 +109,17 @@ def drop_hints_at_grade(draft: Draft, grade: str, budget: Budget) -> None:
         cells = list(map(draft.place, draft.with_partner(hint)))
         return justifications.try_without(cells, use_total)
 
-    kept = []
+    swaps, doubtful = Swaps(draft, budget) if grade == "hard" else None, []
     for hint in with_progress(draft.hints, "Dropping hints", budget):
-        if rules_do_without(hint, use_total=False):
-            draft.drop(hint)
-        else:
-            kept.append(hint)
-    # Rule 3 is slow to fail, so it is asked only about boards with one solution.
-    if grade == "hard":
-        drop_with_total(Swaps(draft, budget), kept, rules_do_without)
+        draft.drop(hint)
+        # The compiled search finds a swap sooner than the rules get stuck.
+        swap = next(swaps.at(hint), None) if swaps and swaps.kernels.numpy else None
+        if swap or not rules_do_without(hint, use_total=False):
+            draft.restore(hint)
+            if not swap or swap.gain:
+                doubtful.append(hint)
+    if swaps:  # Rule 3 is slow to fail, so it is asked only about boards with one solution.
+        drop_with_total(swaps, doubtful, rules_do_without)
 
 
 class EditablePosition(Position):
