@@ -60,7 +60,7 @@ def test_limits_exit_with_3(run, monkeypatch):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("text", ["0..1.\n", "0..1" + "." * 60])
+@pytest.mark.parametrize("text", ["0..1.\n", "0..1" + "." * 57])
 @pytest.mark.slow
 def test_the_heat_map_shades_safe_and_even_cells(run, tmp_path, text):
     assert run(text, "-o", tmp_path / "odds.png").exit_code == 0

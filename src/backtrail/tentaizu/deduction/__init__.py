@@ -14,4 +14,10 @@ cases    rule 5: a minimal set of hints, case by case, from the `prover`
 
 `explanation` turns their arguments into `steps`, with `wording`, and `replay` does the same for
 the region search. `scenes` says what to show of each. Users also call `grading`, `advice`, `clash`.
+
+A new rule takes a row in `steps.Rule`, and a call at its place in `Deducer.easiest`. If it gives a
+`Bound`, add its `BoundKind` and `RULES` entry, and its cases in `wording.reason` and
+`wording.contradiction`. Any other `Argument` takes a case in `explanation.narrate`. A rule below
+the expert grade must also be applied in `grading.finish_by_total`, which `grade` and the generator
+use in place of the deducer.
 """

@@ -56,7 +56,7 @@ def bound(equations: Equations, sign: int, budget: Budget) -> int:
     """
     multipliers = wait_for(lambda: _best_multipliers(equations, sign), budget)
     margins = sign - equations.matrix.T @ multipliers
-    proved = multipliers @ equations.needs + np.minimum(margins, 0) @ equations.sizes
+    proved: float = multipliers @ equations.needs + np.minimum(margins, 0) @ equations.sizes
     return sign * math.ceil(proved - ROUNDING_MARGIN)
 
 
