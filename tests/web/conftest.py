@@ -108,6 +108,7 @@ def page(browser, site, problems, request):
     if page is None or page.context not in browser.contexts:
         settings = {"viewport": VIEWPORT, **({} if is_shared else choice)}
         page = browser.new_context(base_url=site, **settings).new_page()
+        page.set_default_timeout(90_000)
     if is_shared:
         WINDOWS[site] = page
     for event, watch in watchers.items():

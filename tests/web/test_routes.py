@@ -241,7 +241,8 @@ def test_the_manual_gives_every_route():
         assert f"`{route.path[1:]}`" in manual
 
 
-def test_the_pages_files_keep_their_types_whatever_the_system_says():
+def test_the_pages_files_keep_their_types_whatever_the_system_says(request):
+    request.addfinalizer(mimetypes.init)  # Later tests serve files by the true table.
     files = {path.suffix: path for path in STATIC.rglob("*.*")}
     for extension in files:
         mimetypes.add_type("text/plain", extension)  # As a damaged Windows registry does.
