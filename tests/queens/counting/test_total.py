@@ -54,6 +54,20 @@ def test_a_small_board_waits_for_no_heavy_library():
     assert not modules_loaded_by(code) & {"numba", "numpy", "distributed"}
 
 
+def test_the_kernels_are_loaded_before_any_thread_counts():
+    """A compile in the midst of a count would be deaf to Ctrl-C, and spoil the forecast."""
+    modules_loaded_by(
+        "from backtrail import Budget\n"
+        "from backtrail.queens.counting import workers\n"
+        "from backtrail.queens.counting.kernels import dense, sparse\n"
+        "workers.load_join(16, Budget())\n"
+        "assert dense._count_band.dispatcher.signatures\n"
+        "assert not sparse._match.dispatcher.signatures\n"
+        "workers.load_join(20, Budget())\n"
+        "assert sparse._match.dispatcher.signatures\n"
+    )
+
+
 def test_progress_rises_to_its_total():
     heard = []
     queens.count(15, budget=Budget(on_progress=heard.append))

@@ -21,7 +21,7 @@ from backtrail.core.checks import at_least
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.tiers import TunedTier
 from backtrail.core.words import quoted
-from backtrail.queens.counting.split import RECIPES, Box, Split, is_dense, split_of
+from backtrail.queens.counting.split import RECIPES, Split, is_dense, split_of
 
 if TYPE_CHECKING:
     from backtrail.queens.counting.join import Join
@@ -40,8 +40,8 @@ _ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,
 def _compile(dense: bool) -> "type[Join]":
     from backtrail.queens.counting.join import Join
 
-    one_queen_a_grid = (0b01,), (0b10,)
-    Join(4, dense=dense).count_box(Box(one_queen_a_grid, one_queen_a_grid))
+    for part in range(split_of(4).parts):
+        Join(4, dense=dense).count_part(split_of(4), part)
     return Join
 
 
