@@ -53,7 +53,7 @@ CONFIRMED = 0.95
 MAX_WEAK_SHARE = 0.1
 """Of the seams that show anything, besides one."""
 MISMATCH = 0.1
-"""A seam that is less confident counts twice."""
+"""A seam that is less confident is a sign of a misplaced part, and counts twice."""
 FIRM = 0.8
 """A seam this confident holds its tiles together, even if a rival is cheaper."""
 BUSY = 5 / 255
@@ -125,8 +125,10 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
         (count > max(length, 2) / 2).any()
         for count, length in zip(weak_in_line, grid.shape, strict=True)
     )
+    max_weak = 1 + MAX_WEAK_SHARE * len(shown)
+    torn |= bool(weak + np.count_nonzero(shown < MISMATCH) > max_weak)
     doubt = None
-    if not share or weak + np.count_nonzero(shown < MISMATCH) > 1 + MAX_WEAK_SHARE * len(shown):
+    if not share or weak > max_weak:
         doubt = Doubt.WEAK_SEAMS
     elif confirmed is None and (torn or loose):
         doubt = Doubt.LOOSE_PARTS
