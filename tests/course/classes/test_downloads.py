@@ -287,3 +287,48 @@ def test_code_that_gets_no_row_is_named(tmp_path):
 def test_a_download_with_no_work_is_refused(review):
     with pytest.raises(InputError, match=r"holds no \.py"):
         review({"notes.txt": "nothing"})
+
+
+def test_google_classroom_may_mix_its_two_forms(review):
+    files = {
+        "Ann Lee - a.py": USES_RULES,
+        "rules - Ann Lee.py": RULES,
+        "Queens - Bo Ng.py": GOOD,
+        "Cy Oh - Queens.py": BAD,
+    }
+    assert rows(review(files)) == {
+        ("Ann Lee", None): (True, False, ["a.py", "rules.py"]),
+        ("Bo Ng", None): (True, False, ["Queens.py"]),
+        ("Cy Oh", None): (False, False, ["Queens.py"]),
+    }
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["hw_3_1001_ann.py", "hw_3_1002_bo.py"],
+        ["ann_2026_10_a.py", "bo_2026_10_a.py"],
+        ["3a/ann/a.py", "3a/bo/a.py", "3b/ann/a.py", "3b/cy/a.py"],
+        ["Section 1/ann.py", "Section 1/bo.py", "Monday/cy.py", "Monday/di.py", "ed.py"],
+        ["abc.py", "ast/a.py", "bo.py"],
+    ],
+)
+def test_each_of_these_files_is_a_students(review, names):
+    reviews = review(dict.fromkeys(names, GOOD))
+    assert [(each.score, len(each.files)) for each in reviews] == [(20, 1)] * len(names)
+
+
+def test_a_classmate_in_a_comment_is_no_module(review):
+    files = {"ann.py": f"import random  # important: ask bo\n{GOOD}", "bo.py": RULES, "cy.py": GOOD}
+    assert [each.files for each in review(files)] == [("ann.py",), ("bo.py",), ("cy.py",)]
+
+
+def test_a_student_in_two_downloads_has_one_row(review):
+    files = {
+        "early.zip": zipped({"leeann_101_1_a.py": BAD, "ngbo_102_2_a.py": GOOD}),
+        "later.zip": zipped({"leeann_LATE_101_3_a.py": GOOD}),
+    }
+    assert rows(review(files)) == {
+        ("leeann", "101"): (True, True, ["a.py", "copy/a.py"]),
+        ("ngbo", "102"): (True, False, ["a.py"]),
+    }

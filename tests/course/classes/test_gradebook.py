@@ -135,16 +135,12 @@ def test_an_id_that_is_not_on_the_sites_own_roster_is_someone_else(mark):
     assert table[5][1::4] == ["103", ""]
 
 
-def test_ids_of_two_kinds_that_agree_by_accident_match_nobody(mark):
+def test_ids_of_two_kinds_that_agree_by_accident_give_way_to_the_name(mark):
     _, table = mark(
         {"Ann Lee_12_assignsubmission_file/a.py": GOOD}, "Roll No,Name\n11,Ann Lee\n12,Bo\n"
     )
     passed = table[0].index("passed")
-    assert [(row[0], row[passed]) for row in table[1:]] == [
-        ("Ann Lee", "no"),
-        ("Bo", "no"),
-        ("Ann Lee", "yes"),
-    ]
+    assert [(row[0], row[passed]) for row in table[1:]] == [("Ann Lee", "yes"), ("Bo", "no")]
 
 
 def test_a_plain_roster_gives_the_table_of_marks(mark):
@@ -161,3 +157,23 @@ def test_the_roster_is_never_written_over(cli, tmp_path):
     download = save(tmp_path / "download.zip", FROM_CANVAS)
     result = cli("course", "review", download, "--roster", roster, "-o", roster)
     assert (result.exit_code, roster.read_text("utf-8")) == (2, CANVAS)
+
+
+def test_another_assignments_marks_are_not_replaced_for_its_title(mark):
+    _, table = mark(FROM_CANVAS, CANVAS.replace("Essay", "Queens quiz"))
+    assert table[0][5:] == ["Queens"]
+
+
+def test_a_roll_number_gives_nobody_a_strangers_work(tmp_path):
+    (tmp_path / "roster.csv").write_text("Roll No,Name\n11,Ann Lee\n12,Bo Ek\n")
+    folder = save(tmp_path / "class", {"Annie Lee_12_assignsubmission_file/a.py": GOOD})
+    reviews = course.review_files(folder, roster=tmp_path / "roster.csv")
+    assert [each.student for each in reviews if each.score] == ["Annie Lee"]
+
+
+def test_two_files_of_one_student_on_the_roster_give_one_row(tmp_path):
+    (tmp_path / "roster.csv").write_text("Ann Lee\nBo Ng\n")
+    folder = save(tmp_path / "class", {"ann_lee.py": HALF, "ann_lee_v2.py": GOOD})
+    ann, bo = course.review_files(folder, roster=tmp_path / "roster.csv")
+    assert (ann.student, ann.score, ann.flags, bo.flags) == ("Ann Lee", 20, (), ("absent",))
+    assert "The best counts: ann_lee_v2.py" in ann.notes[0]

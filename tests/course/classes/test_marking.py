@@ -59,3 +59,10 @@ def test_the_overview_counts_only_answers(tmp_path):
     [figures] = course.review_class(save(tmp_path, files)).statistics
     assert {share: n for share, n in figures.spread.items() if n} == {"50%": 2, "100%": 1}
     assert figures.passes == {"first": 3, "second": 1}
+
+
+def test_feedback_inside_the_download_is_no_student(cli, tmp_path):
+    save(tmp_path, {"ann.py": GOOD, "bo.py": HALF})
+    for _ in range(2):
+        result = cli("course", "review", tmp_path, "--feedback", tmp_path / "pages", "--json")
+        assert [json.loads(line)["student"] for line in result.stdout.splitlines()] == ["ann", "bo"]

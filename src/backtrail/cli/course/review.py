@@ -71,9 +71,9 @@ def command(
     if column and not roster:
         raise InputError("A column is one of a gradebook's. Give that too.", option="roster")
     if feedback:
-        from backtrail.render.course.feedback import prepare_folder, save_pages
+        from backtrail.render.course.feedback import check_folder, save_pages
 
-        prepare_folder(feedback)
+        check_folder(feedback)
     with working("Reviewing", timeout) as budget:
         result = course.review_class(
             paths,

@@ -34,10 +34,15 @@ from backtrail.io.sources import is_archive, is_folder
 from backtrail.io.text import source_name
 
 LIBRARIES = {*sys.stdlib_module_names, "numpy", "matplotlib", "simpleai", "scipy", "pandas"}
+IMPORT = re.compile(r"(?m)(?:^|;)[ \t]*(?:from \.*(\w+)[\w.]* +import|import ([\w., ]+))")
 # What lies beside an answer, and is none.
 SIDE_FILE = re.compile(
     r"(?i)(^|/)(scratch\d*|setup|conftest|__init__|tests?|test_[^/]*|docs?|data|images?"
     r"|pictures|figures|screenshots?( [^/]*)?|readme|report|write-?up|feedback|outputs?)([./]|$)"
+)
+# A folder that may hold a part of the class.
+SECTION = re.compile(
+    r"(?i)(sec(tion)?|class|period|block|group|\w+day)([\W_]+\w{1,3}|\d\w?)?|\d*[a-z]|[a-z]\d"
 )
 
 
@@ -62,7 +67,12 @@ def read_download(
             works.append(_named_file(path))
     if len(works) > MAX_STUDENTS:
         raise too_many("The download")
-    return works, unowned
+    first: dict[object, Work] = {}
+    for number, work in enumerate(works):  # She may be in two downloads.
+        key = (work.site, work.student) if work.student.id else number
+        if first.setdefault(key, work) is not work:
+            first[key].join(work)
+    return list(first.values()), unowned
 
 
 def read_as_one(paths: Sequence[PathLike]) -> Work:
@@ -117,7 +127,8 @@ def _works(
                 name if is_filler(label_of(top)) and "-submissions" not in top else label_of(top)
             )
             return _works(inside, f"{path}/{top[:-1]}", label, assignment, is_class)
-        if not SIDE_FILE.match(top) and _count_site_works(inside):  # A download among other things.
+        is_download = not SIDE_FILE.match(top) and _count_site_works(inside)
+        if is_download or _is_section(top, inside, assignment):
             works += _works(inside, f"{path}/{top[:-1]}", name, assignment, is_class=True)
             rest = [file for file in rest if file.top != top]
     works += _plain_works(rest, path, name, assignment, is_class=is_class or bool(works))
@@ -127,13 +138,22 @@ def _works(
     return works
 
 
+def _is_section(top: str, inside: list[File], assignment: Assignment) -> bool:
+    """Whether a folder is named like one, and holds answers under several people's names."""
+    if not SECTION.fullmatch(label_of(top)):
+        return False
+    answers = find_answers({file.name: file.data for file in inside}, assignment)
+    labels = {label_of(answer.file.partition("/")[0]) for answer in answers}
+    return sum(not is_filler(label) for label in labels) > 1
+
+
 def _plain_works(
     files: list[File], path: str, name: str, assignment: Assignment, *, is_class: bool
 ) -> list[Work]:
     """A student for each file, folder or archive at the top, but that:
 
     - things of one name, such as `ann.py` and `ann.pdf`, are one student's;
-    - scratch files, tests and data have no student;
+    - scratch files, tests, data and a stray `numpy.py` have no student;
     - a module that one answer imports is that student's, and one that several do is nobody's;
     - if no exercise has two answers, and none is named after anyone, all is one student's.
     """
@@ -144,12 +164,13 @@ def _plain_works(
     works = {
         key: _work_of(label_of(key), path, group)
         for key, group in groups.items()
-        if may_be_work(group[0].top) and not SIDE_FILE.match(key) and key not in LIBRARIES
+        if may_be_work(group[0].top) and not SIDE_FILE.match(key)
     }
     exercises = {
         key: {answer.exercise for answer in find_answers(work.contents, assignment)}
         for key, work in works.items()
     }
+    works = {key: work for key, work in works.items() if exercises[key] or key not in LIBRARIES}
     imported = _imports(file for key in works if exercises[key] for file in groups[key])
     answers = [
         key
@@ -227,9 +248,11 @@ def _imported(files: list[File], modules: dict[str, list[File]]) -> set[str]:
 
 
 def _imports(files: Iterable[File]) -> set[str]:
+    """The top-level modules that they import. A classmate's name in a comment is none."""
     names: set[str] = set()
     for file in files:
-        if CODE.search(file.name):
-            with suppress(InputError):
-                names |= code_of(file.name, file.data).imports()
-    return names
+        with suppress(InputError):
+            text = code_of(file.name, file.data).text if CODE.search(file.name) else ""
+            for package, modules in IMPORT.findall(text):
+                names.update([package] if package else re.findall(r"(?:^|,) *(\w+)", modules))
+    return names - sys.stdlib_module_names

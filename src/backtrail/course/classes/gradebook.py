@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -28,12 +28,16 @@ class Matching:
 
 
 def match(senders: Sequence[Student], roster: Mapping[int, Student], same_site: bool) -> Matching:
-    """By ID first. A name counts only if just one sender and just one student have it.
+    """By ID first. A name counts only if just one student has it, and no two senders.
 
-    Unless both are from the `same_site`, their IDs may be of two kinds, and agree by accident.
+    Unless both are from the `same_site`, their IDs may be of two kinds, and agree by accident. So
+    a short number counts only if a word of the name agrees too.
     """
     index = _Index(roster)
-    found = list(map(index.with_id, senders))
+    found = [
+        {place for place in index.with_id(sender) if same_site or index.may_be(sender, place)}
+        for sender in senders
+    ]
     taken = set().union(*found)
     # If the download's IDs are the roster's, then one that is not there is someone else's.
     ids_agree = same_site or any(s.id and places for s, places in zip(senders, found, strict=True))
@@ -46,9 +50,17 @@ def match(senders: Sequence[Student], roster: Mapping[int, Student], same_site: 
             places |= named
         elif not places:
             doubtful |= named or index.with_part_of_name(sender)
-    claims = Counter(place for places in found for place in places)
-    sure = [min(each) if len(each) == 1 and claims[min(each)] == 1 else None for each in found]
+    claims: dict[int, list[Student]] = defaultdict(list)
+    for sender, places in zip(senders, found, strict=True):
+        for place in places:
+            claims[place].append(sender)
+    sure = [min(each) if len(each) == 1 and _are_one(claims[min(each)]) else None for each in found]
     return Matching(sure, (doubtful | set(claims)) - set(sure))
+
+
+def _are_one(senders: list[Student]) -> bool:
+    """As `ann_lee.py` and `ann_lee_v2.py` are, but not two to whom a site gave different IDs."""
+    return len({sender.id for sender in senders}) == 1 and len(set(senders)) == len(senders)
 
 
 class _Index:
@@ -77,6 +89,12 @@ class _Index:
             if places := self.by_id.get(key) or self.by_alias.get(key):
                 return set(places)
         return set()
+
+    def may_be(self, sender: Student, place: int) -> bool:
+        own = "".join(_own_words(sender.name))
+        is_short = sender.id.isdigit() and len(sender.id) < 5
+        words = [word for word in self.names[place] if not word.isdigit()]
+        return not (is_short and own and words) or any(word in own for word in words)
 
     def with_name(self, sender: Student) -> set[int]:
         whole, own = "".join(_words(sender.name)), "".join(_own_words(sender.name))
@@ -160,7 +178,10 @@ def as_gradebook(roster: Roster, exercises: Sequence[str], column: str | None) -
 def _canvas(
     roster: Roster, heading: Row, exercises: Sequence[str], wanted: str | None
 ) -> Gradebook | None:
-    """Other assignments are left out, lest the upload undo marks given since the export."""
+    """Other assignments are left out, lest the upload undo marks given since the export.
+
+    Marks under a title such as `Queens quiz` are replaced only if no other column is likely.
+    """
     if "Section" not in heading.cells or not re.match(
         "(Student|LastName,FirstName),ID,", ",".join(heading.cells)
     ):
@@ -175,8 +196,8 @@ def _canvas(
             option="column",
         )
     marks = {c: {roster.rows[at].cell(c).upper() for at in roster.students} for c in titles}
-    unmarked = [c for c in named or titles if marks[c] <= {"", *EXCUSED}]
-    choices = named if len(named) == 1 else unmarked
+    unmarked = [c for c in titles if marks[c] <= {"", *EXCUSED}]
+    choices = named if wanted else [c for c in named if c in unmarked] or named + unmarked
     kept = heading.cells.index("Section") + 1
     if len(choices) != 1:  # Canvas then asks which assignment the new column is.
         return Gradebook(

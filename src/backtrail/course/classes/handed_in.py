@@ -17,6 +17,7 @@ MAX_ARCHIVE_DEPTH = 3
 MAX_CODE_BYTES = 64 * 2**20  # A notebook holds its pictures.
 MAX_DATA_BYTES = 2**20
 
+OUR_PAGE = b'<meta name="generator" content="Backtrail">'
 GRADESCOPE_LIST = "submission_metadata.yml"
 NOT_WRITTEN_BY_HAND = ("__pycache__", "site-packages", "venv", "node_modules")
 CODE = re.compile(r"(?i)\.(py|ipynb)(\.txt|\.json)?$")
@@ -76,6 +77,13 @@ class Work:
             if name and not name.endswith("/"):
                 self.files[name] = replace(file, name=name)
 
+    def join(self, other: "Work") -> None:
+        """Take in more of her work. If a name is taken, all of it goes into one folder."""
+        folder = "copy/" if self.files.keys() & other.files.keys() else ""
+        self.files = dict(self.files)  # The members of a group share theirs.
+        self.add(replace(file, name=folder + name) for name, file in other.files.items())
+        self.late, self.main = self.late or other.late, None
+
     @property
     def contents(self) -> dict[str, bytes]:
         """The files that her code may see."""
@@ -93,7 +101,10 @@ def read_files(source: PathLike, path: str) -> list[File]:
                 f"{path} is over the limit of {MAX_DOWNLOAD_FILES:,} files or "
                 f"{MAX_UNPACKED_BYTES >> 30} GB. Review it in parts."
             )
-    return files
+    # An earlier run may have written its feedback here.
+    pages = {file.name for file in files if OUR_PAGE in file.data[:200]}
+    pages |= {name.removesuffix("overview.html") for name in pages}
+    return [file for file in files if file.name not in pages]
 
 
 def _walk(source: PathLike | bytes, path: str, depth: int) -> Iterator[tuple[File, int]]:

@@ -24,7 +24,7 @@ SURE_SITES = ("Canvas", "Moodle", "Blackboard", "Gradescope")  # No student name
 class Layout(NamedTuple):
     """`pattern` fits a file's path in the download. Its groups, each of which may be missing:
 
-    name, id   whose it is. Files with the same `key`, or else `id`, or else `name`, go together
+    name, id   whose it is. Files go together if these are the same, and so is `key`
     file       her own name for it, with `end`; or `pasted`, for text typed into the site
     late       there if it was late
     attempt    sorts her attempts by time; `upload` does so for files of one name
@@ -57,7 +57,7 @@ LAYOUTS = (
         r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<pasted>text\.html)|link\.html)",
         "{name}{late}_{id}_{upload}_",
     ),
-    Layout("Gradescope", r"(?P<name>submission_\d+)/(?P<file>.*)"),
+    Layout("Gradescope", r"(?P<key>submission_\d+)/(?P<file>.*)"),
     Layout("GitHub Classroom", r"SLUG-(?P<id>[^/]+)(?<!\.zip)/(?P<file>.*)"),
     Layout("Google Classroom", _PERSON + r" - (?P<file>.+)"),
     Layout("Google Classroom", r"(?P<file>[^/]+) - " + _PERSON + r"(?: ?\(\d+\))?(?P<end>\.\w.*)"),
@@ -68,29 +68,48 @@ Match = tuple[File, dict[str, str]]
 
 
 def site_works(files: list[File], folder: str) -> tuple[list[Work], list[File]]:
-    """The work that the best of the layouts finds, and the files that do not fit it."""
-    slug = re.escape(_slug(files, folder))
-    best: dict[str, list[Match]] = {}
-    chosen, most = LAYOUTS[0], (0, 0)
-    for layout in LAYOUTS:
-        pattern = re.compile(layout.pattern.replace("SLUG", slug or "(?!)"))
-        owners: dict[str, list[Match]] = defaultdict(list)
-        for file in files:
-            if found := pattern.fullmatch(file.name):
-                parts = defaultdict(str, found.groupdict(""))
-                owners[parts["key"] or parts["id"] or parts["name"]].append((file, parts))
-        tops = {file.top for matches in owners.values() for file, _ in matches}
-        strays = {file.top for file in files if may_be_work(file.top)} - tops
-        fits = len(strays) <= len(tops) <= MAX_FILES_A_STUDENT * len(owners)
-        if (
-            fits
-            and (len(owners) > 1 or layout.site in SURE_SITES)
-            and (len(tops), len(owners)) > most
-        ):
-            best, chosen, most = owners, layout, (len(tops), len(owners))
-    taken = {file.name for matches in best.values() for file, _ in matches}
-    works = [_site_work(chosen, matches) for matches in best.values()]
-    return works, [file for file in files if file.name not in taken]
+    """The work that the best of the layouts finds, and the files that do not fit it.
+
+    The best accounts for the most files, and then for the most students. Its site's other
+    layouts are then tried on the rest.
+    """
+    slug = re.escape(_slug(files, folder)) or "(?!)"
+    patterns = {each: re.compile(each.pattern.replace("SLUG", slug)) for each in LAYOUTS}
+    found = {layout: _matches(pattern, files) for layout, pattern in patterns.items()}
+    best, *others = sorted(LAYOUTS, key=lambda layout: _reach(found[layout]), reverse=True)
+    owners: dict[tuple[str, ...], list[Match]] = defaultdict(list)
+    taken: set[File] = set()
+    for layout in (best, *(each for each in others if each.site == best.site)):
+        for file, parts in found[layout]:
+            if file not in taken:
+                owners[_owner(parts)].append((file, parts))
+                taken.add(file)
+    tops = {file.top for file in taken}
+    strays = {file.top for file in files if may_be_work(file.top)} - tops
+    fits = len(strays) <= len(tops) <= MAX_FILES_A_STUDENT * len(owners)
+    if not fits or (len(owners) < 2 and best.site not in SURE_SITES):
+        return [], files
+    works = [_site_work(best, matches) for matches in owners.values()]
+    return works, [file for file in files if file not in taken]
+
+
+def _matches(pattern: re.Pattern[str], files: list[File]) -> list[Match]:
+    """Less those that name nobody, as `hw_3_1001_ann.py` would for Canvas."""
+    matches: list[Match] = []
+    for file in files:
+        if found := pattern.fullmatch(file.name):
+            parts = defaultdict(str, found.groupdict(""))
+            if not (parts["name"] and is_filler(f"{parts['name']} {parts['id']}")):
+                matches.append((file, parts))
+    return matches
+
+
+def _owner(parts: dict[str, str]) -> tuple[str, ...]:
+    return parts["key"], parts["name"], parts["id"]
+
+
+def _reach(matches: list[Match]) -> tuple[int, int]:
+    return len({file.top for file, _ in matches}), len({_owner(parts) for _, parts in matches})
 
 
 def _slug(files: list[File], folder: str) -> str:
@@ -106,7 +125,7 @@ def _slug(files: list[File], folder: str) -> str:
 def _site_work(layout: Layout, matches: list[Match]) -> Work:
     """Her files under their own names."""
     newest, latest = max(matches, key=lambda m: (m[1]["attempt"], int(m[1]["upload"] or 0)))
-    student = Student(tidy(latest["name"]) or latest["id"], latest["id"])
+    student = Student(tidy(latest["name"]) or latest["id"] or latest["key"], latest["id"])
     attempts = sorted({parts["attempt"] for _, parts in matches}, reverse=True)
     uploads: dict[str, set[int]] = defaultdict(set)
     files = []

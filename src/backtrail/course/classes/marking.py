@@ -3,8 +3,9 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -36,6 +37,8 @@ MAX_USUAL_COPIES = 3
 TEXT = re.compile(r"(?i).*\.txt|(.*/)?[^./]+")  # Colab saves a notebook with no ending.
 
 Answers = dict[str, list[str]]  # The files that answer each exercise.
+Rows = list[StudentReview]
+Key = tuple[int, str | None]  # A work's number, and an exercise.
 
 
 def review_files(
@@ -104,24 +107,32 @@ def review_class(
         if one_student
         else read_download(named, assignment, is_class=bool(roster))
     )
-    answers = [_find_answers(work, assignment) for work in works]
-    exercises = (assignment.exercise,) if assignment.exercise else _usual_exercises(answers)
+    exercises = _usual_exercises(works, assignment)
     gradebook = as_gradebook(listing, exercises, column) if listing else None
     same_site = bool(gradebook and any(work.site == gradebook.site for work in works))
-    places, flags = _enrol(works, gradebook.roster if gradebook else listing, same_site)
-    answers += [{}] * (len(works) - len(answers))
+    works, places, flags = _enrol(works, gradebook.roster if gradebook else listing, same_site)
 
     workers = Budget()
     run = partial(review_submission, seed=seed, seconds=seconds, sandbox=sandbox, budget=workers)
-    jobs = [
-        partial(_review_work, work, own, assignment, exercises, run)
-        for work, own in zip(works, answers, strict=True)
-    ]
-    done, stopped = _run_all(jobs, budget, workers)
-    similar = {} if one_student else _find_similar(works, done)
+    done: dict[int, Rows] = {}
+    prints: dict[Key, frozenset[int]] = {}
+    stopped = None
+    try:
+        with _pool(workers) as pool:
+            jobs = [pool.submit(_review_work, work, assignment, exercises, run) for work in works]
+            for exercise in () if one_student else exercises:
+                model_fingerprints(exercise)  # Its library loads while the first answers run.
+            for n, rows in _as_finished(jobs, budget):
+                done[n] = rows
+                for row in rows:
+                    if row.main and not one_student:
+                        prints[n, row.exercise] = fingerprints(_own_code(works[n], row.main))
+    except (KeyboardInterrupt, LimitReached) as stop:
+        stopped = stop
+    similar = _find_similar(works, prints)
     students = []
     file_names = list(_feedback_names(works))
-    for n in sorted(done, key=lambda n: (places[n] is None, places[n] or 0, n)):
+    for n in sorted(done):
         reviews = tuple(
             replace(r, flags=r.flags + flags[n], similar_to=similar.get((n, r.exercise), ()))
             for r in done[n]
@@ -143,15 +154,19 @@ def _find_answers(work: Work, assignment: Assignment) -> Answers:
     if not found:
         texts = {f"{n}.py": n for n in contents if n == work.main or TEXT.fullmatch(n)}
         found = find_answers({name: contents[texts[name]] for name in texts}, assignment)
-        work.add(replace(work.files[texts[answer.file]], name=answer.file) for answer in found)
+        for name in {answer.file for answer in found}:
+            work.files.setdefault(name, replace(work.files[texts[name]], name=name))
     answers: Answers = {}
-    for exercise, file in found:
+    for exercise, file in sorted(found, key=lambda answer: answer.file.count("/")):
         answers.setdefault(exercise, []).append(file)
     return answers
 
 
-def _usual_exercises(answers: list[Answers]) -> tuple[str, ...]:
-    """Those that most of the students answered, or else the commonest."""
+def _usual_exercises(works: list[Work], assignment: Assignment) -> tuple[str, ...]:
+    """The assignment's, or those that most of the students answered, or else the commonest."""
+    if assignment.exercise:
+        return (assignment.exercise,)
+    answers = [_find_answers(work, assignment) for work in works]
     counts = Counter(exercise for own in answers for exercise in own).most_common()
     most = [exercise for exercise, count in counts if 2 * count > sum(map(bool, answers))]
     return tuple(most or [exercise for exercise, _ in counts[:1]])
@@ -159,56 +174,60 @@ def _usual_exercises(answers: list[Answers]) -> tuple[str, ...]:
 
 def _enrol(
     works: list[Work], roster: Roster | None, same_site: bool
-) -> tuple[list[int | None], list[tuple[str, ...]]]:
-    """Give the works the roster's names, and add the absent. Returns their places and flags."""
+) -> tuple[list[Work], list[int | None], list[tuple[str, ...]]]:
+    """A work for each student, absent or not, and for each stranger; their places and flags."""
     if roster is None:
-        return [None] * len(works), [()] * len(works)
+        return works, [None] * len(works), [()] * len(works)
     # One who is listed twice, as in two sections, is one student.
     last = {student if student.id else at: at for at, student in roster.students.items()}
     students = {at: roster.students[at] for at in last.values()}
     matching, late = match([work.student for work in works], students, same_site), late_in(roster)
-    places = list(matching.places)
-    flags: list[tuple[str, ...]] = [("not_on_roster",) * (place is None) for place in places]
-    for work, place in zip(works, places, strict=True):
-        if place is not None:
+    enrolled: dict[int, Work] = {}
+    strangers = []
+    for work, place in zip(works, matching.places, strict=True):
+        if place is None:
+            strangers.append(work)
+        elif enrolled.setdefault(place, work) is not work:
+            enrolled[place].join(work)
+        else:
             work.student = replace(students[place], id=students[place].id or work.student.id)
             work.late = work.late or place in late
-    for place in sorted(students.keys() - set(places)):
-        works.append(Work(students[place], path=""))
-        places.append(place)
-        flags.append(("doubtful" if place in matching.doubtful else "absent",))
-    return places, flags
+    places = sorted(students)
+    flags = [
+        () if place in enrolled else ("doubtful" if place in matching.doubtful else "absent",)
+        for place in places
+    ]
+    return (
+        [enrolled.get(place) or Work(students[place], path="") for place in places] + strangers,
+        [*places, *[None] * len(strangers)],
+        flags + [("not_on_roster",)] * len(strangers),
+    )
 
 
-def _run_all(
-    jobs: Sequence[Callable[[], list[StudentReview]]], budget: Budget, workers: Budget
-) -> tuple[dict[int, list[StudentReview]], BaseException | None]:
-    """The results by their jobs' numbers, and what stopped the rest."""
+@contextmanager
+def _pool(workers: Budget) -> Iterator[ThreadPoolExecutor]:
+    """A thread for each core. Whatever still runs at the end is stopped through `workers`."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    done: dict[int, list[StudentReview]] = {}
-    waiting: dict[Future[list[StudentReview]], int] = {}
-    with ThreadPoolExecutor(min(cores or 1, MAX_AT_ONCE)) as pool:
-        try:
-            waiting = {pool.submit(job): number for number, job in enumerate(jobs)}
-            while waiting:
-                budget.report("Reviewing", len(done), len(jobs))
-                for future in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
-                    done[waiting.pop(future)] = future.result()
-        except (KeyboardInterrupt, LimitReached) as stop:
-            return done, stop
-        finally:
-            workers.cancel()
-            pool.shutdown(cancel_futures=True)
-    return done, None
+    pool = ThreadPoolExecutor(min(cores or 1, MAX_AT_ONCE))
+    try:
+        yield pool
+    finally:
+        workers.cancel()
+        pool.shutdown(cancel_futures=True)
+
+
+def _as_finished(jobs: list[Future[Rows]], budget: Budget) -> Iterator[tuple[int, Rows]]:
+    waiting = {job: number for number, job in enumerate(jobs)}
+    while waiting:
+        for job in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
+            yield waiting.pop(job), job.result()
+        if waiting:
+            budget.report("Reviewing", len(jobs) - len(waiting), len(jobs))
 
 
 def _review_work(
-    work: Work,
-    answers: Answers,
-    assignment: Assignment,
-    usual: tuple[str, ...],
-    run: Callable[..., Review],
-) -> list[StudentReview]:
+    work: Work, assignment: Assignment, usual: tuple[str, ...], run: Callable[..., Review]
+) -> Rows:
     def row(
         review: Review, notes: list[str], flag: str = "", main: str | None = None
     ) -> StudentReview:
@@ -221,9 +240,9 @@ def _review_work(
             flags=(flag,) if flag else (),
             main=main,
             code=code_of(main, work.files[main].data) if main else None,
-            fingerprints=fingerprints(_own_code(work, main) if main else []),
         )
 
+    answers = _find_answers(work, assignment)
     if not answers:
         reason = _why_no_answer(work, assignment)
         files = [file.path for file in work.files.values()]
@@ -285,21 +304,15 @@ def _why_no_answer(work: Work, assignment: Assignment) -> str:
 
 
 def _find_similar(
-    works: list[Work], done: dict[int, list[StudentReview]]
-) -> dict[tuple[int, str | None], tuple[str, ...]]:
-    """Whom each answer is like, by its work's number and its exercise."""
-    prints = {
-        (n, review.exercise): review.fingerprints
-        for n in sorted(done)
-        for review in done[n]
-        if review.exercise and review.main
-    }
+    works: list[Work], prints: dict[Key, frozenset[int]]
+) -> dict[Key, tuple[str, ...]]:
+    """Whom each answer is like. The members of a group have not copied from each other."""
     similar = {
-        (n, exercise): [MODEL_ANSWER] * bool(own and are_similar(own, model_fingerprints(exercise)))
+        (n, exercise): [MODEL_ANSWER] * are_similar(own, model_fingerprints(exercise))
         for (n, exercise), own in prints.items()
     }
-    for (a, exercise), (b, other) in combinations(prints, 2):
-        are_apart = exercise == other and works[a].files is not works[b].files  # Not one group.
+    for (a, exercise), (b, other) in combinations(sorted(prints), 2):
+        are_apart = exercise == other and works[a].path != works[b].path
         if are_apart and are_similar(prints[a, exercise], prints[b, exercise]):
             similar[a, exercise].append(works[b].student.name)
             similar[b, exercise].append(works[a].student.name)

@@ -49,7 +49,6 @@ class StudentReview(Review):
     flags: tuple[str, ...] = ()
     main: str | None = None
     code: Code | None = field(default=None, repr=False, compare=False)
-    fingerprints: frozenset[int] = field(default=frozenset(), repr=False, compare=False)
 
     @property
     def who(self) -> str:

@@ -99,6 +99,8 @@ def read_roster(path: PathLike) -> Roster:
     start = rows.index(heading) + 1 if heading else _count_titles(rows, name)
     if heading:
         _check_titles(rows[: start - 1], heading, rows[start:], name)
+    elif rows and _stands_out(rows[start], rows[start + 1 :]):
+        raise _may_be_heading(rows[start], name)
     students = dict(_read_students(rows, start, heading, name))
     if not students:
         raise InputError(f"{name} lists no students. Put one name on each line.")
@@ -205,9 +207,13 @@ def _has_data(row: Row) -> bool:
     return bool({"number", "address"} & set(_kinds(row).values()))
 
 
+def _letters(cell: str) -> str:
+    return "".join(filter(str.isalnum, cell.lower()))
+
+
 def _known_columns(row: Row) -> dict[str, int]:
     """The columns of this row's known headings, by their meaning."""
-    words = ["".join(filter(str.isalnum, cell.lower())) for cell in row.cells]
+    words = list(map(_letters, row.cells))
     columns: dict[str, int] = {}
     for column, word in enumerate(words):
         for meaning, pattern in HEADINGS.items():
@@ -286,11 +292,33 @@ def _count_titles(rows: list[Row], name: str) -> int:
         if filled > 1 or not _has_data(rows[-1]):
             return place
         if rows[place + 1].line == row.line + 1:
-            raise InputError(
-                f"{name}, {row}, may be a title or a student. Put headings, such as Name and ID, "
-                "above the first student."
-            )
+            raise _may_be_heading(row, name)
     return 0
+
+
+def _stands_out(row: Row, below: list[Row]) -> bool:
+    """Whether, in a table of words alone, a column's cells all have a trait that its first lacks.
+
+    `Oppilas` stands out above whole names, `etunimi` above capitals, and `Luokka` above repeats.
+    """
+    if len(below) < 2 or list(_kinds(row).values()).count("words") < 2 or _has_data(row):
+        return False
+    for column, top in enumerate(row.cells):
+        cells = Counter(each.cell(column) for each in below)
+        traits = [
+            (" " in cell, cell[:1].isupper(), cell.isupper(), cells[cell] + (cell == top) > 1)
+            for cell in (top, *cells)
+        ]
+        if any(all(rest) and not first for first, *rest in zip(*traits, strict=True)):
+            return True
+    return False
+
+
+def _may_be_heading(row: Row, name: str) -> InputError:
+    return InputError(
+        f"{name}, {row}, may be a title or a student. Put headings, such as Name and ID, "
+        "above the first student."
+    )
 
 
 def _check_titles(titles: list[Row], heading: Row, body: list[Row], name: str) -> None:
@@ -354,7 +382,7 @@ def _choose_columns(body: list[Row], heading: Row | None) -> tuple[list[int], li
         column
         for meaning in ("id", "login")
         for column, cell in enumerate(heading.cells if heading else ())
-        if re.fullmatch(HEADINGS[meaning], "".join(filter(str.isalnum, cell.lower())))
+        if re.fullmatch(HEADINGS[meaning], _letters(cell))
     ]
     if not names:
         names = [column for column in words if column not in named_ids][:2]

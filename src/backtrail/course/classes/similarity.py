@@ -8,18 +8,11 @@ short, so every hash is kept as a fingerprint.
 
 import ast
 import re
-import sys
-import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from importlib import import_module
-from importlib.machinery import ModuleSpec
-from importlib.metadata import distribution
+from functools import cache
 from importlib.resources import files
-from importlib.util import module_from_spec
 from itertools import groupby
-from types import ModuleType
 
 RUN = 14
 SHARE = 0.75  # Of the shorter answer's fingerprints. Honest pairs are measured in the benchmarks.
@@ -49,14 +42,10 @@ class NQueens:
         self.set_state()
 """
 
-_parsing = threading.Lock()  # In some releases of Python, two threads cannot parse at once.
-
 
 def fingerprints(texts: Sequence[str]) -> frozenset[int]:
     """Those of one student's modules."""
-    if sum(map(len, texts)) < MIN_FINGERPRINTS:
-        return frozenset()
-    return frozenset().union(*map(_hashes, texts)) - _hashes(SKELETON)
+    return frozenset().union(*map(_hashes, texts)) - _skeleton()
 
 
 @cache
@@ -75,21 +64,18 @@ def are_similar(first: frozenset[int], second: frozenset[int]) -> bool:
 
 
 @cache
-def _copydetect() -> ModuleType:
-    """Its module `utils`, but not the package's `__init__`, which spends a second on pyplot."""
-    spec = ModuleSpec("_copydetect", loader=None)
-    spec.submodule_search_locations = [str(distribution("copydetect").locate_file("copydetect"))]
-    sys.modules.setdefault(spec.name, module_from_spec(spec))
-    return import_module("_copydetect.utils")
+def _skeleton() -> set[int]:
+    return _hashes(SKELETON)
 
 
-@lru_cache(maxsize=64)
-def _hashes(text: str) -> frozenset[int]:
+def _hashes(text: str) -> set[int]:
+    from copydetect.utils import filter_code, hashed_kgrams  # Late, since it loads pyplot.
+
     hashes: set[int] = set()
     for part in _functions(text[:MAX_CHARACTERS]):
-        tokens, _ = _copydetect().filter_code(part, "", language="python")
-        hashes.update(_copydetect().hashed_kgrams(tokens, RUN).tolist())
-    return frozenset(hashes)
+        tokens, _ = filter_code(part, "", language="python")
+        hashes.update(hashed_kgrams(tokens, RUN).tolist())
+    return hashes
 
 
 def _functions(text: str) -> list[str]:
@@ -97,8 +83,7 @@ def _functions(text: str) -> list[str]:
     text = re.sub(r"(?m)^(\w+ *= *)?[%!](?!=).*", "", text)  # A notebook's magics.
     warnings.filterwarnings("ignore", module="<student>")  # Her style is not the matter here.
     try:
-        with _parsing:
-            tree = ast.parse(text, "<student>")
+        tree = ast.parse(text, "<student>")
         return [ast.unparse(_Bare().visit(node)) for node in _outermost(tree)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return [text]

@@ -7,20 +7,22 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural, visible
+from backtrail.course.classes.handed_in import OUR_PAGE
 from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview
 from backtrail.course.review.slips import SLIPS
 from backtrail.io.writing import atomic_write, reserve
 
 OVERVIEW = "overview.html"
-GENERATOR = b'<meta name="generator" content="Backtrail">'
 
 
-def prepare_folder(folder: Path) -> None:
-    """Make the folder, but refuse one in which a page might replace a file that is not ours."""
+def check_folder(folder: Path) -> None:
+    """Refuse one that cannot be made, or in which a page might replace a file that is not ours."""
     try:
-        folder.mkdir(exist_ok=True)
+        if not folder.exists():  # It is made for good only when there are pages to keep.
+            folder.mkdir()
+            folder.rmdir()
         for page in (*folder.glob(f"*{FEEDBACK_ENDING}"), *folder.glob(OVERVIEW)):
-            if GENERATOR not in page.read_bytes():
+            if OUR_PAGE not in page.read_bytes():
                 raise InputError(f"{page} was not made by Backtrail. Choose another folder.")
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
@@ -28,6 +30,7 @@ def prepare_folder(folder: Path) -> None:
 
 def save_pages(result: ClassReview, folder: Path) -> Path:
     """Returns the path of the overview."""
+    folder.mkdir(exist_ok=True)
     for student in result.students:
         _save(folder / student.file_name, "student.html", reviews=student.reviews)
     _save(folder / OVERVIEW, OVERVIEW, result=result)

@@ -53,8 +53,8 @@ def _keys(key: Key) -> bytes:
         # The seed is only on the key: with it, anyone can work out every answer.
         page.frame("Key", f"Seed {made.seed} · {made.grade} · {title}")
         slots = page.body.divide(KEYS_A_PAGE, 1, 14)
-        for slot, sheet in zip(slots, made.sheets[start:], strict=False):
-            _key(page, slot, sheet)
+        for number, slot in zip(range(start, len(made.sheets)), slots, strict=False):
+            _key(page, slot, made.sheets[number], number + 1)
     return document.finish()
 
 
@@ -120,9 +120,10 @@ def _sheet(page: Page, sheet: Worksheet, title: str) -> None:
         page.write(left + 150, y + 26 + 32 * line, text, TEXT)
 
 
-def _key(page: Page, slot: Area, sheet: Worksheet) -> None:
+def _key(page: Page, slot: Area, sheet: Worksheet, number: int) -> None:
     left, top, width, height = slot
-    _name(page, left, top + 6, sheet, 11, width)
+    _name(page, left, top + 6, sheet, 11, width - 50)
+    page.write(left + width, top + 6, f"page {number}", 8, colour=MUTED, align="right")
     side = height - 22
     page.board(Area(left, top + 14, side, side), 7, 7, board_stamps(sheet.board, stars=sheet.stars))
     climb = sheet.climb
