@@ -332,3 +332,13 @@ def test_a_student_in_two_downloads_has_one_row(review):
         ("leeann", "101"): (True, True, ["a.py", "copy/a.py"]),
         ("ngbo", "102"): (True, False, ["a.py"]),
     }
+
+
+def test_moodle_takes_any_name(review):
+    files = {"Lab 1_14_assignsubmission_file/a.py": GOOD, "=1+1_15_assignsubmission_file/": ""}
+    assert {each.who for each in review(files)} == {"Lab 1 (14)", "=1+1 (15)"}
+
+
+def test_a_named_file_gets_no_stray_numpy(tmp_path):
+    save(tmp_path, {"ann.py": f"import numpy\n{USES_RULES}", "numpy.py": RULES, "rules.py": RULES})
+    assert course.review_files(tmp_path / "ann.py")[0].files == ("ann.py", "rules.py")

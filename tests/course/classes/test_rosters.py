@@ -49,6 +49,7 @@ def names(roster):
         "Lukio,,\nKevät 2026,,\nNumero,Oppilas,Koe 1\n10234,Ann Lee,7\n10235,Jörg Ng,\nTotal,,7\n",
         "Name,ID\nAnn Lee,10234\nName,ID\nJörg Ng,10235\n",
         "| Name | ID |\n|---|---|\n| Ann Lee | 10234 |\n| Jörg Ng | 10235 |\n",
+        'Name,ID,Online text\nAnn Lee,10234,"By Ann <ann@x.edu>"\nJörg Ng,10235,\n',
         CANVAS,
     ],
 )

@@ -90,7 +90,7 @@ def read_as_one(paths: Sequence[PathLike]) -> Work:
 
 
 def _named_file(path: PathLike) -> Work:
-    """It comes with the modules and the data beside it that it names."""
+    """It comes with the modules and the data beside it that it names, but for a `numpy.py`."""
     place, shown = Path(path), source_name(path)
     label = label_of(place.name)
     work = Work(Student(place.resolve().parent.name if is_filler(label) else label), shown)
@@ -102,7 +102,8 @@ def _named_file(path: PathLike) -> Work:
         work.add([File(shown, place.name, problem=str(error))])
         return work
     own = {name: File(name, name, data) for name, data in submission.files.items()}
-    work.add([replace(own.pop(submission.main), path=shown), *own.values()])
+    work.add([replace(own.pop(submission.main), path=shown)])
+    work.add(file for file in own.values() if label_of(file.top) not in LIBRARIES)
     work.main = next(iter(work.files))
     return work
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import first_few, quoted
-from backtrail.course.classes.handed_in import FILLER
+from backtrail.course.classes.handed_in import FILLER, Work
 from backtrail.course.classes.rosters import Roster, Row, Student
 
 EXCUSED = ("EX", "N/A")
@@ -19,19 +19,37 @@ TITLE_WORDS = {"tentaizu": "tentaizu", "queens": "queen", "jigsaw": "jigsaw"}
 _DECIMAL = re.compile(r"\d+[.,]\d\d")
 
 
-@dataclass(frozen=True)
-class Matching:
-    """`places` has each sender's place in the roster, or None. `doubtful` places may be theirs."""
+def enrol(works: list[Work], roster: Roster, same_site: bool) -> list[Work]:
+    """A work for each student on the roster, absent or not, and then those that match nobody."""
+    # One who is listed twice, as in two sections, is one student.
+    last = {student if student.id else at: at for at, student in roster.students.items()}
+    students = {at: roster.students[at] for at in sorted(last.values())}
+    places, doubtful = _match([work.student for work in works], students, same_site)
+    enrolled: dict[int, Work] = {}
+    strangers = []
+    for work, place in zip(works, places, strict=True):
+        if place is None:
+            strangers.append(replace(work, flags=("not_on_roster",)))
+        elif place in enrolled:
+            enrolled[place].join(work)
+        else:
+            student = replace(students[place], id=students[place].id or work.student.id)
+            late = work.late or _is_late(roster, place)
+            enrolled[place] = replace(work, student=student, place=place, late=late)
+    for place in students.keys() - enrolled.keys():
+        flag = "doubtful" if place in doubtful else "absent"
+        enrolled[place] = Work(students[place], path="", place=place, flags=(flag,))
+    return [enrolled[place] for place in students] + strangers
 
-    places: list[int | None]
-    doubtful: set[int]
 
+def _match(
+    senders: Sequence[Student], roster: Mapping[int, Student], same_site: bool
+) -> tuple[list[int | None], set[int]]:
+    """Each sender's place in the roster, or None; and the places that may be some sender's.
 
-def match(senders: Sequence[Student], roster: Mapping[int, Student], same_site: bool) -> Matching:
-    """By ID first. A name counts only if just one student has it, and no two senders.
-
-    Unless both are from the `same_site`, their IDs may be of two kinds, and agree by accident. So
-    a short number counts only if a word of the name agrees too.
+    IDs go first. A name counts only if just one student has it, and no two senders. Unless both
+    are from the `same_site`, their IDs may be of two kinds, and agree by accident. So a short
+    number counts only if a word of the name agrees too.
     """
     index = _Index(roster)
     found = [
@@ -44,9 +62,9 @@ def match(senders: Sequence[Student], roster: Mapping[int, Student], same_site: 
     doubtful: set[int] = set()
     for sender, places in zip(senders, found, strict=True):
         named = index.with_name(sender)
-        if (places and named and not (same_site or places & named)) or (
-            not places and len(named) == 1 and not (named & taken or (ids_agree and sender.id))
-        ):
+        is_contradicted = places and named and not (same_site or places & named)
+        is_free = len(named) == 1 and not (named & taken or (ids_agree and sender.id))
+        if is_contradicted or (is_free and not places):
             places |= named
         elif not places:
             doubtful |= named or index.with_part_of_name(sender)
@@ -55,7 +73,7 @@ def match(senders: Sequence[Student], roster: Mapping[int, Student], same_site: 
         for place in places:
             claims[place].append(sender)
     sure = [min(each) if len(each) == 1 and _are_one(claims[min(each)]) else None for each in found]
-    return Matching(sure, (doubtful | set(claims)) - set(sure))
+    return sure, doubtful | set(claims)
 
 
 def _are_one(senders: list[Student]) -> bool:
@@ -234,11 +252,11 @@ def _moodle(roster: Roster, heading: Row) -> Gradebook | None:
     return None
 
 
-def late_in(roster: Roster) -> set[int]:
-    """The places whose status, in Moodle's English, ends like `2 hours late`."""
+def _is_late(roster: Roster, place: int) -> bool:
+    """Whether her status, in Moodle's English, ends like `2 hours late`."""
     headings = roster.heading.cells if roster.heading else []
-    status = headings.index("Status") if "Status" in headings else None
-    return {at for at in roster.students if re.search(r"\blate\b", roster.rows[at].cell(status))}
+    status = dict(zip(headings, roster.rows[place].cells, strict=False)).get("Status", "")
+    return "late" in status.split()
 
 
 def _is_points_possible(row: Row) -> bool:

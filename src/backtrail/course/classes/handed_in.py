@@ -57,6 +57,7 @@ class Work:
 
     `main` is the file to review, if the teacher named one.
     `feedback_prefix` begins a file's name that her course site's bulk upload gives to her.
+    `place` is hers in the roster, and `flags` are keys of `marks.FLAGS`.
     """
 
     student: Student
@@ -67,6 +68,8 @@ class Work:
     site: str = ""
     feedback_prefix: str = ""
     notes: list[str] = field(default_factory=list)
+    place: int | None = None
+    flags: tuple[str, ...] = ()
 
     def add(self, files: Iterable[File]) -> None:
         """Under their own names, but for `.py.txt`. A name that is taken goes into a folder."""

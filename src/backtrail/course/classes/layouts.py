@@ -74,32 +74,33 @@ def site_works(files: list[File], folder: str) -> tuple[list[Work], list[File]]:
     layouts are then tried on the rest.
     """
     slug = re.escape(_slug(files, folder)) or "(?!)"
-    patterns = {each: re.compile(each.pattern.replace("SLUG", slug)) for each in LAYOUTS}
-    found = {layout: _matches(pattern, files) for layout, pattern in patterns.items()}
+    found = {layout: _matches(layout, slug, files) for layout in LAYOUTS}
     best, *others = sorted(LAYOUTS, key=lambda layout: _reach(found[layout]), reverse=True)
     owners: dict[tuple[str, ...], list[Match]] = defaultdict(list)
-    taken: set[File] = set()
+    taken: dict[str, File] = {}
     for layout in (best, *(each for each in others if each.site == best.site)):
         for file, parts in found[layout]:
-            if file not in taken:
+            if file.name not in taken:
                 owners[_owner(parts)].append((file, parts))
-                taken.add(file)
-    tops = {file.top for file in taken}
+                taken[file.name] = file
+    tops = {file.top for file in taken.values()}
     strays = {file.top for file in files if may_be_work(file.top)} - tops
     fits = len(strays) <= len(tops) <= MAX_FILES_A_STUDENT * len(owners)
     if not fits or (len(owners) < 2 and best.site not in SURE_SITES):
         return [], files
     works = [_site_work(best, matches) for matches in owners.values()]
-    return works, [file for file in files if file not in taken]
+    return works, [file for file in files if file.name not in taken]
 
 
-def _matches(pattern: re.Pattern[str], files: list[File]) -> list[Match]:
-    """Less those that name nobody, as `hw_3_1001_ann.py` would for Canvas."""
+def _matches(layout: Layout, slug: str, files: list[File]) -> list[Match]:
+    """Less those that name nobody, as `hw_3_1001_ann.py` would. None fits Moodle by accident."""
+    pattern = re.compile(layout.pattern.replace("SLUG", slug))
     matches: list[Match] = []
     for file in files:
         if found := pattern.fullmatch(file.name):
             parts = defaultdict(str, found.groupdict(""))
-            if not (parts["name"] and is_filler(f"{parts['name']} {parts['id']}")):
+            who = f"{parts['name']} {parts['id']}"
+            if layout.site == "Moodle" or not (parts["name"][:1].isalpha() and is_filler(who)):
                 matches.append((file, parts))
     return matches
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -16,10 +16,10 @@ from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import first_few, listed
 from backtrail.course.assignment import Assignment, read_assignment
 from backtrail.course.classes.downloads import SIDE_FILE, read_as_one, read_download
-from backtrail.course.classes.gradebook import as_gradebook, late_in, match
+from backtrail.course.classes.gradebook import as_gradebook, enrol
 from backtrail.course.classes.handed_in import CODE, Work
 from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview, Feedback, StudentReview
-from backtrail.course.classes.rosters import Roster, read_roster
+from backtrail.course.classes.rosters import read_roster
 from backtrail.course.classes.similarity import (
     MODEL_ANSWER,
     are_similar,
@@ -109,8 +109,9 @@ def review_class(
     )
     exercises = _usual_exercises(works, assignment)
     gradebook = as_gradebook(listing, exercises, column) if listing else None
-    same_site = bool(gradebook and any(work.site == gradebook.site for work in works))
-    works, places, flags = _enrol(works, gradebook.roster if gradebook else listing, same_site)
+    if listing:
+        same_site = bool(gradebook and any(work.site == gradebook.site for work in works))
+        works = enrol(works, gradebook.roster if gradebook else listing, same_site)
 
     workers = Budget()
     run = partial(review_submission, seed=seed, seconds=seconds, sandbox=sandbox, budget=workers)
@@ -124,20 +125,15 @@ def review_class(
                 model_fingerprints(exercise)  # Its library loads while the first answers run.
             for n, rows in _as_finished(jobs, budget):
                 done[n] = rows
-                for row in rows:
-                    if row.main and not one_student:
-                        prints[n, row.exercise] = fingerprints(_own_code(works[n], row.main))
+                prints |= {} if one_student else _fingerprints(n, works[n], rows)
     except (KeyboardInterrupt, LimitReached) as stop:
         stopped = stop
-    similar = _find_similar(works, prints)
+
+    similar, file_names = _find_similar(works, prints), list(_feedback_names(works))
     students = []
-    file_names = list(_feedback_names(works))
-    for n in sorted(done):
-        reviews = tuple(
-            replace(r, flags=r.flags + flags[n], similar_to=similar.get((n, r.exercise), ()))
-            for r in done[n]
-        )
-        students.append(Feedback(reviews, file_names[n], places[n]))
+    for n, rows in sorted(done.items()):
+        reviews = tuple(replace(row, similar_to=similar.get((n, row.exercise), ())) for row in rows)
+        students.append(Feedback(reviews, file_names[n], works[n].place))
     notes = listing.notes if listing else ()
     notes += (f"No student was found for {first_few(unowned, 10)}.",) if unowned else ()
     notes += (f"The review was stopped before {len(works) - len(done):,} more.",) if stopped else ()
@@ -170,38 +166,6 @@ def _usual_exercises(works: list[Work], assignment: Assignment) -> tuple[str, ..
     counts = Counter(exercise for own in answers for exercise in own).most_common()
     most = [exercise for exercise, count in counts if 2 * count > sum(map(bool, answers))]
     return tuple(most or [exercise for exercise, _ in counts[:1]])
-
-
-def _enrol(
-    works: list[Work], roster: Roster | None, same_site: bool
-) -> tuple[list[Work], list[int | None], list[tuple[str, ...]]]:
-    """A work for each student, absent or not, and for each stranger; their places and flags."""
-    if roster is None:
-        return works, [None] * len(works), [()] * len(works)
-    # One who is listed twice, as in two sections, is one student.
-    last = {student if student.id else at: at for at, student in roster.students.items()}
-    students = {at: roster.students[at] for at in last.values()}
-    matching, late = match([work.student for work in works], students, same_site), late_in(roster)
-    enrolled: dict[int, Work] = {}
-    strangers = []
-    for work, place in zip(works, matching.places, strict=True):
-        if place is None:
-            strangers.append(work)
-        elif enrolled.setdefault(place, work) is not work:
-            enrolled[place].join(work)
-        else:
-            work.student = replace(students[place], id=students[place].id or work.student.id)
-            work.late = work.late or place in late
-    places = sorted(students)
-    flags = [
-        () if place in enrolled else ("doubtful" if place in matching.doubtful else "absent",)
-        for place in places
-    ]
-    return (
-        [enrolled.get(place) or Work(students[place], path="") for place in places] + strangers,
-        [*places, *[None] * len(strangers)],
-        flags + [("not_on_roster",)] * len(strangers),
-    )
 
 
 @contextmanager
@@ -237,7 +201,7 @@ def _review_work(
             id=work.student.id or None,
             late=work.late,
             files=tuple(work.files),
-            flags=(flag,) if flag else (),
+            flags=(flag, *work.flags) if flag else work.flags,
             main=main,
             code=code_of(main, work.files[main].data) if main else None,
         )
@@ -319,11 +283,15 @@ def _find_similar(
     return {key: tuple(names) for key, names in similar.items()}
 
 
-def _own_code(work: Work, main: str) -> list[str]:
-    try:
-        return [code.text for code in Submission(work.contents, main).code()]
-    except InputError:  # Her review says why.
-        return []
+def _fingerprints(number: int, work: Work, rows: Rows) -> dict[Key, frozenset[int]]:
+    """Of her answers. Call it from one thread: some Pythons cannot parse in two at once."""
+    prints: dict[Key, frozenset[int]] = {}
+    for row in rows:
+        with suppress(InputError):  # Her review says why.
+            if row.main:
+                modules = Submission(work.contents, row.main).code()
+                prints[number, row.exercise] = fingerprints([code.text for code in modules])
+    return prints
 
 
 def _feedback_names(works: list[Work]) -> Iterator[str]:

@@ -136,10 +136,7 @@ def _read_rows(text: str, name: str) -> tuple[list[Row], str]:
         lines = re.sub(r'"[^"]*"', "", text[:100_000]).split("\n")
         # A comma may be part of a name, as in `Lee, Ann;17`, so it loses a tie.
         delimiter = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
-    is_mail = re.search(r"<[^\s<>@]+@", text) and not re.search(
-        r"(?m)> *[,;\t] *\d+ *($|[,;\t])", text
-    )
-    found = _mail_rows(text) if is_mail else _csv_rows(text, delimiter, name)
+    found = _mail_rows(text) if _is_mail(text, delimiter) else _csv_rows(text, delimiter, name)
     most = MAX_STUDENTS + 10 * MAX_TITLE_ROWS
     filled = (
         Row(line, list(map(_tidy_cell, cells)), cells)
@@ -165,6 +162,15 @@ def _csv_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{name}, line {line}: {error}.") from None
+
+
+def _is_mail(text: str, delimiter: str) -> bool:
+    """Whether it has `<ann@x.edu>`, and not just in a cell under headings or beside a number."""
+    top = text.lstrip().partition("\n")[0]
+    is_table = (delimiter in top and "@" not in top) or re.search(
+        r"(?m)> *[,;\t] *\d+\b(?!\S*@)", text
+    )
+    return bool(re.search(r"<[^\s<>@]+@", text)) and not is_table
 
 
 def _mail_rows(text: str) -> Iterator[tuple[int, list[str]]]:
