@@ -171,9 +171,40 @@ def test_a_roll_number_gives_nobody_a_strangers_work(tmp_path):
     assert [each.student for each in reviews if each.score] == ["Annie Lee"]
 
 
+def test_numbered_copies_are_no_roll_numbers(tmp_path):
+    (tmp_path / "roster.csv").write_text("Roll No,Name\n1,Ann Lee\n2,Bo Ek\n")
+    folder = save(tmp_path / "class", {"solver-1.py": GOOD, "solver-2.py": GOOD})
+    reviews = course.review_files(folder, roster=tmp_path / "roster.csv")
+    assert [each.student for each in reviews if each.score] == ["solver-1", "solver-2"]
+
+
 def test_two_files_of_one_student_on_the_roster_give_one_row(tmp_path):
     (tmp_path / "roster.csv").write_text("Ann Lee\nBo Ng\n")
     folder = save(tmp_path / "class", {"ann_lee.py": HALF, "ann_lee_v2.py": GOOD})
     ann, bo = course.review_files(folder, roster=tmp_path / "roster.csv")
     assert (ann.student, ann.score, ann.flags, bo.flags) == ("Ann Lee", 20, (), ("absent",))
     assert "The best counts: ann_lee_v2.py" in ann.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {"recursion-ann-lee/a.py": GOOD, "recursion-ann-li/a.py": HALF},
+            [(20, "a.py"), (10, "a.py"), (0,)],
+        ),
+        (
+            {"week-3-ann-lee/a.py": GOOD, "week-3-ann-li/a.py": HALF},
+            [(20, "a.py"), (10, "a.py"), (0,)],
+        ),
+        ({"bo/rules.py": "", "bo/solver.py": GOOD}, [(0,), (20, "rules.py", "solver.py"), (0,)]),
+        (
+            {"ann.py": f"import bo\n{GOOD}", "bo.py": "class Board: ...", "doc.py": HALF},
+            [(20, "ann.py"), (0, "bo.py"), (10, "doc.py")],
+        ),
+    ],
+)
+def test_the_roster_tells_whose_a_file_is(tmp_path, files, expected):
+    (tmp_path / "roster.csv").write_text("Name,Username\nAnn,ann-lee\nBo,ann-li\nDoc,d\n")
+    reviews = course.review_files(save(tmp_path / "class", files), roster=tmp_path / "roster.csv")
+    assert [(each.score, *each.files) for each in reviews] == expected

@@ -8,10 +8,11 @@ import os
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from backtrail.core.errors import InputError
 from backtrail.course.assignment import Assignment
@@ -46,9 +47,15 @@ SECTION = re.compile(
 )
 
 
-def read_download(
-    paths: Sequence[PathLike], assignment: Assignment, is_class: bool
-) -> tuple[list[Work], list[str]]:
+class Known(NamedTuple):
+    """What helps to tell whose a file is. `is_listed` is whether a name is on the roster."""
+
+    assignment: Assignment
+    is_listed: Callable[[str], bool]
+    is_class: bool
+
+
+def read_download(paths: Sequence[PathLike], known: Known) -> tuple[list[Work], list[str]]:
     """Each student's work, from any files, folders and archives; and the code that is nobody's."""
     works: list[Work] = []
     unowned = []
@@ -57,7 +64,7 @@ def read_download(
         if is_folder(path) or is_archive(path) or ARCHIVE.search(shown):
             name = label_of(Path(path).resolve().name)
             files = read_files(path, shown)
-            found = _works(files, shown, name, assignment, is_class and len(paths) == 1)
+            found = _works(files, shown, name, known)
             owned = {file.path for work in found for file in work.files.values()}
             unowned += [f.name for f in files if CODE.search(f.name) and f.path not in owned]
             if not found and len(paths) == 1:
@@ -112,9 +119,7 @@ def _count_site_works(files: list[File]) -> int:
     return sum(work.site in SURE_SITES for work in site_works(files, "")[0])
 
 
-def _works(
-    files: list[File], path: str, name: str, assignment: Assignment, is_class: bool
-) -> list[Work]:
+def _works(files: list[File], path: str, name: str, known: Known) -> list[Work]:
     """The students in one folder, whose own name is `name`."""
     works, rest = site_works(files, name)
     folders = defaultdict(list)
@@ -123,62 +128,64 @@ def _works(
             folders[file.top].append(replace(file, name=inner))
     is_wrapper = not works and len({file.top for file in rest if may_be_work(file.top)}) == 1
     for top, inside in folders.items():
+        label, inner_path = label_of(top), f"{path}/{top[:-1]}"
+        if known.is_listed(label) and not _count_site_works(inside):
+            continue
         if is_wrapper:
-            label = (
-                name if is_filler(label_of(top)) and "-submissions" not in top else label_of(top)
-            )
-            return _works(inside, f"{path}/{top[:-1]}", label, assignment, is_class)
+            is_telling = "-submissions" in top or not is_filler(label)
+            return _works(inside, inner_path, label if is_telling else name, known)
         is_download = not SIDE_FILE.match(top) and _count_site_works(inside)
-        if is_download or _is_section(top, inside, assignment):
-            works += _works(inside, f"{path}/{top[:-1]}", name, assignment, is_class=True)
+        if is_download or _is_section(label, inside, known.assignment):
+            works += _works(inside, inner_path, name, known._replace(is_class=True))
             rest = [file for file in rest if file.top != top]
-    works += _plain_works(rest, path, name, assignment, is_class=is_class or bool(works))
+    works += _plain_works(rest, path, name, known._replace(is_class=True) if works else known)
     for file in rest:
         if file.name == GRADESCOPE_LIST:
             return list(with_submitters(works, file))
     return works
 
 
-def _is_section(top: str, inside: list[File], assignment: Assignment) -> bool:
+def _is_section(label: str, inside: list[File], assignment: Assignment) -> bool:
     """Whether a folder is named like one, and holds answers under several people's names."""
-    if not SECTION.fullmatch(label_of(top)):
+    if not SECTION.fullmatch(label):
         return False
     answers = find_answers({file.name: file.data for file in inside}, assignment)
     labels = {label_of(answer.file.partition("/")[0]) for answer in answers}
     return sum(not is_filler(label) for label in labels) > 1
 
 
-def _plain_works(
-    files: list[File], path: str, name: str, assignment: Assignment, *, is_class: bool
-) -> list[Work]:
+def _plain_works(files: list[File], path: str, name: str, known: Known) -> list[Work]:
     """A student for each file, folder or archive at the top, but that:
 
     - things of one name, such as `ann.py` and `ann.pdf`, are one student's;
     - scratch files, tests, data and a stray `numpy.py` have no student;
     - a module that one answer imports is that student's, and one that several do is nobody's;
     - if no exercise has two answers, and none is named after anyone, all is one student's.
+
+    What is named after a student on the roster is always hers.
     """
+    assignment, is_listed, is_class = known
     groups: dict[str, list[File]] = defaultdict(list)
     for file in files:
         label = label_of(file.top)
         groups[file.top if is_filler(label) else label].append(file)
+    listed = set(filter(is_listed, groups))
     works = {
         key: _work_of(label_of(key), path, group)
         for key, group in groups.items()
-        if may_be_work(group[0].top) and not SIDE_FILE.match(key)
+        if may_be_work(group[0].top) and (key in listed or not SIDE_FILE.match(key))
     }
     exercises = {
         key: {answer.exercise for answer in find_answers(work.contents, assignment)}
         for key, work in works.items()
     }
-    works = {key: work for key, work in works.items() if exercises[key] or key not in LIBRARIES}
-    imported = _imports(file for key in works if exercises[key] for file in groups[key])
-    answers = [
-        key
-        for key in works
-        if exercises[key]
-        and not (label_of(key) in imported and _is_part(works[key], exercises[key]))
-    ]
+    for key in works.keys() & LIBRARIES - listed:
+        if not exercises[key]:
+            del works[key]
+    answering = [key for key in works if exercises[key]]
+    imported = _imports(file for key in answering for file in groups[key])
+    parts = {k for k in answering if label_of(k) in imported and _is_part(works[k], exercises[k])}
+    answers = [key for key in works if key in listed or (exercises[key] and key not in parts)]
     whole = Work(Student(name), path)
     whole.add([] if is_class else files)
     if not is_class and all(is_filler(label_of(key)) for key in answers or works):

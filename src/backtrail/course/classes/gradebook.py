@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -10,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import first_few, quoted
-from backtrail.course.classes.handed_in import FILLER, Work
+from backtrail.course.classes.handed_in import FILLER, Work, is_filler, label_of
 from backtrail.course.classes.rosters import Roster, Row, Student
 
 EXCUSED = ("EX", "N/A")
@@ -24,7 +25,7 @@ def enrol(works: list[Work], roster: Roster, same_site: bool) -> list[Work]:
     # One who is listed twice, as in two sections, is one student.
     last = {student if student.id else at: at for at, student in roster.students.items()}
     students = {at: roster.students[at] for at in sorted(last.values())}
-    places, doubtful = _match([work.student for work in works], students, same_site)
+    places, doubtful = _match(_senders(works), students, same_site)
     enrolled: dict[int, Work] = {}
     strangers = []
     for work, place in zip(works, places, strict=True):
@@ -42,6 +43,18 @@ def enrol(works: list[Work], roster: Roster, same_site: bool) -> list[Work]:
     return [enrolled[place] for place in students] + strangers
 
 
+def _senders(works: list[Work]) -> list[Student]:
+    """GitHub Classroom ends each folder's name in a login, which may have hyphens of its own."""
+    labels = [label_of(work.path.rpartition("/")[2]) for work in works]
+    shared = os.path.commonprefix(labels) if len(works) > 1 else ""  # noqa: RUF071
+    starts = [hyphen.end() for hyphen in re.finditer("-", shared)]
+    senders = []
+    for work, label in zip(works, labels, strict=True):
+        logins = [label[start:] for start in starts if not is_filler(label[start:])]
+        senders.append(replace(work.student, aliases=(*work.student.aliases, *logins)))
+    return senders
+
+
 def _match(
     senders: Sequence[Student], roster: Mapping[int, Student], same_site: bool
 ) -> tuple[list[int | None], set[int]]:
@@ -51,7 +64,7 @@ def _match(
     are from the `same_site`, their IDs may be of two kinds, and agree by accident. So a short
     number counts only if a word of the name agrees too.
     """
-    index = _Index(roster)
+    index = Index(roster)
     found = [
         {place for place in index.with_id(sender) if same_site or index.may_be(sender, place)}
         for sender in senders
@@ -81,7 +94,7 @@ def _are_one(senders: list[Student]) -> bool:
     return len({sender.id for sender in senders}) == 1 and len(set(senders)) == len(senders)
 
 
-class _Index:
+class Index:
     """Finds the places in a roster that a sender may have."""
 
     def __init__(self, roster: Mapping[int, Student]) -> None:
@@ -98,12 +111,14 @@ class _Index:
             for start in range(len(words)):  # Canvas writes Ann Marie Lee as leeannmarie.
                 self.by_name["".join(words[start:] + words[:start])].add(place)
 
+    def has(self, name: str) -> bool:
+        return bool(self.with_id(Student(name)) or self.with_name(Student(name)))
+
     def with_id(self, sender: Student) -> set[int]:
         # A plain file may be named after her ID, as `10234_solver.py` is.
         in_name = [sender.name, *re.findall(r"[^\W_]*\d{4}[^\W_]*", sender.name)]
-        for key in filter(
-            None, map(_plain_id, [sender.id, *sender.aliases] if sender.id else in_name)
-        ):
+        keys = [sender.id, *sender.aliases] if sender.id else [*sender.aliases, *in_name]
+        for key in filter(None, map(_plain_id, keys)):
             if places := self.by_id.get(key) or self.by_alias.get(key):
                 return set(places)
         return set()

@@ -15,8 +15,8 @@ from backtrail.core.budget import POLL_SECONDS, Budget, as_budget
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import first_few, listed
 from backtrail.course.assignment import Assignment, read_assignment
-from backtrail.course.classes.downloads import SIDE_FILE, read_as_one, read_download
-from backtrail.course.classes.gradebook import as_gradebook, enrol
+from backtrail.course.classes.downloads import SIDE_FILE, Known, read_as_one, read_download
+from backtrail.course.classes.gradebook import Index, as_gradebook, enrol
 from backtrail.course.classes.handed_in import CODE, Work
 from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview, Feedback, StudentReview
 from backtrail.course.classes.rosters import read_roster
@@ -102,11 +102,9 @@ def review_class(
         raise InputError("Give the path of a file, a folder or a zip, or a list of paths.")
     assignment, budget = as_assignment(assignment), as_budget(budget)
     listing = read_roster(roster) if roster else None
-    works, unowned = (
-        ([read_as_one(named)], [])
-        if one_student
-        else read_download(named, assignment, is_class=bool(roster))
-    )
+    is_listed = Index(listing.students if listing else {}).has
+    known = Known(assignment, is_listed, is_class=bool(roster) and len(named) == 1)
+    works, unowned = ([read_as_one(named)], []) if one_student else read_download(named, known)
     exercises = _usual_exercises(works, assignment)
     gradebook = as_gradebook(listing, exercises, column) if listing else None
     if listing:
