@@ -50,7 +50,7 @@ STEPS = 4
 MAX_PLACES = 5
 NOISE = 5.0
 """Patterns fainter than so many levels count as plain."""
-MIN_CORRELATION, MAX_RATIO = 0.6, 0.65
+MIN_CORRELATION, MAX_RATIO = 0.7, 0.62
 """A sure place correlates so well, and its misfit is at most this share of the next place's."""
 PERFECT = 1.04
 """A misfit is counted from here, so that two nearly perfect places are about as good."""
@@ -140,13 +140,15 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
         return None
     flat, to_lid = _rectified(lid, to_lid)
     pyramid = _pyramid(flat)
-    poses = _find(templates, pyramid, [FINE / SPAN], 0, budget)
+    # A few pieces show the slant only roughly, and then leave time to try other scales too.
+    scales = FINE / SPAN * np.array([1, 0.85, 1.18] if len(pieces) <= 5 * MAX_PROBES else [1])
+    poses = _find(templates, pyramid, scales, 0, budget)
     # A piece that is not found may have been given the wrong outline, or the wrong corners.
     lost = np.flatnonzero(poses.score[:, 0] < MIN_CORRELATION).tolist()
     if options := [(k, other) for k in lost for other in pieces[k].alternatives]:
         owners, others = zip(*options, strict=True)
         squared = _frames([*pieces, *others])[len(pieces) :]
-        again = _find(_templates(others, squared), pyramid, [FINE / SPAN], 0, budget)
+        again = _find(_templates(others, squared), pyramid, scales, 0, budget)
         for option, owner in enumerate(owners):
             if again.score[option, 0] > poses.score[owner, 0]:
                 frames[owner] = squared[option]
@@ -307,21 +309,21 @@ def _pyramid(image: Image.Image) -> tuple[Pyramid, complex]:
 def _find(
     templates: dict[int, Template],
     pyramid: tuple[Pyramid, complex],
-    scales: Sequence[float] | Floats,
+    scales: Floats,
     tilt: float,
     budget: Budget,
 ) -> Poses:
     """Each piece's best poses on a lid where it is one of these many pixels wide."""
     found = []
-    count = CANDIDATES if len(scales) == 1 else CANDIDATES // 2
+    count = CANDIDATES if len(scales) <= 3 else CANDIDATES // 2
     for scale in scales:
         budget.report("Searching the lid")
         affine = _search(
             templates[COARSE], *pyramid, scale * np.exp(1j * np.radians(tilt)), count, budget
         )
         poses = _aligned(templates[MEDIUM], pyramid[0], affine, scale, budget)
-        finalists = poses.best(FINALISTS if len(scales) == 1 else 2).affine
-        if len(scales) == 1:  # The few that are left are worth more steps.
+        finalists = poses.best(FINALISTS if len(scales) <= 3 else 2).affine
+        if len(scales) <= 3:  # The few that are left are worth more steps.
             finalists = _aligned(templates[MEDIUM], pyramid[0], finalists, scale, budget).affine
         found.append(_aligned(templates[FINE], pyramid[0], finalists, scale, budget))
     return Poses(*map(np.hstack, zip(*found, strict=True))).best(FINALISTS)
@@ -408,7 +410,7 @@ def _aligned(
         moves = [slope.reshape(len(faces), 1, -1, 3) * terms[..., None] for slope in slopes]
         effects = pattern(np.concatenate(moves, axis=1))
         ours = (wanted**2).sum(axis=2)
-        damping = (0.15 * ours[..., None] + NOISE**2) * np.eye(6, dtype=np.float32)
+        damping = (0.4 * ours[..., None] + NOISE**2) * np.eye(6, dtype=np.float32)
         solver = np.linalg.solve(effects @ effects.mT + damping, effects)
         for last in [False] * STEPS + [True]:
             colours = lid(scale * SPAN / count, poses.astype(np.complex64) @ terms)
@@ -429,7 +431,7 @@ def _aligned(
         # A piece that must be stretched to match is somewhere else.
         across, down = poses[..., 0] / scale, poses[..., 1] / scale
         stretch = np.abs(np.log(np.abs(across * down))) / 2 + np.abs(down - 1j * across) / 2
-        stretch = np.maximum(stretch - 0.15, 0)
+        stretch = np.maximum(stretch - 0.3, 0)
         results.append((poses, correlation - stretch, score - stretch))
     return Poses(*map(np.concatenate, zip(*results, strict=True)))
 
