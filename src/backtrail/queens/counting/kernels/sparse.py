@@ -308,8 +308,7 @@ def _match(
 @inline
 def _list_bundles(free: int, starts: Numbers, bundles: Words) -> int:
     """List the bundles of every key that uses only the `free` diagonals. Returns how many."""
-    count: int = 0
-    key = 0
+    count = key = 0
     while True:
         start, end = starts[unsigned(key)], starts[unsigned(key + 1)]
         for at in range(0, max(end - start, 1), WORDS):  # What is too many is overwritten next.
@@ -318,7 +317,7 @@ def _list_bundles(free: int, starts: Numbers, bundles: Words) -> int:
         key = (key - free) & free  # The next subset.
         if not key:
             store(bundles, count, repeated(0))
-            return count
+            return signed(count)
 
 
 @inline
