@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 
@@ -13,6 +14,7 @@ from tests.web.serving import serving, serving_folder
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 VIEWPORT = {"width": 1200, "height": 700}
+KEEPER = "icon.svg"  # A page of the site that runs nothing.
 WINDOWS = {}  # The shared window for each address.
 
 
@@ -49,17 +51,19 @@ def fetched_runtime():
 
 
 @pytest.fixture(scope="session")
-def static_site(fetched_runtime, tmp_path_factory):
-    """The address of a built site, in a sub-folder of a plain static server."""
+def static_server(fetched_runtime, tmp_path_factory):
+    """A plain static server. The address of a built site, in a sub-folder, is its `site`."""
     root = tmp_path_factory.mktemp("host")
     write_site(root / "class" / "week 3", course.Assignment(), Budget(), model_answers=False)
+    (root / "favicon.ico").touch()
     with serving_folder(root) as server:
-        yield f"{server.address}class/week%203/"
+        server.site = f"{server.address}class/week%203/"
+        yield server
 
 
-# Playwright keeps an event loop on this thread, so it ends with the module that needs it.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
+    """One browser for the whole run, and the event loop that Playwright drives it with."""
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
         if os.environ.get("BACKTRAIL_NEEDS_BROWSER"):
@@ -67,10 +71,22 @@ def browser():
         pytest.skip("needs Chromium on PATH")
     expect.set_options(timeout=90_000)  # A first request may wait for a compile.
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    # A test is over long before WebAssembly's optimising compiler has paid for itself.
-    cheap = ["--disable-gpu", "--js-flags=--no-wasm-tier-up --no-wasm-dynamic-tiering"]
+    # In one process, all the workers of a window share one compiled Pyodide.
+    cheap = ["--disable-gpu", "--disable-site-isolation-trials", "--renderer-process-limit=1"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*quiet, *cheap])
+        launched = playwright.chromium.launch(executable_path=program, args=[*quiet, *cheap])
+        loop = asyncio.get_running_loop()
+        yield launched, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture
+def browser(chromium):
+    """Playwright leaves its loop marked as running, which would break `asyncio.run` elsewhere."""
+    launched, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield launched
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture
@@ -83,13 +99,13 @@ def problems():
 
 @pytest.fixture
 def page(browser, site, problems, request):
-    """An empty page. A window costs a second to open, so the tests of a module share one.
+    """An empty page. A window costs a second to open, so the tests share one.
 
     An indirect parameter is "site" for the static back end, or the settings of a window of its own.
     """
     choice = getattr(request, "param", "server")
     if choice == "site":
-        site = request.getfixturevalue("static_site")
+        site = request.getfixturevalue("static_server").site
 
     def watch_console(message):
         if message.type == "error":
@@ -105,10 +121,12 @@ def page(browser, site, problems, request):
     watchers = {"console": watch_console, "request": watch_request, "weberror": watch_error}
     is_shared = isinstance(choice, str)
     page = WINDOWS.get(site) if is_shared else None
-    if page is None or page.context not in browser.contexts:
+    if page is None:
         settings = {"viewport": VIEWPORT, **({} if is_shared else choice)}
         page = browser.new_context(base_url=site, **settings).new_page()
         page.set_default_timeout(90_000)
+        if choice == "site":
+            _keep_pyodide_compiled(page.context)
     if is_shared:
         WINDOWS[site] = page
     for event, watch in watchers.items():
@@ -122,9 +140,22 @@ def page(browser, site, problems, request):
         page.context.close()
 
 
+def _keep_pyodide_compiled(context):
+    """Chromium keeps compiled WebAssembly while any page holds it. That halves each later start."""
+    keeper = context.new_page()
+    keeper.goto(KEEPER)
+    keeper.evaluate(
+        """async () => {
+            const response = await fetch("runtime/pyodide.asm.wasm");
+            window.kept = await WebAssembly.compile(await response.arrayBuffer());
+        }"""
+    )
+
+
 def _empty(page):
     for other in page.context.pages[1:]:
-        other.close()
+        if not other.url.endswith(KEEPER):
+            other.close()
     if page.url != "about:blank":
         page.evaluate("localStorage.clear(), sessionStorage.clear()")
         page.goto("about:blank")

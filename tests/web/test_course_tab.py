@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from dataclasses import asdict
 
 import pytest
 from playwright.sync_api import expect
@@ -11,11 +12,12 @@ from backtrail import course
 from backtrail.web import runtime
 from tests.support import ROOT
 from tests.web.driving import assert_accessible, drop, on_both, on_site, press
-from tests.web.serving import serving_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fetched_runtime")]
 
 SUBMISSIONS = sorted((ROOT / "benchmarks" / "submissions").iterdir())
+ANSWERS = ROOT / "src" / "backtrail" / "answers"
+MAX_SHARE_CUT_SHORT = 0.01  # The clock depends on the machine, so a few checks may get no verdict.
 
 # It is right, but for a star that it never takes back.
 WRONG = """\
@@ -50,6 +52,17 @@ def solve(puzzle):
     place(board, cells, 10)
     return [(r, c) for r, c in cells if board[r][c] == "*"]
 """
+
+
+def model_answer(exercise):
+    return (ANSWERS / f"{exercise}.py").read_text("utf-8")
+
+
+WRONG_ANSWERS = {
+    "star_left_behind.py": WRONG,
+    "one_diagonal.py": model_answer("queens").replace("abs(row1 - row2)", "row1 - row2"),
+    "one_way_links.py": model_answer("jigsaw").replace("other.connected_pieces.append(self)", ""),
+}
 
 
 def write(page, code):
@@ -114,8 +127,7 @@ def test_a_wrong_solver_is_checked_watched_and_mended_and_its_code_stays_in_the_
     assert_accessible(page)
     press(page, "Close")
 
-    answer = (ROOT / "src" / "backtrail" / "answers" / "tentaizu.py").read_text("utf-8")
-    write(page, answer)
+    write(page, model_answer("tentaizu"))
     expect(page.get_by_text("Your code has changed")).to_be_visible()
     press(page, "Check")
     message(page).to_have_attribute("data-tone", "good")
@@ -187,41 +199,47 @@ def solve(puzzle):
 """
 
 
-def test_her_code_reaches_no_page_storage_or_server(browser, tmp_path, cli):
+@on_site
+def test_her_code_reaches_no_page_storage_or_server(page, static_server, problems):
     """The page's own policy lets it reach its own server, so that is the strictest case."""
-    cli("site", "-o", tmp_path)
-    with (
-        serving_folder(tmp_path) as server,
-        browser.new_context(service_workers="block") as context,
-    ):
-        page = context.new_page()
-        page.goto(f"{server.address}#course")
-        code = f"ADDRESS = '{server.address}from-her-code'\n{DENIALS}"
-        trace = ask(page, "course/trace", exercise="tentaizu", code=code)
-        assert re.search(r"ValueError: null harmless\b", trace["ending"]), trace["ending"]
-        page.evaluate("fetch('from-the-page')")
-        assert "/from-the-page" in server.asked
-        assert "/from-her-code" not in server.asked
+    page.goto("#course")
+    code = f"ADDRESS = '{static_server.site}from-her-code'\n{DENIALS}"
+    trace = ask(page, "course/trace", exercise="tentaizu", code=code)
+    assert re.search(r"ValueError: null harmless\b", trace["ending"]), trace["ending"]
+    page.evaluate("fetch('js/').then(() => null)")  # The page itself does reach it.
+    assert any(path.endswith("/js/") for path in static_server.asked)
+    assert not any("from-her-code" in path for path in static_server.asked)
+    problems[:] = [each for each in problems if "from-her-code" not in each]
+
+
+def verdicts(checks):
+    """Each check's status. If the clock cut it short, or one that it needs, it has none."""
+    reasons = {check["text"] for check in checks if check["status"] == "skip" and check["slow"]}
+    return {each["name"]: None if each["text"] in reasons else each["status"] for each in checks}
 
 
 @on_site
-def test_every_benchmark_submission_gets_the_command_lines_verdicts(page):
+def test_every_benchmark_submission_gets_the_command_lines_verdicts(page, record_property):
+    """They are all right, so some wrong ones go with them."""
     page.goto("#tentaizu")
-    differing = []
-    for path in SUBMISSIONS:
-        name, data = path.stem, path.read_bytes()
+    files = {path.stem: path.read_bytes() for path in SUBMISSIONS}
+    files |= {name: text.encode() for name, text in WRONG_ANSWERS.items()}
+    pairs = {}
+    for name, data in files.items():
         review = course.review_submission(course.Submission({name: data}, name))
+        theirs = verdicts([{**asdict(check), "text": check.message} for check in review.checks])
         opened = ask(page, "course/open", name=name, data=base64.b64encode(data).decode())
-        in_browser = ask(page, "course/check", exercise=review.exercise, code=opened["code"])
-        # A check that the clock cut short has no verdict, and the clock depends on the machine.
-        for theirs, ours in zip(review.checks, in_browser["checks"], strict=True):
-            is_cut_short = any(
-                status == "skip" and slow
-                for status, slow in [(theirs.status, theirs.slow), (ours["status"], ours["slow"])]
-            )
-            if (theirs.name, theirs.status) != (ours["name"], ours["status"]) and not is_cut_short:
-                differing.append(f"{name}: {ours}")
-    assert not differing, "\n".join(differing)
+        answer = ask(page, "course/check", exercise=review.exercise, code=opened["code"])
+        ours = verdicts(answer["checks"])
+        assert [*ours] == [*theirs], name
+        pairs |= {(name, check): (theirs[check], ours[check]) for check in ours}
+
+    cut_short = [key for key, pair in pairs.items() if None in pair]
+    record_property("cut short", f"{len(cut_short)} of {len(pairs)}: {cut_short}")
+    assert {key: pair for key, pair in pairs.items() if None not in pair and len({*pair}) > 1} == {}
+    assert len(cut_short) <= MAX_SHARE_CUT_SHORT * len(pairs), cut_short
+    failing = {name for (name, _), pair in pairs.items() if pair == ("fail", "fail")}
+    assert failing == WRONG_ANSWERS.keys()
 
 
 def test_a_server_fetches_python_for_the_browser_only_when_asked(page, monkeypatch):

@@ -1,6 +1,7 @@
 """Building the static site, and keeping it for use offline."""
 
 import gzip
+import hashlib
 import json
 import os
 import shutil
@@ -34,23 +35,31 @@ def test_a_build_is_small_repeatable_and_replaces_only_its_own_files(
     assert sum(len(gzip.compress(data, 1)) for data in first.values()) < 15e6
     assert json.loads(first["about.json"])["exercises"]["queens"]["answer"] is None
 
-    # A file of an older build, one of the teacher's, and a name that leads out of the folder.
+    # Files of an older build, one of which she changed; one of hers; and one outside the folder.
     outside = tmp_path.with_name("outside.txt")
-    for path in (tmp_path / "old.js", tmp_path / "CNAME", outside):
+    for path in (tmp_path / "old.js", tmp_path / "index.html", tmp_path / "CNAME", outside):
         path.write_text("text")
-    names = [*first, "old.js", "../outside.txt"]
-    (tmp_path / "build.json").write_text(json.dumps({"backtrail_site": names}))
+    (tmp_path / "changed.css").write_text("hers")
+    older = ["old.js", "index.html", "changed.css", "../outside.txt"]
+    digests = dict.fromkeys(older, hashlib.sha256(b"text").hexdigest())
+    (tmp_path / "build.json").write_text(json.dumps({"backtrail_site": digests}))
     assert cli("site", "-o", tmp_path).exit_code == 0
-    assert files_in(tmp_path) == first | {"CNAME": b"text"}
+    assert files_in(tmp_path) == first | {"CNAME": b"text", "changed.css": b"hers"}
     assert outside.exists()
 
+    (tmp_path / "index.html").write_text("With her school's name")
+    assert "index.html is there already" in cli("site", "-o", tmp_path).stderr
+    assert (tmp_path / "index.html").read_text() == "With her school's name"
 
-def test_a_folder_with_her_own_page_is_left_alone(cli, tmp_path, fetched_runtime):
-    (tmp_path / "index.html").write_text("My course")
+
+@pytest.mark.parametrize("name", ["index.html", "build.json", "css"])
+def test_a_file_of_her_own_is_left_alone(cli, tmp_path, fetched_runtime, name):
+    (tmp_path / ".nojekyll").touch()  # The build would write the same, so that is no obstacle.
+    (tmp_path / name).write_text("My course")
     result = cli("site", "-o", tmp_path)
     assert result.exit_code == 2
-    assert "index.html is there already" in result.stderr
-    assert files_in(tmp_path) == {"index.html": b"My course"}
+    assert f"{name} is there already" in result.stderr
+    assert files_in(tmp_path) == {".nojekyll": b"", name: b"My course"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for npm is a shell script")

@@ -29,9 +29,8 @@ from backtrail.web.routes import jigsaw, queens, tentaizu
 
 MAX_TEXT = 2**26  # A file in base64. The reviewer has its own, lower limits.
 MAX_STEPS = 20_000
-CELL_MARK = re.compile(
-    r"# %% cell \d+"
-)  # The editor shows a notebook as one text, with these lines.
+# The editor shows a notebook as one text, with these lines between its cells.
+CELL_MARK = re.compile(r"# %% cell \d+")
 
 ROUTES = {
     route.path: route

@@ -187,5 +187,5 @@ def _client(name: str) -> list[str]:
         return [program]
     raise InputError(
         f"Fetching Python for the browser needs {name}, and there is none here. "
-        'Install Backtrail with its extra, as in: pip install ".[site]"'
+        'Backtrail\'s extra brings it: uv run --extra site backtrail …, or pip install ".[site]"'
     )

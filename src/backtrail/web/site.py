@@ -5,7 +5,7 @@ about.json          what this back end can do, and the teacher's assignment
 python/…            Backtrail and the sandbox's guest, as zips
 runtime/…           see `runtime`
 service-worker.js   on a static site, keeps all of these for use offline
-build.json          on a static site, the names that the build wrote, and so may replace
+build.json          on a static site, the hash of each file that the build wrote, and so may replace
 """
 
 import hashlib
@@ -45,24 +45,24 @@ def site_files(assignment: course.Assignment, *, model_answers: bool) -> dict[st
     )
     # A browser takes a new build when the service worker's text has changed.
     worker = files.pop("service-worker.js")
-    digest = hashlib.sha256(b"".join(files.values())).hexdigest()
+    digest = _digest(b"".join(files.values()))
     build = json.dumps({"digest": digest, "files": [*files]})
     files["service-worker.js"] = f"const BUILD = {build};\n".encode() + worker
     files[".nojekyll"] = b""  # GitHub Pages then serves the files as they are.
-    return files | {MANIFEST: json.dumps({"backtrail_site": [*files, MANIFEST]}).encode()}
+    digests = {name: _digest(data) for name, data in files.items()}
+    return files | {MANIFEST: json.dumps({"backtrail_site": digests}).encode()}
 
 
 def write_site(
     folder: Path, assignment: course.Assignment, budget: Budget, *, model_answers: bool
 ) -> int:
     """Write a static site, and return its size. It replaces only an earlier build's files."""
-    earlier = _earlier_build(folder)
     runtime.fetch(budget)
-    files = site_files(assignment, model_answers=model_answers)
+    files, earlier = site_files(assignment, model_answers=model_answers), _earlier_build(folder)
     for name in sorted(files.keys() - earlier):
-        if (folder / name).exists():
+        if obstacle := _obstacle(folder / name, files[name]):
             raise InputError(
-                f"{folder / name} is there already, and no earlier build of the site wrote it. "
+                f"{obstacle} is there already, and is not as an earlier build of the site left it. "
                 "Move it, or choose another folder."
             )
     for name, data in files.items():
@@ -70,17 +70,34 @@ def write_site(
         reserve(folder / name)
         with atomic_write(folder / name) as stream:
             stream.write(data)
-    for path in list(folder.rglob("*")):
-        if path.relative_to(folder).as_posix() in earlier - files.keys():
-            path.unlink()
+    for name in earlier - files.keys():
+        (folder / name).unlink()
     return sum(map(len, files.values()))
 
 
 def _earlier_build(folder: Path) -> set[str]:
+    """The files of the last build that nobody has changed since."""
     try:
-        return set(json.loads((folder / MANIFEST).read_bytes())["backtrail_site"])
+        digests = dict(json.loads((folder / MANIFEST).read_bytes())["backtrail_site"])
     except (OSError, ValueError, LookupError, TypeError):
         return set()
+    present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    built = (name for name in digests.keys() & present.keys() if present[name].is_file())
+    return {
+        MANIFEST,
+        *(name for name in built if _digest(present[name].read_bytes()) == digests[name]),
+    }
+
+
+def _obstacle(path: Path, data: bytes) -> Path | None:
+    """What would be lost if this file were written, or stands where one of its folders must."""
+    if path.exists():
+        return None if path.is_file() and path.read_bytes() == data else path
+    return next((parent for parent in path.parents if parent.is_file()), None)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 @cache

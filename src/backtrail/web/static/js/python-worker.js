@@ -5,7 +5,10 @@
 // worker that is handed no `snapshot` makes one, before it runs anything else. Pyodide marks these
 // options as unstable: try them again when its version changes.
 
-const IN_SNAPSHOT = "ast, base64, dataclasses, decimal, difflib, json, logging, random, shutil, tarfile, typing, zipfile";
+const IN_SNAPSHOT = [
+  "ast, base64, dataclasses, decimal, difflib, encodings.cp437, importlib.metadata, json, logging",
+  "pyodide._package_loader, random, shutil, tarfile, typing, zipfile",
+].join();
 const WASM_PAGE = 2 ** 16;
 const FOLDER = "file:///"; // Pyodide wants an address for its files, but only our `fetch` sees it.
 
@@ -32,9 +35,21 @@ async function start({ files, archives, module, megabytes }, port) {
   const snapshot = files.snapshot ? null : new Blob([pyodide.makeMemorySnapshot()]);
 
   const extractDir = pyodide.pyimport("site").getsitepackages()[0];
-  for (const name of archives) pyodide.unpackArchive(await files[name].arrayBuffer(), "zip", { extractDir });
+  const unpack = (bytes) => pyodide.unpackArchive(bytes, "zip", { extractDir });
+  for (const name of archives) unpack(await files[name].arrayBuffer());
+  let numpy = !archives.includes("numpy.zip") && (await files["numpy.zip"].arrayBuffer());
   pyodide.registerJsModule("page", { post: (text) => port.postMessage(text) });
-  return { handle: pyodide.pyimport(module).handle, snapshot };
+  const python = pyodide.pyimport(module);
+  const handle = (text) => {
+    // The guest gets NumPy only if her code names it. The import is slow, and must not be on her clock.
+    if (numpy && text.includes("numpy")) {
+      unpack(numpy);
+      numpy = null;
+      pyodide.runPython("import numpy.random");
+    }
+    return python.handle(text);
+  };
+  return { handle, snapshot };
 }
 
 onmessage = async ({ data, ports: [port] }) => {

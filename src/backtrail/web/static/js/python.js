@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 const PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip"];
 const WORKER = "js/python-worker.js";
 const HOST = { module: "backtrail.web.browser", archives: ["backtrail.zip", "libraries.zip", "numpy.zip"], megabytes: 1024 };
-const GUEST = { module: "backtrail_guest", archives: ["guest.zip", "numpy.zip"], megabytes: 512 };
+const GUEST = { module: "backtrail_guest", archives: ["guest.zip"], megabytes: 512 };
 const SNAPSHOTS = "backtrail.snapshots";
 const MAX_START_SECONDS = 180;
 const CANNOT_START = "Python could not start in this browser. It may be too old, or short of memory.";
@@ -173,7 +173,7 @@ class Guest {
     const loaded = new Promise((resolve) => (this.#frame.onload = resolve));
     document.body.append(this.#frame);
     this.#port = Promise.all([downloading, loaded]).then(async ([all]) => {
-      const files = Object.fromEntries([...PYODIDE, ...GUEST.archives, "snapshot"].map((name) => [name, all[name]]));
+      const files = Object.fromEntries([...PYODIDE, ...GUEST.archives, "numpy.zip", "snapshot"].map((name) => [name, all[name]]));
       const script = `data:text/javascript,${encodeURIComponent(await all["python-worker.js"].text())}`;
       return started((port) => this.#frame.contentWindow?.postMessage({ ...GUEST, files, script }, "*", [port]));
     });
