@@ -9,6 +9,7 @@ firm seam holds could lie elsewhere. And a picture whose opposite borders look a
 just as well when it is shifted, with wrap-around.
 """
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -158,7 +159,7 @@ def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
         sizes = np.bincount(lines, minlength=count).clip(1)
         return np.asarray(np.bincount(lines, values, count) / sizes)
 
-    detail = line_means(shared.sum(axis=1).mean(axis=1) / ours.shape[1])
+    detail = line_means(shared.sum(axis=(1, 2)) / math.prod(ours.shape[1:]))
     jump = line_means(np.log1p(abs(ours - theirs).mean(axis=2)).mean(axis=1))
     odds = DETAIL_WEIGHT * np.log(detail + 0.3) - JUMP_WEIGHT * jump
     # A loss tells against a line. A gain tells for it only in print, whose costs know of margins.
@@ -204,11 +205,8 @@ class Surfaces:
         span = _span(tiles)
         self._tiles, self._depths, self._tolerance = tiles, [0, 1 + gap], FLAT * span
         step = 1 + max(tiles.shape[1:3]) // 64
-        parts = [tiles[part, ::step, ::step] for part in blocks(len(tiles), 1024)]
-        by_channel = (
-            np.moveaxis(part, 3, 1).reshape(len(part), part.shape[3], -1) for part in parts
-        )
-        deviations = np.concatenate([part.astype(np.float32).std(axis=2) for part in by_channel])
+        samples = (tiles[part, ::step, ::step] for part in blocks(len(tiles), 1024))
+        deviations = np.concatenate([_by_channel(each).std(axis=(2, 3)) for each in samples])
         self.busy: Mask = deviations.mean(axis=1) > BUSY * span
         self.flat: Mask = deviations.max(axis=1) <= self._tolerance / 2
         self.flat[self.flat] = np.ptp(tiles[self.flat], axis=(1, 2)).max(axis=1) <= self._tolerance
@@ -232,7 +230,7 @@ class Surfaces:
         ours = _lines(self._tiles, clockwise(first[met], side), self._depths)
         theirs = _lines(self._tiles, clockwise(second[met], side + 2), self._depths)[:, :, ::-1]
         both = np.concatenate([ours[:, 0], theirs[:, 0]], axis=1)
-        shows[met] = np.ptp(both, axis=1).max(axis=1) > self._tolerance
+        shows[met] = np.ptp(_by_channel(both), axis=2).max(axis=1) > self._tolerance
 
         def step(one: Floats, other: Floats) -> Floats:
             return np.asarray(np.abs(one - other).mean(axis=(1, 2)) + self._tolerance / 2)
@@ -254,6 +252,11 @@ def _lines(tiles: Pixels, edges: Numbers, depths: list[int]) -> Floats:
         turned, chosen = np.rot90(tiles, side, (1, 2)), edges % 4 == side
         lines[chosen] = turned[edges[chosen, None] // 4, np.minimum(depths, turned.shape[1] - 1)]
     return lines
+
+
+def _by_channel(stack: Pixels) -> Floats:
+    """A copy with the channels as the second axis. NumPy is slow along a last axis of three."""
+    return np.moveaxis(stack, -1, 1).astype(np.float32, order="C")
 
 
 def _span(tiles: Pixels) -> int:

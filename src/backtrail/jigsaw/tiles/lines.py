@@ -6,7 +6,7 @@ positive if it looks like a seam, and negative if not. JPEG's blocks are evenly 
 their steps are faint beside those between unrelated pixels, and vote against.
 
 Evenly spaced seams are found with a comb filter. A comb is put with one tooth on a strong line, at
-every pitch, and reaches as far each way as brings it votes. The best are then fit_comb closely, and
+every pitch, and reaches as far each way as brings it votes. The best are then fitted closely, and
 all their teeth are looked at together, to see whether a gutter lies on them.
 
 Line `x` lies before column `x`. The lines between rows are those of the transposed picture.
@@ -22,7 +22,7 @@ from scipy import ndimage
 
 from backtrail.core.budget import Budget
 from backtrail.io.pixels import Pixels
-from backtrail.jigsaw.assembly.edges import Floats, Mask
+from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers
 
 SAMPLED_PIXELS = 2**20
 AROUND = 7
@@ -34,7 +34,6 @@ STANDARD_ERRORS = 3  # of the mean step
 SHARP_SHARE = 0.3  # Of each of the first two, where a line is compared with the next alone.
 VOTE_RANGE = (-1.0, 2.0)
 NO_REMAINDER_BONUS = 0.5
-Span = tuple[float, float]
 MIN_PITCH = 8
 MAX_GUTTER = 64
 ANCHORS = 24
@@ -46,6 +45,10 @@ RIVAL = 0.4
 SLACK = 1.5
 """A tile may seem to reach out of the picture by this many pixels."""
 
+Span = tuple[float, float]
+Octave = tuple[Floats, Numbers]
+"""Pitches up to twice the first, and tooth × pitch: how many lines from the anchor each lies."""
+
 
 class Steps:
     """A sample of a picture's rows, and in each the step across every line."""
@@ -53,7 +56,10 @@ class Steps:
     def __init__(self, pixels: Pixels) -> None:
         self.height, self.width, channels = pixels.shape
         self.stride = max(1, self.height * self.width // SAMPLED_PIXELS)
-        self.rows = np.ascontiguousarray(pixels[:: self.stride]).astype(np.float32)
+        sample = pixels[:: self.stride]
+        self.rows = np.empty(sample.shape, np.float32)
+        for channel in range(channels):  # A transposed picture is copied much faster this way.
+            self.rows[..., channel] = sample[..., channel]
         self.sizes = np.zeros((len(self.rows), self.width + 1), np.float32)
         self.sizes[:, 1:-1] = np.abs(np.diff(self.rows, axis=1)) @ np.ones(channels, np.float32)
         self._stripes: dict[tuple[int, int], Stripe] = {}
@@ -186,6 +192,7 @@ def find_combs(stripe: Stripe, most: int, budget: Budget) -> list[Comb]:
     peaks, votes, length = stripe.peaks, stripe.votes, len(stripe.step) - 1
     tips = np.flatnonzero((peaks == ndimage.maximum_filter1d(peaks, 5)) & (votes > 0))
     found: list[tuple[float, Comb]] = []
+    octaves = list(_octaves(length))
     for anchor in tips[np.argsort(-peaks[tips], kind="stable")[:ANCHORS]].tolist():
         budget.check()
         # A line that a long comb has already met would only give that comb again.
@@ -193,7 +200,8 @@ def find_combs(stripe: Stripe, most: int, budget: Budget) -> list[Comb]:
             total > 6 * VOTE_RANGE[1] and np.abs(comb.starts - anchor).min() < 2
             for total, comb in found[:1]
         ):
-            found = sorted([*found, *_combs_through(anchor, votes)], key=lambda each: -each[0])
+            found += _combs_through(anchor, votes, octaves)
+            found.sort(key=lambda each: -each[0])
     roughs = _distinct([comb for total, comb in found if total >= RIVAL * found[0][0]], 4 * most)
     # Two tiles show one seam at most, which is too little to stand out.
     middle = tips[np.abs(tips - length / 2) < min(length / 12, MAX_GUTTER)]
@@ -233,25 +241,34 @@ def _distinct(combs: list[Comb], most: int) -> list[Comb]:
     return kept
 
 
-def _combs_through(anchor: int, votes: Floats) -> Iterator[tuple[float, Comb]]:
+def _octaves(length: int) -> Iterator[Octave]:
+    low = MIN_PITCH
+    while low < length / 2:
+        teeth = min(length // low, MAX_TEETH)
+        pitches = np.arange(low, min(2 * low, length / 2), 1 / teeth)
+        yield pitches, np.rint(np.arange(teeth + 1)[:, None] * pitches).astype(np.intp)
+        low *= 2
+
+
+def _combs_through(
+    anchor: int, votes: Floats, octaves: list[Octave]
+) -> Iterator[tuple[float, Comb]]:
     """For each octave of pitches, the best comb with a tooth on that line, and its votes."""
-    length = len(votes) - 1
     near = np.maximum(votes, ndimage.maximum_filter1d(votes, 3) - 0.3).astype(np.float32)
     near[[0, -1]] = VOTE_RANGE[0]
     near[near < 0] *= 2  # Or half the pitch would do nearly as well.
-    low = MIN_PITCH
-    while low < length / 2:
-        teeth = np.arange(1, min(length // low, MAX_TEETH) + 1)
-        pitches = np.arange(low, min(2 * low, length / 2), 1 / len(teeth))
-        offsets = np.rint(pitches[:, None] * teeth).astype(np.intp)
-        sums = [near.take(anchor + way * offsets, mode="clip").cumsum(axis=1) for way in (-1, 1)]
-        totals = sum(each.max(axis=1).clip(0) for each in sums)
-        row = np.argmax(totals)
-        before, after = (int(np.r_[0, each[row]].argmax()) + 1 for each in sums)
+    near[anchor] = 0  # Both sides start from it.
+    for pitches, offsets in octaves:
+        sums = [
+            side.take(offsets, mode="clip").cumsum(axis=0)
+            for side in (near[anchor::-1], near[anchor:])
+        ]
+        totals = sums[0].max(axis=0) + sums[1].max(axis=0)
+        best = totals.argmax()
+        before, after = (int(each[:, best].argmax()) + 1 for each in sums)
         if before + after > 2:
-            comb = Comb(anchor - before * pitches[row], pitches[row], before + after)
-            yield float(votes[anchor] + np.max(totals)), comb
-        low *= 2
+            comb = Comb(anchor - before * pitches[best], pitches[best], before + after)
+            yield float(votes[anchor] + totals[best]), comb
 
 
 def _closest(comb: Comb, stripe: Stripe) -> Comb:
@@ -303,5 +320,7 @@ def _plain_columns(stripe: Stripe, places: Floats) -> Mask:
     """For each offset from the teeth: do the pixels there vary far less than in the tiles?"""
     rows = stripe.rows[:: 1 + len(stripe.rows) * len(places) // 400]
     pixels = rows.take(np.rint(places).astype(np.intp), axis=1, mode="clip")
-    spread = np.abs(pixels - np.median(pixels, axis=(0, 1))).mean(axis=(0, 1, 3))
+    samples = np.sort(pixels.reshape(-1, math.prod(pixels.shape[2:])).T.copy())
+    medians = samples[:, samples.shape[1] // 2, None]
+    spread = np.abs(samples - medians).reshape(places.shape[1], -1).mean(axis=1)
     return np.asarray(spread < 0.4 * np.quantile(spread, 0.75))
