@@ -8,6 +8,7 @@ no tile's place differs visibly from the original, whichever way up if it was tu
 """
 
 import argparse
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -58,17 +59,21 @@ def misplaced(original: Pixels, puzzle: Scramble, result: Reassembly) -> float:
     return float((squares > VISIBLE**2).mean(axis=1).min())
 
 
-def row(folder: Path) -> list[object]:
+def row(folder: Path, first_seed: int) -> list[object]:
     outcomes: Counter[tuple[bool, bool] | None] = Counter()
     started = time.process_time()
-    for seed, picture in enumerate(read_photos(folder)):
+    for seed, picture in enumerate(read_photos(folder), first_seed):
         for original, puzzle, given in scrambles(picture, seed):
             try:
                 result = reassemble(given)
             except InputError:  # No grid was found.
                 outcomes[None] += 1
             else:
-                outcomes[not misplaced(original, puzzle, result), result.doubtful] += 1
+                share = misplaced(original, puzzle, result)
+                outcomes[not share, result.doubtful] += 1
+                if share and not result.doubtful:
+                    case = f"{folder.name}, seed {seed}, grid {puzzle.shape}"
+                    print(f"Trusted with {share:.0%} misplaced: {case}", file=sys.stderr)
     return [
         folder.name,
         outcomes.total(),
@@ -83,8 +88,10 @@ def row(folder: Path) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--seed", type=int, default=0, help="gives other scrambles")
+    options = parser.parse_args()
     print_machine()
-    print_table(HEADER, map(row, parser.parse_args().folders))
+    print_table(HEADER, (row(folder, options.seed) for folder in options.folders))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from backtrail import InputError
+from backtrail.io.pixels import eight_bit
 from backtrail.jigsaw import TileGrid, find_grid, find_tile, read_picture, reassemble, scramble
+from benchmarks.jigsaw_kinds import in_window
 from tests.jigsaw.samples import noise, photo, through_jpeg
 from tests.support import shared
 
@@ -70,3 +72,9 @@ def test_a_whole_photo_inside_a_margin_is_left_alone_and_doubted():
     picture = np.pad(photo()[::2, ::2], ((30, 30), (30, 30), (0, 0)), constant_values=255)
     result = reassemble(picture)
     assert result.doubtful and np.array_equal(result.picture, picture)
+
+
+@pytest.mark.slow
+def test_the_quarters_of_a_window_do_not_pass_for_its_tiles():
+    puzzle, _ = in_window(eight_bit(read_picture(shared("pictures/mit432/4.png")).pixels), seed=1)
+    assert find_grid(puzzle.picture) == puzzle.grid

@@ -152,11 +152,11 @@ def _advice(result: jigsaw.Reassembly, rotated: bool | None) -> str:
         tips.append("If the tile size is wrong, leave out --tile and --grid to have it found.")
     if result.overlooked_tile:
         return tips[0]
+    by_reference = "If you have the finished picture, give it with --reference."
     if result.doubt == jigsaw.Doubt.WRAPPED:
-        return "If you have the finished picture, give it with --reference."
+        return by_reference
     if rotated is False:
         tips.append("If the tiles are turned, leave out --upright.")
     if not result.mirrored:
         tips.append("If tiles are mirrored, add --mirrored.")
-    tips.append("If you have the finished picture, give it with --reference.")
-    return " ".join(tips)
+    return " ".join([*tips, by_reference])

@@ -39,8 +39,8 @@ Combs = tuple[Comb, Comb]
 """Down, and across."""
 
 # Judging a grid by its continuity.
-MANY = 100
-"""So many tiles that explain every seam are no accident."""
+MAX_BY_CHANCE = 100
+"""More tiles than this, if they explain every seam, are no accident."""
 MAX_PAIRED = 1000
 """The most tiles whose edges are paired to test their grid."""
 MAX_EVEN_DIVISIONS = 16
@@ -50,7 +50,7 @@ MAX_INSET = 2
 """A rescaling or a border may have spoiled so many of a tile's outer lines."""
 VOTED_WEIGHT, EVEN_WEIGHT = 1.2, 1.3
 """A gain counts for this much more if its grid has most votes, or leaves next to no remainder."""
-RIVAL = 0.3
+RIVAL_GAIN = 0.3
 """A result is in doubt if another grid could still gain this share of what its own did."""
 
 # Judging a grid by its votes.
@@ -104,14 +104,17 @@ def search_grid(pixels: Pixels, square: bool, budget: Budget) -> TileGrid | None
             return voted
         if (
             _explains_all(axes, combs)
-            and _is_bare(axes, combs)
-            and (math.prod(voted.shape) > MANY or improvement(pixels, voted).is_plain)
+            and _fits_exactly(axes, combs)
+            and (math.prod(voted.shape) > MAX_BY_CHANCE or improvement(pixels, voted).is_plain)
         ):
             return voted
 
     corner, gain = _best_from_corner(pixels, axes, square, voted, PERIODS, budget)
-    if corner and gain.is_plain and _is_bare(axes, _as_combs(corner)):
-        return corner
+    if corner and gain.is_plain:
+        combs = _as_combs(corner)
+        # A few large tiles can gain by chance, while a finer grid's seams run through them.
+        if _fits_exactly(axes, combs) and _vote_total(axes, combs) > 0:
+            return corner
     combed, others = _by_combs(axes, voted, square, budget)
     if combed and math.prod(combed.shape) > MAX_PAIRED:
         return combed
@@ -138,7 +141,7 @@ def review_grid(
     That is given as the size of its tiles. Among a few large tiles, the picture's own edges can
     pass for seams, and can even be paired anew.
     """
-    if math.prod(grid.shape) > MANY:
+    if math.prod(grid.shape) > MAX_BY_CHANCE:
         return True, None
     gains = []
     for inset in range(0, min(MAX_INSET + 1, *grid.tile), MAX_INSET):
@@ -148,7 +151,7 @@ def review_grid(
         return False, None
     axes = Steps(after.swapaxes(0, 1)), Steps(after)
     other, gain = _best_from_corner(after, axes, False, None, RIVAL_PERIODS, budget)
-    is_rival = other and other.tile != grid.tile and gain.merit > RIVAL * max(gains)
+    is_rival = other and other.tile != grid.tile and gain.merit > RIVAL_GAIN * max(gains)
     return True, other.tile if other and is_rival else None
 
 
@@ -216,7 +219,7 @@ def _by_combs(
 ) -> tuple[TileGrid | None, list[TileGrid]]:
     """The grid with most votes, if it has enough, and all that were tried. `voted` competes."""
     best, most, tried = voted, 0.0, []
-    if voted and _is_bare(axes, _as_combs(voted)):
+    if voted and _fits_exactly(axes, _as_combs(voted)):
         most = FROM_THE_CORNER * _vote_total(axes, _as_combs(voted))
     for combs in _candidates(axes, budget):
         down, across = combs
@@ -501,7 +504,7 @@ def _is_sharp(axes: Axes, combs: Combs) -> bool:
     return True
 
 
-def _is_bare(axes: Axes, combs: Combs) -> bool:
+def _fits_exactly(axes: Axes, combs: Combs) -> bool:
     """Do the teeth lie right on the seams, with no gutter, and has the grid no margin in it?"""
     for steps, comb in zip(axes, combs, strict=True):
         closer = fit_comb(comb, steps.stripe())

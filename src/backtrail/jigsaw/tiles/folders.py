@@ -299,7 +299,6 @@ def _resized(tiles: Sequence[Pixels], usual: Size) -> tuple[Pixels, Numbers]:
     Lines are dropped or repeated in the middle, so that every edge stays as it was.
     """
     # Squares that were cut unevenly may be turned any way.
-    # Squares that were cut unevenly may be turned any way.
     uneven = len({tile.shape for tile in tiles}) > 1
     if uneven and abs(usual[0] - usual[1]) <= MAX_SIZE_DIFFERENCE:
         usual = max(usual), max(usual)

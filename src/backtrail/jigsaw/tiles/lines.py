@@ -40,7 +40,7 @@ ANCHORS = 24
 """How many of the strongest lines are tried."""
 MAX_TEETH = 48
 """The most teeth on each side of the anchor. The grid may prove to go further."""
-RIVAL = 0.4
+MIN_VOTE_SHARE = 0.4
 """A comb with a smaller share of the best one's votes is dropped."""
 SLACK = 1.5
 """A tile may seem to reach out of the picture by this many pixels."""
@@ -202,7 +202,9 @@ def find_combs(stripe: Stripe, most: int, budget: Budget) -> list[Comb]:
         ):
             found += _combs_through(anchor, votes, octaves)
             found.sort(key=lambda each: -each[0])
-    roughs = _distinct([comb for total, comb in found if total >= RIVAL * found[0][0]], 4 * most)
+    roughs = _distinct(
+        [comb for total, comb in found if total >= MIN_VOTE_SHARE * found[0][0]], 4 * most
+    )
     # Two tiles show one seam at most, which is too little to stand out.
     middle = tips[np.abs(tips - length / 2) < min(length / 12, MAX_GUTTER)]
     if len(middle):
@@ -210,7 +212,9 @@ def find_combs(stripe: Stripe, most: int, budget: Budget) -> list[Comb]:
     combs = [fit_comb(rough, stripe) for rough in roughs]
     totals = {comb: comb.at_teeth(votes).sum() for comb in combs if comb.across(length).count > 1}
     ranked = sorted(totals, key=lambda comb: -totals[comb])
-    return _distinct([comb for comb in ranked if totals[comb] > RIVAL * totals[ranked[0]]], most)
+    return _distinct(
+        [comb for comb in ranked if totals[comb] > MIN_VOTE_SHARE * totals[ranked[0]]], most
+    )
 
 
 def fit_comb(comb: Comb, stripe: Stripe) -> Comb:

@@ -27,9 +27,7 @@ from backtrail.jigsaw.tiles.grid import orient_each
 ROUGH = 6
 """The side of a thumbnail while the scale is sought."""
 SAMPLES = 32
-SCALES = 1.12 ** np.array(
-    [0, *(orientation * step for step in range(1, 8) for orientation in (1, -1))]
-)
+SCALES = 1.12 ** np.array([0, *(sign * step for step in range(1, 8) for sign in (1, -1))])
 """The scales that are tried, around that at which the tiles would just cover the reference."""
 MAX_LOOKUPS = 10**7
 """How many distances may be looked up for each scale."""

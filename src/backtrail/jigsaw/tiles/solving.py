@@ -32,15 +32,14 @@ from backtrail.jigsaw.tiles.reference import place_by_reference
 from backtrail.jigsaw.tiles.text_layout import order_runs
 from backtrail.jigsaw.tiles.text_seams import TextSeams
 
-FEW = 16
+MAX_ALWAYS_RETRIED = 16
 """So few tiles are solved again, turned, unless every seam is confident."""
-MANY = 150
-"""So many are not solved upright first, if their edges plainly call for turns."""
+MAX_UPRIGHT_FIRST = 150
+"""More are not solved upright first, if their edges plainly call for turns."""
 MAX_TRIED_WHOLE = 6
 HEAD_START = 0.4
 """The continuity, for each tile, by which another order must beat the one that costs least."""
-TOO_MANY = 3000
-"""So many are not solved a second time."""
+MAX_SOLVED_TWICE = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +103,13 @@ def _upright_or_turned(
     if options.rotated is not None or (options.mirrored and not problem.square):
         return solved(problem)
     known, turned = problem.probe(np.arange(4 * problem.seams.count))
-    if count > MANY and problem.ink is None and turned >= max(8, 0.35 * known):
+    if count > MAX_UPRIGHT_FIRST and problem.ink is None and turned >= max(8, 0.35 * known):
         del problem  # A large puzzle has no room for both.
         return solved(problem_if(rotated=True))
     upright = solved(problem)
     unguided = options.reference is not None and not upright.guided
-    unsure = count <= FEW and upright.verdict.confident_share < 1
-    if count > TOO_MANY or not (unsure or unguided or _might_turn(problem, upright)):
+    unsure = count <= MAX_ALWAYS_RETRIED and upright.verdict.confident_share < 1
+    if count > MAX_SOLVED_TWICE or not (unsure or unguided or _might_turn(problem, upright)):
         return upright
     other = solved(problem_if(rotated=True))
     (before, seams), (after, _) = _sureness(upright.layout), _sureness(other.layout)
@@ -123,13 +122,17 @@ def _upright_or_turned(
 def _might_turn(problem: Problem, upright: Assembly) -> bool:
     """Do the edges at the doubtful seams call for turns, or is the whole a failure?"""
     count, layout = problem.seams.tile_count, upright.layout
-    if count <= 4 * MANY and problem.ink is None and upright.verdict.confident_share < 0.25:
+    if (
+        count <= 4 * MAX_UPRIGHT_FIRST
+        and problem.ink is None
+        and upright.verdict.confident_share < 0.25
+    ):
         return True
     doubtful = by_side(*((sure < CONFIDENT) * 1.0 for sure in (layout.across, layout.down)))
     poses = np.pad(problem.to_poses(layout.grid, layout.orientations), 1).reshape(-1, 1)
     known, turned = problem.probe(clockwise(poses, np.array(SIDES))[doubtful > 0])
     # An edge on the picture's border has no mate, and may take a turned stranger for one.
-    return turned >= (max(2, 0.3 * known) if count <= MANY else max(5, 0.7 * known))
+    return turned >= (max(2, 0.3 * known) if count <= MAX_UPRIGHT_FIRST else max(5, 0.7 * known))
 
 
 def _sureness(layout: Layout) -> tuple[float, int]:
