@@ -11,7 +11,7 @@ import pytest
 from backtrail.cli.main import backtrail
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -32,6 +32,7 @@ def in_a_copy_of_the_checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("pycon"))
 def test_python_examples_give_what_is_shown(page):
     examples = doctest.DocTestParser().get_doctest(
@@ -41,6 +42,7 @@ def test_python_examples_give_what_is_shown(page):
     assert attempted and not failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_print_what_is_shown(page, cli):
     """`...` stands for any text. Where no output is shown, the command must succeed."""
@@ -66,8 +68,8 @@ def test_links_lead_to_files_and_headings():
                 assert anchor in anchors, f"{page.name} links to {path}#{anchor}"
 
 
-def test_the_command_line_page_lists_every_command():
-    page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+def test_the_reference_lists_every_command():
+    page = (ROOT / "docs" / "reference.md").read_text("utf-8")
     for group in ("tentaizu", "queens", "jigsaw", "course"):
         for name in backtrail.commands[group].list_commands(None):
             assert f"| `{group} {name}" in page
@@ -79,6 +81,7 @@ def test_the_notebook_can_be_read_without_running_it():
     assert drawing and all(cell["outputs"] for cell in drawing)
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_and_draws_each_picture_once():
     import nbformat
     from nbclient import NotebookClient

@@ -39,7 +39,7 @@ PROMISED_ANYWAY = ("_is_valid", "_repr_svg_", "_repr_html_", "_repr_png_", "_rep
 MADE_BY_USERS = ("Budget", "Board", "NQueens", "Puzzle", "PuzzlePiece", "Pin", "TileGrid")
 
 # Members that the manual never shows, though it has the same word in another sense.
-NAMESAKES = r".*\.of|.*(Reassembly|reassemble\(.*)\.names"
+NAMESAKES = r".*\.of|.*(Reassembly|reassemble\(.*)\.names|.*PieceLayout\.(across|down)"
 
 # What these return is described too, since a type need not be exported to be used.
 CALLS = (

@@ -16,7 +16,7 @@ T = TypeVar("T")
 POLL_SECONDS = 0.05
 HAS_THREADS = sys.platform != "emscripten"  # Python in a browser has none.
 
-_work_clock = time.thread_time if HAS_THREADS else time.monotonic
+_work_clock = getattr(time, "thread_time", time.monotonic)  # Nor has it this clock.
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,14 @@
 """A link that the page of the released commit, 05ea753, shared. In a real browser."""
 
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.web.conftest import browser, page, problems, site  # noqa: F401 (they are fixtures)
+from tests.support import ROOT
 from tests.web.driving import cell, title
 
-LINK = urlsplit((Path(__file__).with_name("files") / "link.txt").read_text().strip())
+LINK = urlsplit((ROOT / "tests" / "released" / "files" / "link.txt").read_text().strip())
 
 
-def test_the_page_opens_a_shared_link(page):  # noqa: F811
+def test_the_page_opens_a_shared_link(page):
     page.goto(f"{LINK.path}#{LINK.fragment}")
     title(page).to_have_text("3 × 4, 3 stars")
     shown = {(1, 1): "1", (1, 4): "2", (2, 2): "blank", (3, 4): "no star here"}
