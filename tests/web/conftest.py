@@ -158,6 +158,7 @@ def _empty(page):
             other.close()
     if page.url != "about:blank":
         page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        page.evaluate("void indexedDB.deleteDatabase('backtrail')")
         page.goto("about:blank")
     page.context.set_offline(False)
     page.unroute_all(behavior="ignoreErrors")

@@ -7,11 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from backtrail.jigsaw import cut_pieces, sample_picture
-from tests.web.driving import (
-    assert_accessible,
-    message,
-    press,
-)
+from tests.web.driving import assert_accessible, drop, expect_refusal, message, press, side_message
 from tests.web.pictures import PHOTO, assert_shows_and_downloads, png, seen, upload
 
 pytestmark = pytest.mark.slow
@@ -117,3 +113,17 @@ def test_a_tap_on_a_piece_shows_its_place_on_the_lid_on_a_phone(page):
     holds = "(path, [x, y]) => path.isPointInFill(new DOMPoint(x, y))"
     assert page.locator("#cardboard-puzzle .chosen .ink").evaluate(holds, middle)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_refused_file_leaves_the_fitting_running(page, problems):
+    held = []
+    page.goto("#jigsaw")
+    page.get_by_text("Cardboard", exact=True).click()
+    page.route("**/api/jigsaw/pieces?*", lambda request: held.append(request), times=1)
+    upload(page, "#cardboard-file", {"table.png": png(cut_pieces(PHOTO, (2, 3), seed=1).picture)})
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    drop(page, {"notes.txt": b"words"})
+    side_message(page).to_contain_text("notes.txt")
+    held[0].continue_()
+    message(page).to_contain_text("Found 6 pieces")
+    expect_refusal(problems)

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from backtrail import course
 from backtrail.web import runtime
 from tests.support import ROOT
-from tests.web.driving import assert_accessible, drop, on_both, on_site, press
+from tests.web.driving import assert_accessible, drop, on_both, on_site, press, resize
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fetched_runtime")]
 
@@ -114,6 +114,7 @@ def test_a_wrong_solver_is_checked_watched_and_mended_and_its_code_stays_in_the_
     line, cells = dialog.locator(".current-line"), dialog.get_by_role("gridcell")
     expect(line).to_contain_text("if not fits(board)")
     assert cells.all_inner_texts() == hints
+    expect(cells.first).to_have_accessible_name(re.compile("Row 0, column 0"))
     calls.nth(1).locator(".handle").click()
     expect(calls).to_have_count(2)
     calls.nth(1).locator(".handle").click()
@@ -125,6 +126,8 @@ def test_a_wrong_solver_is_checked_watched_and_mended_and_its_code_stays_in_the_
     expect(line).to_contain_text("board[r][c] = mark")
     expect(dialog.locator(".cell.star")).to_have_count(0)
     assert_accessible(page)
+    resize(page, 844, 390)
+    expect(dialog.get_by_role("combobox", name="Speed")).to_be_in_viewport(ratio=0.99)
     press(page, "Close")
 
     write(page, model_answer("tentaizu"))
@@ -143,6 +146,7 @@ def test_an_endless_loop_ends_and_no_code_is_lost(page):
     expect(page.locator("#course-status .busy")).to_contain_text("Made")
     press(page, "Stop")
     message(page).to_have_text("Stopped.")
+    expect(page.locator("#course-checks > li").first).to_contain_text("the file runs")
     page.get_by_text("N-Queens", exact=True).click()
     assert "class NQueens" in code_on_show(page)
 

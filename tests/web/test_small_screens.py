@@ -3,7 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.driving import cell, choose, fill, message, press, scrub_to_end, side_message, title
+from tests.web.driving import (
+    cell,
+    choose,
+    fill,
+    message,
+    on_both,
+    press,
+    scrub_to_end,
+    side_message,
+    title,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -24,6 +34,7 @@ def assert_in_sight(page, *others):
     assert status.evaluate("node => node.scrollHeight <= node.clientHeight + 1")
 
 
+@on_both
 def test_tentaizus_answers_are_in_sight(page):
     page.goto("#tentaizu")
     press(page, "Hint")

@@ -163,9 +163,8 @@ async def check(fields: Fields, request: Request) -> Answer:
 
     def note(finding: course.Finding) -> None:
         done.append(finding)
-        request.send(
-            progress=asdict(Progress(f"Made {plural(len(done), 'check')}", len(done), total))
-        )
+        progress = Progress(f"Made {plural(len(done), 'check')}", len(done), total)
+        request.send(progress={**asdict(progress), "finding": _finding_json(finding, code)})
 
     review = await course.review_on(
         request.connect, code.submission, code.assignment, on_finding=note

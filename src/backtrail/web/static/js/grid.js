@@ -6,6 +6,7 @@ export class Grid {
   #container;
   #cells = [];
   #upward;
+  #first = null;
   /** The [row, column] that holds the tab stop. */
   cursor = [0, 0];
 
@@ -39,14 +40,16 @@ export class Grid {
     return dataset.row === undefined ? null : [Number(dataset.row), Number(dataset.column)];
   }
 
-  /** `describe(row, column)` gives a cell's { text, label, classes, shade }. */
-  draw(height, width, describe) {
-    if (this.#cells.length !== height || this.#cells[0].length !== width) this.#build(height, width);
+  /** `describe(row, column)` gives a cell's { text, label, classes, shade }. The edges count from `first`. */
+  draw(height, width, describe, first = 1) {
+    const isBuilt = this.#cells.length === height && this.#cells[0].length === width && this.#first === first;
+    this.#first = first;
+    if (!isBuilt) this.#build(height, width);
     this.#cells.forEach((cells, row) =>
       cells.forEach((cell, column) => {
         const { text = "", label, classes = [], shade = 0 } = describe(row, column);
         cell.textContent = text;
-        cell.ariaLabel = `Row ${row + 1}, column ${column + 1}: ${label}`;
+        cell.ariaLabel = `Row ${row + first}, column ${column + first}: ${label}`;
         cell.className = ["cell", ...classes.filter(Boolean)].join(" ");
         cell.style.setProperty("--shade", shade);
       }),
@@ -65,7 +68,7 @@ export class Grid {
     const hadFocus = this.node.contains(document.activeElement);
     const ruler = (name, length) =>
       element("div", { class: `ruler ${name}`, "aria-hidden": "true" },
-        ...range(length).map((index) => element("span", {}, index + 1)));
+        ...range(length).map((index) => element("span", {}, index + this.#first)));
     this.#cells = range(height).map((row) =>
       range(width).map((column) =>
         element("div", { role: "gridcell", tabindex: -1, "data-row": row, "data-column": column })));

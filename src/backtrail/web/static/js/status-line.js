@@ -64,13 +64,18 @@ export class StatusLine {
    * Send `fields`, with an `upload` on a picture route: { part: files }. Returns the
    * answer, or null if the request failed, which is then shown, or was cancelled or overtaken by a
    * newer one. Any slow work on the answer goes in `unpack`, so that it counts as part of the request.
+   * `listen` hears each report of progress.
    */
-  async ask(route, fields = {}, { upload = null, unpack = (answer) => answer } = {}) {
+  async ask(route, fields = {}, { upload = null, unpack = (answer) => answer, listen } = {}) {
     this.abandon();
     this.#asker = document.activeElement;
     const mine = (this.#request = new AbortController());
     const { signal } = mine;
-    const onProgress = (progress) => signal.aborted || this.#showProgress(progress);
+    const onProgress = (progress) => {
+      if (signal.aborted) return;
+      this.#showProgress(progress);
+      listen?.(progress);
+    };
     onProgress({ stage: "Working" });
     const timer = setTimeout(() => signal.aborted || this.#showBusy(), QUIET_MILLISECONDS);
     try {

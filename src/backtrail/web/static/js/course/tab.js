@@ -79,9 +79,9 @@ function choose(name) {
 }
 
 /** Ask a route about her exercise. Under a server, Python for the browser may have to be fetched first. */
-function ask(route, fields, retry) {
+function ask(route, fields, retry, options) {
   statusLine.clear();
-  if (hasPython()) return statusLine.ask(route, { exercise, assignment: about.assignment, ...fields });
+  if (hasPython()) return statusLine.ask(route, { exercise, assignment: about.assignment, ...fields }, options);
   const fetchIt = async () => {
     statusLine.clear();
     if (!(await statusLine.ask("runtime", {}, { unpack: learnAgain }))) return;
@@ -103,27 +103,37 @@ function startPython() {
 
 async function check() {
   const code = editor.text;
-  const review = await ask("course/check", { code }, check);
-  if (!review) return;
-  reviews.set(exercise, { ...review, code });
-  showReview();
+  const review = { code, checks: [] };
+  // A slow solver's review may take a minute, so each finding is shown as it is made.
+  const add = (finding) => {
+    review.checks.push(finding);
+    reviews.set(exercise, review);
+    byId("course-task").parentElement.open = false; // It makes way for the results.
+    showReview(review.checks.length - 1);
+  };
+  const whole = await ask("course/check", { code }, check, { listen: ({ finding }) => finding && add(finding) });
+  if (!whole) return;
+  whole.checks.slice(review.checks.length).forEach(add);
+  Object.assign(review, whole);
+  showReview(review.checks.length);
   const passed = review.checks.filter(({ status }) => status === "pass").length;
   const points = review.max_score === review.checks.length ? "" : ` That is ${review.score} of ${review.max_score} points.`;
   const isRight = passed === review.checks.length;
-  byId("course-task").parentElement.open = false; // It makes way for the results.
   statusLine.say(`${passed} of ${plural(review.checks.length, "check")} passed.${points}`, { tone: isRight ? "good" : "bad" });
   bringIntoView(byId("course-checks").querySelector("[data-status=fail]") ?? byId("course-status"));
 }
 
-function showReview() {
+/** The first `kept` findings are on show already, and stay as she has folded them. */
+function showReview(kept = 0) {
   const { checks = [], notes = [] } = reviews.get(exercise) ?? {};
   const failures = checks.filter(({ status }) => status === "fail");
-  byId("course-checks").replaceChildren(...checks.map((check) => findingItem(check, check === failures[0])));
+  if (!kept) byId("course-checks").replaceChildren();
+  byId("course-checks").append(...checks.slice(kept).map((check) => findingItem(check, check === failures[0])));
   byId("course-notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   byId("course-results").hidden = checks.length === 0;
   const lines = isCurrent() ? failures.map(({ line }) => line).filter(Boolean) : [];
   editor.mark(lines, "failing-line");
-  if (lines.length) editor.reveal(lines[0]);
+  if (lines.length && checks.findIndex(({ line }) => line === lines[0]) >= kept) editor.reveal(lines[0]);
   showAge();
 }
 
@@ -189,7 +199,7 @@ async function watch(failing) {
       grid.draw(board.rows.length, width, (row, column) => {
         const text = board.rows[row][column] ?? "";
         return describe(text, before?.name === board.name && before.rows[row]?.[column] !== text && "fresh");
-      });
+      }, 0); // As her code counts.
     }
     return `Line ${line}${nodes[node] ? `, in ${nodes[node].label}` : ""}`;
   }
