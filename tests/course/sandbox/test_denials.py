@@ -110,6 +110,11 @@ def test_her_own_folder_works_as_a_real_one_and_the_next_student_sees_none_of_it
         ("bytearray(2**30)", "out of memory"),
         ("open('big', 'wb').truncate(2**30)", "No space left"),
         ("[open(f'/tmp/{n}', 'w') for n in range(300)]", "No file descriptors"),
+        (
+            "fd, name = os.open('.', os.O_RDONLY), 'x' * 200\n    for _ in range(9): "
+            "os.mkdir(name, dir_fd=fd); fd = os.open(name, os.O_RDONLY, dir_fd=fd)",
+            "too long",
+        ),
         ("os._exit(0)", "ended Python itself"),
         ("os.write(4, b'junk')", "broke its link"),
     ],
@@ -180,6 +185,14 @@ def test_a_guest_that_says_anything_at_all_earns_nothing(exercise, result):
     review = finished(course.review_on(guest.start, submission, exercise=exercise))
     assert review.score == 1
     assert "\x1b" not in "".join(review.notes) and len(str(review)) < 5000
+
+
+def test_all_of_a_guests_replies_together_are_bounded():
+    guest = Impostor({"solve": [[None, [[0, 0]], "x" * 5_000_000, False, 0, 0, 0]]})
+    submission = course.Submission({"a.py": b"def solve(p): ..."}, "a.py")
+    review = finished(course.review_on(guest.start, submission))
+    assert "broke its link" in str(review)
+    assert sum('"solve", [' in request for request in guest.requests) <= 5
 
 
 def test_a_guest_that_claims_to_be_slow_is_spared_no_board():

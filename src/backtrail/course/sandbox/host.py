@@ -37,6 +37,7 @@ T = TypeVar("T")
 
 MEMORY_BYTES = 512 * 2**20
 MAX_REPLY_BYTES = 16 * 2**20
+MAX_BYTES_IN_ALL = 24 * 2**20  # Of one student's replies, which the host may keep and work through.
 MAX_TEXT_CHARACTERS = 200_000
 MAX_NOTES, MAX_NOTE_CHARACTERS = 30, 500
 GRACE_SECONDS = 2.0
@@ -104,6 +105,7 @@ class Guest:
         self.notes: list[str] = []
         self.seconds_taken = 0.0  # By the last request, on the host's own clock.
         self._connection: Connection | None = None
+        self._received = 0
 
     @property
     def is_running(self) -> bool:
@@ -145,8 +147,9 @@ class Guest:
         return result
 
     def _result(self, text: str, operation: Callable[..., Any]) -> Any:
+        self._received += len(text)
         try:
-            if len(text) > MAX_REPLY_BYTES:
+            if len(text) > MAX_REPLY_BYTES or self._received > MAX_BYTES_IN_ALL:
                 raise ValueError
             result, problem, notes = _reader(Reply)(json.loads(text))
             result = None if problem else _reader(_result_type(operation))(result)

@@ -258,11 +258,10 @@ class System:
         return self.open_files[fd]
 
     def _path(self, fd: int, at: int, size: int) -> str:
-        if size > MAX_PATH_BYTES:
+        folder = self._file(fd).path
+        if len(folder) + size > MAX_PATH_BYTES:
             raise Refused(Errno.NAMETOOLONG)
-        return posixpath.normpath(
-            posixpath.join(self._file(fd).path, str(self._bytes(at, size), "utf-8"))
-        )
+        return posixpath.normpath(posixpath.join(folder, str(self._bytes(at, size), "utf-8")))
 
     def _find(self, path: str) -> OpenFile:
         if path not in self.entries:

@@ -46,7 +46,7 @@ sys.modules["serve"] = lambda request: os.write({wasi.REPLY_FD}, handle(request)
 """
 
 _starting = threading.Lock()  # So that one thread compiles, and the others wait for it.
-_lock = threading.Lock()  # Wasmtime's package keeps its callbacks in one unguarded list.
+_stack_size = threading.Lock()  # That of a new thread is one setting for the whole process.
 
 
 def sandbox_host(with_numpy: bool, budget: Budget) -> Host:
@@ -148,13 +148,13 @@ class _Machine:
         self._store.set_limits(memory_size=MEMORY_BYTES)
         self._store.set_epoch_deadline(1)
         self._system = wasi.System(_runtime("python.zip"), _guest_sources(), self._view)
-        self._heard, self._spent = time.monotonic(), 0.0
+        self._silence = self._spent = 0.0
         module: Any = wasmtime.Module.deserialize_file(self._engine, str(_compiled()[0]))
-        with _lock:
-            imports = [
-                wasmtime.Func(self._store, each.type, partial(self._system_call, each.name))
-                for each in module.imports
-            ]
+        imports = [
+            wasmtime.Func(self._store, each.type, partial(self._system_call, each.name))
+            for each in module.imports
+        ]
+        with _stack_size:
             usual = threading.stack_size(THREAD_STACK_BYTES)
             self._thread = ThreadPoolExecutor(1, "backtrail-guest")
             self._thread.submit(int)  # It is started now, with that stack.
@@ -207,18 +207,19 @@ class _Machine:
             self._is_open = False
             self._engine.increment_epoch()
             self._thread.shutdown()
-            with _lock:
-                self._store.close()
+            self._store.close()
 
     def _on_thread(self, work: Callable[[], T], seconds: float) -> T:
         """Wait for the guest. Its processor time is known whenever it makes a system call, as it
-        does to look at the clock. One that makes none is held to the same seconds of real time.
+        does to look at the clock. One that makes none is held to the same seconds of waiting.
+        Those are counted, not read off a clock, which would run on while a laptop's lid is shut.
         """
-        self._heard, limit = time.monotonic(), self._spent + seconds
+        self._silence, limit = 0.0, self._spent + seconds
         job = self._thread.submit(work)
         while not wait([job], POLL_SECONDS).done:
             self._budget.check()
-            if self._spent > limit or time.monotonic() > self._heard + seconds:
+            self._silence += POLL_SECONDS
+            if self._spent > limit or self._silence > seconds:
                 raise GuestLost("time")
         try:
             return job.result()
@@ -229,7 +230,7 @@ class _Machine:
         return GuestLost("memory" if len(self._view()) > 0.9 * MEMORY_BYTES else "crash")
 
     def _system_call(self, name: str, *arguments: int) -> int | None:
-        self._heard, self._spent = time.monotonic(), time.thread_time()
+        self._silence, self._spent = 0.0, time.thread_time()
         if name == "proc_exit":  # It has no result, and the guest traps if it returns.
             return None
         return self._system.call(name, *arguments)
