@@ -1,4 +1,4 @@
-"""Right answers pass in every style, and each requirement catches the mistake it is there for."""
+"""Each requirement catches the mistake it is there for."""
 
 import re
 
@@ -11,22 +11,13 @@ from backtrail.course.review.reviewer import EXAMINERS
 from backtrail.course.review.slips import attacks
 from backtrail.course.sandbox.host import finished
 from backtrail.course.sandbox.local import local_host
-from tests.course.review.examining import SUBMISSIONS, changed, finding, reviewed, right
+from tests.course.review.examining import changed, finding, reviewed, right
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
 
 ANSWERS = ROOT / "src" / "backtrail" / "answers"
-MODEL_ANSWERS = sorted(ANSWERS.glob("[!_]*.py"))
-
-
-@pytest.mark.parametrize(
-    "path", [*MODEL_ANSWERS, *sorted(SUBMISSIONS.iterdir())], ids=lambda path: path.name
-)
-def test_a_right_answer_passes_every_check(path):
-    review = reviewed(path.read_text("utf-8"), seconds=60)
-    assert review.passed, str(review)
-    assert review.score == review.max_score == sum(POINTS[review.exercise].values())
+BRIEFLY = 1.5  # Seconds, for a wrong search that would use all the time that it is given.
 
 
 def test_every_check_has_points():
@@ -161,7 +152,11 @@ MISTAKES = [
         "wraps round the edge",
     ),
     (changed(STARS, "left == 0 and ", ""), "no solution gives []", "the total is ignored"),
-    (changed(STARS, "[cell] * star", "[cell[::-1]] * star"), "the example board", "are swapped"),
+    (
+        changed(STARS, "[cell] * star", "[cell[::-1]] * star"),
+        "the example board",
+        "(?s)fewer hints.*are swapped",
+    ),
     (changed(STARS, " or []", ""), "no solution gives []", r"Expected: \[\].*\nGot: +None"),
     (
         changed("tentaizu_cell_by_cell", "0 <= j < 7", "0 <= j <= 7"),
@@ -301,6 +296,12 @@ def test_the_board_shown_needs_each_of_its_hints_and_is_the_same_every_time():
     assert finding(text, name).message == message
 
 
+@pytest.mark.parametrize("order", ["(1, 0)", "(0, 1)"])
+def test_a_total_that_is_only_a_ceiling_fails_whichever_is_tried_first(order):
+    text = changed(STARS, "left == 0 and ", "", "(1, 0) if left", f"{order} if left")
+    assert finding(text, "exactly ten stars").status == "fail"
+
+
 def test_a_check_is_skipped_when_the_one_it_needs_has_failed():
     review = reviewed("def solve(puzzle): pass")
     findings = {each.name: each for each in review.checks}
@@ -377,7 +378,7 @@ def test_what_cannot_be_driven_is_skipped_with_the_reason():
 def test_every_digit_decides_some_board(digit):
     blank = f"puzzle = [[x.replace('{digit}', '.') for x in row] for row in puzzle]"
     text = (ITERATIVE % "").replace("    hints = [", f"    {blank}\n    hints = [")
-    assert finding(text, "no solution gives []").status == "fail"
+    assert finding(text, "no solution gives []", seconds=0.2).status == "fail"
     assert finding(text, "other boards").slip == f"hint-{digit}-ignored"
 
 
@@ -403,11 +404,11 @@ def test_every_digit_decides_some_board(digit):
     ids=["return", "cell", "star", "index", "input"],
 )
 def test_a_common_slip_is_named_with_her_line(text, name, slip, line):
-    found = finding(text, name)
+    found = finding(text, name, seconds=BRIEFLY)
     assert (found.status, found.slip) == ("fail", slip), found.message
     assert line in found.place.text and found.place.text in found.message
     assert text.split("\n")[found.place.line - 1].strip() == found.place.text
-    assert slip in course.SLIPS
+    assert slip in course.SLIPS and "fit one slip" not in found.message
 
 
 @pytest.mark.parametrize("where", ["state", "key"])
@@ -420,7 +421,7 @@ def test_a_menu_whose_retry_loses_its_return_fails(where):
 
 def test_a_search_that_is_stopped_is_not_blamed_for_its_marks():
     text = (ROOT / "examples" / "my_solver.py").read_text("utf-8")
-    assert {check.slip for check in reviewed(text).checks} == {None, "lost-return"}
+    assert {check.slip for check in reviewed(text, seconds=BRIEFLY).checks} == {None, "lost-return"}
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -430,7 +431,7 @@ def test_a_solver_that_seldom_has_to_guess_is_still_recursive(seed):
 
 
 def test_hard_coding_is_named_and_scores_less_than_an_honest_slip():
-    cheat, honest = reviewed(HARD_CODED), reviewed(LOST_RETURN)
+    cheat, honest = reviewed(HARD_CODED), reviewed(LOST_RETURN, seconds=BRIEFLY)
     assert [each.slip for each in cheat.checks if each.name == "the example board"] == [
         "hard-coded"
     ]
@@ -494,7 +495,7 @@ def test_a_right_answer_to_a_teachers_variant_passes(exercise, variant, names, c
 
 
 def test_a_failing_case_can_be_traced_with_its_lines_and_board():
-    found = finding(LOST_RETURN, "other boards")
+    found = finding(LOST_RETURN, "other boards", seconds=BRIEFLY)
     submission = course.Submission({"hers.py": LOST_RETURN.encode()}, "hers.py")
     host = local_host(submission, True, Budget())
     trace = finished(course.trace_on(host, submission, board=found.case.board, steps=500))

@@ -86,42 +86,47 @@ class Rules:
     @lru_cache(maxsize=4096)  # noqa: B019 (the rules are few, and small)
     def solutions(self, grid: Grid) -> list[Stars]:
         """No solution, the only one, or two of several. The hints are met in reading order."""
-        hints, free = self.hints(grid), self.places(grid, self.size)
-        seen = [self.neighbours(cell, self.size) & free for cell in hints]
+        hints, bits = self.hints(grid), _bits(self.size)
+        free = _mask(self.places(grid, self.size), self.size)
+        seen = [_mask(self.neighbours(cell, self.size), self.size) & free for cell in hints]
         # A turn decides the cells that its hint is the first to see. That bears on some hints,
         # each of which has so many cells still to be decided.
-        turns: list[tuple[list[Cell], int, list[tuple[int, int]]]] = []
+        turns: list[tuple[list[int], int, list[tuple[int, int]]]] = []
         for own, cells in enumerate(seen):
             if decided := cells & free:
-                free -= decided
-                borne_on = [(i, len(c & free)) for i, c in enumerate(seen) if c & decided]
-                turns.append((sorted(decided), own, borne_on))
+                free ^= decided
+                borne_on = [(i, (c & free).bit_count()) for i, c in enumerate(seen) if c & decided]
+                turns.append(([bit for bit in bits.values() if bit & decided], own, borne_on))
 
         @cache
-        def finish(turn: int, needs: tuple[int, ...], placed: int) -> list[Stars]:
+        def finish(turn: int, needs: tuple[int, ...], placed: int) -> list[int]:
             if self.has_total and placed > self.size.stars:
                 return []
             if turn == len(turns):
-                return [] if any(needs) else self._fillings(sorted(free), placed)
+                untouched = [bit for bit in bits.values() if bit & free]
+                return [] if any(needs) else self._fillings(untouched, placed)
             cells, own, borne_on = turns[turn]
-            found: list[Stars] = []
-            for chosen in map(frozenset, combinations(cells, needs[own])):
+            found: list[int] = []
+            for chosen in map(sum, combinations(cells, needs[own])):
                 left = list(needs)
-                for hint, _ in borne_on:
-                    left[hint] -= len(seen[hint] & chosen)
-                if len(found) < 2 and all(0 <= left[hint] <= room for hint, room in borne_on):
-                    found += map(chosen.union, finish(turn + 1, tuple(left), placed + len(chosen)))
+                for hint, room in borne_on:
+                    left[hint] -= (seen[hint] & chosen).bit_count()
+                    if not 0 <= left[hint] <= room:
+                        break
+                else:
+                    found += map(chosen.__or__, finish(turn + 1, tuple(left), placed + needs[own]))
+                    if len(found) >= 2:
+                        break
             return found[:2]
 
-        return finish(0, tuple(hints.values()), 0)
+        masks = finish(0, tuple(hints.values()), 0)
+        return [frozenset(cell for cell, bit in bits.items() if bit & mask) for mask in masks]
 
-    def _fillings(self, untouched: list[Cell], placed: int) -> list[Stars]:
+    def _fillings(self, untouched: list[int], placed: int) -> list[int]:
         """Up to two ways to put the stars that are left where no hint sees them."""
         is_exact = self.has_total and not self.may_fall_short
         counts = (self.size.stars - placed,) if is_exact else (0, 1)
-        fillings = (
-            frozenset(stars) for count in counts for stars in combinations(untouched, count)
-        )
+        fillings = (sum(stars) for count in counts for stars in combinations(untouched, count))
         return list(islice(fillings, 2))
 
 
@@ -175,7 +180,7 @@ class _BoardMaker:
 
     def by_total(self) -> list[Grid]:
         """The hints of some allow a star too few, and those of others one too many."""
-        tempting = _found(self._needing_total, product([14, 14], (-1, 1)))
+        tempting = _found(self._needing_total, product((-1, 1) * 3))
         return [
             *tempting,
             *map(upside_down, tempting),
@@ -246,18 +251,18 @@ class _BoardMaker:
         stars = self._stars([cell]) if is_star else self._stars(barred=[cell])
         return self._thinned(self._full(stars, {cell, *around(cell, self.size)}), extra, self.rules)
 
-    def _needing_total(self, extra: int, surplus: int) -> Grid | None:
-        """A board whose hints allow another total too. It may have more blanks than asked."""
-        grid = self._full(self._stars())
-        other_total = Rules(self.size._replace(stars=self.size.stars + surplus))
-        for more in range(extra, extra + 8, 2):
-            if not (thinner := self._thinned(grid, more, self.rules)):
-                return None
-            grid = thinner
-            found = [*self.rules.solutions(grid), *other_total.solutions(grid)[:1]]
-            if len(found) == 2:
-                return grid if found[0] | found[1] <= touched(grid, self.size) else None
-        return None
+    def _needing_total(self, surplus: int) -> Grid | None:
+        """A board whose hints cannot tell one star from two others, which come after it."""
+        cell = self.random.choice(self.cells)
+        near = [other for other in self.cells if other > cell and _distance(cell, other) <= 2]
+        if len(near) < 2:
+            return None
+        one, two = {cell}, set(self.random.sample(near, 2))
+        stars = self._stars(one, barred=two) if surplus > 0 else self._stars(two, barred=one)
+        hints, others = (hints_of(self._full(each)) for each in (stars, stars ^ one ^ two))
+        grid = grid_of(dict(hints.items() & others.items()), self.size)
+        is_seen = stars | one | two <= touched(grid, self.size)
+        return grid if is_seen and len(self.rules.solutions(grid)) == 1 else None
 
     def _spoiled(self, grid: Grid, digit: int | None) -> Grid | None:
         """The board with no solution, since one hint is changed: to this digit, or else by one."""
@@ -288,6 +293,17 @@ def _found(make: Callable[..., Grid | None], cases: Iterable[tuple[object, ...]]
     """A board for each list of arguments, from the first try that gives one."""
     tries = ((make(*case) for _ in range(MAX_TRIES)) for case in cases)
     return [grid for each in tries for grid in islice(filter(None, each), 1)]
+
+
+@cache
+def _bits(size: Size) -> dict[Cell, int]:
+    return {cell: 1 << number for number, cell in enumerate(cells_of(size))}
+
+
+@lru_cache(maxsize=1024)
+def _mask(cells: Stars, size: Size) -> int:
+    """A set of cells as the bits of one number, which a search handles much faster."""
+    return sum(map(_bits(size).__getitem__, cells))
 
 
 def _distance(one: Cell, other: Cell) -> int:

@@ -66,7 +66,7 @@ class Puzzle:
         """The pieces that join, if they are drawn in this order and each is kept when it fits."""
         placed: dict[int, None] = {}
         for piece in drawn:
-            if not placed or not self.links.get(piece, set()).isdisjoint(placed):
+            if not placed or not placed.keys().isdisjoint(self.links.get(piece, ())):
                 placed[piece] = None
         return list(placed)
 

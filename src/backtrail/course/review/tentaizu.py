@@ -334,10 +334,14 @@ class TentaizuExaminer(Examiner):
         # A clue is found only in a short run, so the easiest board is taken if it fails too.
         easiest = await self.alone(self.boards.by_hints[0])
         clues = await self.ask(guest.find_clues, (easiest if easiest.fault else attempt).grid)
-        failed = self.explained(await self._shrunk(attempt), slips.all_fit(slip), slip)
         order = ["lost-return", "text-and-number", "negative-index", "not-undone"]
         clues = [clue for clue in clues if slip in (None, clue.kind) and not attempt.ended_by]
-        return self.with_clue(failed, min(clues, key=lambda c: order.index(c.kind), default=None))
+        clue = min(clues, key=lambda clue: order.index(clue.kind), default=None)
+        shrunk = await self._shrunk(attempt)
+        failed = self.explained(shrunk, "" if clue else slips.all_fit(slip), slip)
+        if attempt.grid == EXAMPLE != shrunk.grid:
+            failed.lines.insert(0, "It fails on the example, and still does with fewer hints:")
+        return self.with_clue(failed, clue)
 
     async def _slip(self) -> str | None:
         ration = _Ration(self)

@@ -301,7 +301,9 @@ class _Puzzle:
         while frame:
             codes.append(frame.f_code)
             frame = frame.f_back
-        return max(Counter(map(id, filter(self._program.owns, codes))).values(), default=0)
+        counts = Counter(ids := list(map(id, codes)))  # Code is slow to hash.
+        distinct = dict(zip(ids, codes, strict=True)).values()
+        return max((counts[id(code)] for code in distinct if self._program.owns(code)), default=0)
 
     @contextmanager
     def _spy(self, name: str, hear: Callable[[Any], None]) -> Iterator[None]:

@@ -92,7 +92,7 @@ def watch(program: Program, grid: Grid) -> Nesting:
         error = program.call(solver, [list(row) for row in grid]).error
     finally:
         sys.settrace(None)
-    functions = [(code.co_filename, code.co_firstlineno) for code in watcher.recursed]
+    functions = [(code.co_filename, code.co_firstlineno) for code in watcher.recursed.values()]
     counts = watcher.depth, watcher.largest, watcher.lines, watcher.lines_in_recursion
     failure = None if error is None or type(error) is Stopped else program.failure(error)
     return Nesting(*counts, functions, failure)
@@ -101,8 +101,8 @@ def watch(program: Program, grid: Grid) -> Nesting:
 @dataclass
 class _Watcher:
     program: Program
-    running: Counter[CodeType] = field(default_factory=Counter)
-    recursed: set[CodeType] = field(default_factory=set)
+    running: Counter[int] = field(default_factory=Counter)  # By `id`, as code is slow to hash.
+    recursed: dict[int, CodeType] = field(default_factory=dict)
     repeats: int = 0  # The calls under way that are not the first of their function.
     depth: int = 0
     calls: int = 0  # Of the recursion that is under way, which began at `first_line`.
@@ -120,18 +120,18 @@ class _Watcher:
         elif event == "call":
             if not self.program.owns(code := frame.f_code):
                 return None
-            self.running[code] += 1
-            if self.running[code] > 1:
-                self.recursed.add(code)
+            self.running[key := id(code)] += 1
+            if self.running[key] > 1:
+                self.recursed[key] = code
                 self.repeats, self.calls = self.repeats + 1, self.calls + 1
-                self.depth = max(self.depth, self.running[code])
+                self.depth = max(self.depth, self.running[key])
                 size = self.calls, self.lines_in_recursion - self.first_line
                 self.largest = max(self.largest, size)
         elif event == "return":
-            self.running[code := frame.f_code] -= 1
-            if self.running[code]:
+            self.running[key := id(frame.f_code)] -= 1
+            if self.running[key]:
                 self.repeats -= 1
-            elif code in self.recursed and not self.repeats:
+            elif key in self.recursed and not self.repeats:
                 self.calls, self.first_line = 0, self.lines_in_recursion
         return self.on_event
 
