@@ -85,7 +85,8 @@ def _with_loops(across: Floats, down: Floats, prior: float) -> Floats:
 def _unrivalled(board: Board, in_doubt: Mask) -> Mask:
     """Rows × columns: whether a piece fits its neighbours far better than others would.
 
-    A piece that is sure of its own place is no rival for another. One not in the box may be.
+    A rival must leave its own place, so what that loses counts too, and a piece that is sure of
+    its place is no rival. One that is not in the box may be.
     """
     shortlist, sides, walls = board.shortlist, np.array(SIDES), board.shortlist.seams.walls
     assert walls is not None
@@ -103,12 +104,15 @@ def _unrivalled(board: Board, in_doubt: Mask) -> Mask:
     totals = costs.sum(axis=2)
     is_held = ((met | walled).sum(axis=1) > 2) & (met.sum(axis=1) > 1)
 
-    sure, settled = filled & ~in_doubt, np.zeros(len(walls) // 4, bool)
+    own_total = totals[:, 0]
+    losses = np.where(others != own, totals[:, 1:] - own_total[:, None], np.inf)
+    if_absent = ABSENT * met.sum(axis=1) - own_total
+    leaving = np.zeros(len(walls) // 4)  # The least that each piece's own place loses without it.
+    leaving[own[:, 0] // 4] = is_held * np.minimum(losses.min(axis=1), if_absent).clip(0)
+
+    sure = filled & ~in_doubt
     for _ in range(4):
-        settled[board.poses[sure] // 4] = True
-        rivals = (others != own) & ~settled[others // 4]
-        best = totals[:, 1:].min(axis=1, where=rivals, initial=np.inf)
-        sure[cells] = is_held & (
-            np.minimum(best, ABSENT * met.sum(axis=1)) - totals[:, 0] > MIN_LEAD
-        )
+        leaving[board.poses[sure] // 4] = np.inf
+        leads = losses + np.where(others // 4 == own // 4, 0, leaving[others // 4])
+        sure[cells] |= is_held & (np.minimum(leads.min(axis=1), if_absent) > MIN_LEAD)
     return np.asarray(sure.reshape(board.shape)[1:-1, 1:-1])
