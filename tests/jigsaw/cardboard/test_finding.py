@@ -160,7 +160,6 @@ def test_too_many_pieces_are_refused(monkeypatch):
         jigsaw.find_pieces(photo(blank(2, 2)))
 
 
-@pytest.mark.xfail(reason="In the deep shadows on white, four outlines differ too much to match.")
 def test_real_backs_in_a_scanners_shadows_are_the_same_nine_on_white_and_on_black():
     layout = jigsaw.fit_pieces([shared(f"cardboard/nine-on-{c}.jpg") for c in ("white", "black")])
     assert [len(piece.seen) for piece in layout.pieces] == [2] * 9
@@ -172,6 +171,5 @@ def test_the_halo_that_jpeg_leaves_on_a_smooth_cloth_costs_no_piece_its_darker_p
     patches = Image.fromarray(np.random.default_rng(3).choice(inks, (4, 5)))
     cards = box_of(patches.resize((400, 320), Image.Resampling.NEAREST), 3, 4, 100, seed=3)
     found = jigsaw.find_pieces(photo(cards, Studio(jpeg=True)))
-    # JPEG smears colour by a pixel or two, so an outline may lie outside, but never inside.
     areas = [area(seen.ring) for seen in found.seen]
-    assert areas == pytest.approx([1.035 * area(card.ring) for card in cards], rel=0.055)
+    assert areas == pytest.approx([area(card.ring) for card in cards], rel=0.04)

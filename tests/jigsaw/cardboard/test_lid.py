@@ -44,6 +44,29 @@ def test_plain_sky_gets_likely_places_in_the_sky_and_never_a_sure_one():
             assert all(place.centre[1] < 200 for place in piece.places)
 
 
+def test_a_motif_that_is_printed_twice_gives_no_wrong_spot():
+    motif = Image.fromarray(jigsaw.sample_picture().pixels).resize((230, 320))
+    picture = Image.new("RGB", (480, 320))
+    picture.paste(motif, (0, 0))
+    picture.paste(motif, (230, 0))
+    picture.paste(motif.rotate(90, expand=True).resize((170, 170)), (0, 0))
+    cards = [card for card in box_of(picture, 4, 6, 80, 1) if sum(card.cell) % 2]
+    lid, spots = lid_photo(cards, slant=25)
+    pieces = jigsaw.fit_pieces(photo(cards), reference=lid).pieces
+    misses = [math.dist(p.spot, spot) for p, spot in zip(pieces, spots, strict=True) if p.spot]
+    assert 0 < len(misses) < len(cards)
+    assert max(misses) < 8
+
+
+def test_a_wide_sky_takes_its_spots_from_its_neighbours_in_the_lids_perspective():
+    picture = Image.new("RGB", (400, 480), "#7db4f0")
+    picture.paste(Image.fromarray(jigsaw.sample_picture().pixels).resize((400, 240)), (0, 240))
+    cards = box_of(picture, 6, 5, 80, 1)
+    lid, spots = lid_photo(cards, slant=30)
+    pieces = jigsaw.fit_pieces(photo(cards), reference=lid).pieces
+    assert max(math.dist(p.spot, spot) for p, spot in zip(pieces, spots, strict=True)) < 12
+
+
 def test_the_lid_of_another_puzzle_gives_no_spot():
     other = jigsaw.sample_picture().pixels[:, ::-1, ::-1]
     result = jigsaw.fit_pieces(photo(printed(6, 5)[:4]), reference=other)
@@ -58,7 +81,7 @@ def test_the_lid_sets_a_whole_box_upright_and_gives_every_piece_a_spot(cli, tmp_
     result = json.loads(cli(*arguments, "--json", "-o", tmp_path / "out.png").stdout)
     for piece, card in zip(result["pieces"], cards, strict=True):
         assert tuple(piece["cell"]) == card.cell
-        assert abs(complex(*piece["spot"]) - centroid(card.ring)) < 20  # A quarter of a piece.
+        assert abs(complex(*piece["spot"]) - centroid(card.ring)) < 6
     before = lid.read_bytes()
     assert cli(*arguments, "-o", lid).exit_code == 2
     assert lid.read_bytes() == before

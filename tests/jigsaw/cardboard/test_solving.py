@@ -120,6 +120,11 @@ def test_a_real_scanned_puzzle():
     assert not layout.doubtful
 
 
+def test_two_pieces_that_could_only_be_exchanged_are_judged_together():
+    layout = jigsaw.fit_pieces(shared("cardboard/wall6.png"))
+    assert (layout.shape, len(layout.placed), layout.doubtful) == ((2, 3), 6, False)
+
+
 def test_scans_of_both_faces_count_each_piece_once():
     backs = [card._replace(face_down=True) for card in printed()]
     layout, marks = solved((backs, PLAIN), (printed(), PLAIN))

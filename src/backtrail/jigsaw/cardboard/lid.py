@@ -52,8 +52,12 @@ NOISE = 5.0
 """Patterns fainter than so many levels count as plain."""
 MIN_CORRELATION, MAX_RATIO = 0.7, 0.62
 """A sure place correlates so well, and its misfit is at most this share of the next place's."""
+MAX_RIVAL = 0.88
+"""Another place that correlates so well may be the true one, under a glare."""
 PERFECT = 1.04
 """A misfit is counted from here, so that two nearly perfect places are about as good."""
+MIN_MISS, MAX_MISS = 0.03, 0.35
+"""How far joined pieces are taken to lie from their spots at least, and may lie at most."""
 MAX_LID_SIDE = 2400
 
 Pyramid = Callable[[float, Points], Floats]
@@ -127,6 +131,7 @@ class Poses(NamedTuple):
     def sure(self) -> Mask:
         misfits = PERFECT - np.maximum(self.correlation, self.score)
         is_clear = PERFECT - self.correlation[:, 0] < MAX_RATIO * misfits[:, 1:].min(axis=1)
+        is_clear &= self.correlation[:, 1:].max(axis=1) < MAX_RIVAL
         return np.asarray(is_clear & (self.correlation[:, 0] > MIN_CORRELATION))
 
 
@@ -175,6 +180,42 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
             middles = (corners + np.roll(corners, -1)) / 2
             sides[index] = transformed(middles, poses.affine[index, 0]) * SPAN / FINE
     return Matches(places, sure & [bool(each) for each in places], sides)
+
+
+def fit_joined(here: Points, there: Points) -> tuple[Points, Mask, Mask]:
+    """Lay joined pieces on the lid by one homography, fitted by the direct linear transform.
+
+    Piece × corner, they lie `here` in the puzzle and `there` on the lid, or at NaN. Gives where
+    each should lie, whether it was found there, and whether the rest make that place sure.
+    """
+    known = np.isfinite(there[:, 0])
+    origin = there[known].mean()
+    width = np.median(np.abs(there - np.roll(there, 1, axis=1))[known])
+    here, there = here - here[known].mean(), (there - origin) / width
+
+    def equations(targets: Points) -> Floats:
+        """Piece × (corner, axis) × unknown."""
+        terms = np.dstack([as_pairs(here), np.ones(here.shape)])
+        rows = np.dstack([terms, 1j * terms, -targets[..., None] * as_pairs(here)])
+        return as_pairs(rows).swapaxes(2, 3).reshape(len(here), 8, 8)
+
+    agrees, given, wanted = known.copy(), equations(there), as_pairs(there).reshape(-1, 8)
+    while True:
+        rows = given[agrees].reshape(-1, 8)
+        inverse = np.linalg.pinv(rows.T @ rows)
+        homography = np.append(inverse @ rows.T @ wanted[agrees].ravel(), 1).reshape(3, 3)
+        expected = _projected(here, homography)
+        misses = np.abs(expected - there).mean(axis=1)
+        if (worst := misses[agrees].max()) < MAX_MISS or agrees.sum() == 1:
+            break
+        agrees &= misses < max(0.9 * worst, np.sort(misses[agrees])[1])
+
+    # Far from the pieces that were found, their small errors grow.
+    middles = equations(expected).reshape(-1, 4, 2, 8).mean(axis=1)
+    growth = np.sqrt(np.einsum("pau,uv,pav->p", middles, inverse, middles))
+    is_near = 3 * growth * max(misses[agrees].mean(), MIN_MISS) < MAX_MISS
+    is_believed = agrees.sum() > known.sum() / 2
+    return expected * width + origin, agrees & is_believed, is_near & is_believed
 
 
 def _frames(pieces: Sequence[Detection]) -> list[Points]:
@@ -326,7 +367,15 @@ def _find(
         if len(scales) <= 3:  # The few that are left are worth more steps.
             finalists = _aligned(templates[MEDIUM], pyramid[0], finalists, scale, budget).affine
         found.append(_aligned(templates[FINE], pyramid[0], finalists, scale, budget))
-    return Poses(*map(np.hstack, zip(*found, strict=True))).best(FINALISTS)
+    # A rival that is only half aligned would make the best place look surer than it is.
+    for _ in range(2 if len(scales) <= 3 else 0):
+        rivals = _best_of(found, 3).affine
+        found.append(_aligned(templates[FINE], pyramid[0], rivals, scales[0], budget))
+    return _best_of(found, FINALISTS)
+
+
+def _best_of(found: list[Poses], count: int) -> Poses:
+    return Poses(*map(np.hstack, zip(*found, strict=True))).best(count)
 
 
 def _search(

@@ -166,11 +166,15 @@ class Outline:
     """The share of the ring that runs where the picture has no sharp edge."""
     print_outside: float
     """The share of it that has print just outside."""
+    table_inside: float
+    """The share of its area that has the colour of the table or of a shadow, and not of print."""
 
     @classmethod
-    def of(cls, ring: Points, blur: float = 0.0, print_outside: float = 0.0) -> "Outline":
+    def of(
+        cls, ring: Points, blur: float = 0.0, print_outside: float = 0.0, table_inside: float = 0.0
+    ) -> "Outline":
         ring = resample_ring(ring, RING_POINTS)
-        return cls(ring, *_find_corners(smooth_ring(ring, 1)), blur, print_outside)
+        return cls(ring, *_find_corners(smooth_ring(ring, 1)), blur, print_outside, table_inside)
 
     @property
     def corners(self) -> Points:
@@ -203,6 +207,8 @@ class Outline:
         notches = np.maximum(-np.angle(chords * _ahead(chords, -3).conj()) - NOTCH, 0).sum()
         wiggles = _turning(gentle) - _turning(smooth_ring(self.ring, 4))
         misplaced = 5 * self.blur + 10 * self.print_outside
+        # A little table inside is a blank that was closed. Much of it is print of that colour.
+        misplaced += min(50 * self.table_inside, 2.5)
         return float(self.corner_cost / 2 + misplaced + wiggles + min(notches, 3))
 
     @cached_property

@@ -28,7 +28,7 @@ MIN_CANDIDATES, MAX_CANDIDATES, PAIRS = 32, 128, 100_000
 SHAPE_WEIGHT = 10.0
 """The cost of a seam whose shapes differ e times as much."""
 COLOUR_WEIGHTS = (8.0, 14.0, 4.0, 22.0, 0.0)
-"""The same for colour. The one that closes most loops is taken, and the first of equals."""
+"""The same for colour. The first is taken, unless another closes two loops more: one is chance."""
 USUAL_ERROR = 0.007
 """How far the sides of a true seam usually differ, where no loop tells."""
 MAX_TRUE_ERROR = 0.035
@@ -109,7 +109,8 @@ class Seams(SeamCosts):
                 self._learn(edges, best[edges], are_true=bool(looped.any()) or self._is_whole_box())
             trials = [replace(self.model, colour_weight=weight) for weight in COLOUR_WEIGHTS]
             if sides.coloured.any():
-                self.model = max(trials, key=lambda trial: self.best_buddies(trial)[2].sum())
+                loops = [self.best_buddies(trial)[2].sum() // 4 for trial in trials]
+                self.model = trials[np.argmax(loops) if max(loops) > loops[0] + 1 else 0]
         best, _, looped = self.best_buddies(self.model)
         self._allow_for(np.flatnonzero(looped), best[looped])
 

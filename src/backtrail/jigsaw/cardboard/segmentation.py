@@ -41,6 +41,7 @@ MASK_WIDTH, TRACE_WIDTH = 56, 130
 LEVELS = (
     (2.0, False),
     (1.1, True),
+    (3.0, False),
     (4.5, False),
     (3.0, True),
     (8.0, True),
@@ -49,12 +50,15 @@ LEVELS = (
 )
 """The thresholds of saliency in the order in which they are tried, and whether a hole that looks
 like background is then taken for print. It may be that, or a blank that a shadow closes."""
-FAINT = 0.6
+FAINT = 0.3
+"""What is under this share of the threshold looks like background."""
 MIN_BACKGROUND = 0.3
 """The share of what is near a piece that is background. Print in a built part has none."""
 BUILT_SIDE, BUILT_LEVEL = 1600, 2.5
 CLEAN = 1.5
 """An outline with fewer flaws is taken without trying further levels."""
+MIN_BLANK = 0.015
+"""But not one with this share of table inside it, which may be a blank that was closed."""
 MAX_ALTERNATIVES = 3
 SMALL, LARGE = 0.3, 2.2
 """The least and the most area of a piece, relative to the usual one in its picture."""
@@ -201,7 +205,7 @@ def _in_photo(
         budget.check()
         mask = saliency > level
         mask = ~dilated(~dilated(mask)) if level < 1 else mask  # A faint edge has breaks.
-        candidates.add(mask, None if fills else saliency < FAINT)
+        candidates.add(mask, None if fills else saliency < FAINT * level)
     return candidates.sort_into(Segmentation(image, step))
 
 
@@ -241,7 +245,7 @@ class Candidates:
         self.usual_area = max(width, MIN_PIECE_PIXELS) ** 2
         self.max_flaws = CLEAN
         self.outlines: list[Outline] = []
-        self._tried = np.zeros((0, 5))
+        self._tried = np.zeros((0, 6))
         self._taken = Image.new("1", (math.ceil(size[0] / scale), math.ceil(size[1] / scale)))
 
     def add(self, mask: Mask, never_filled: Mask | None = None) -> None:
@@ -264,9 +268,10 @@ class Candidates:
             self._add([part for part in parts if free[part.box][part.mask].mean() > 0.5])
 
     def _is_untried(self, region: Region) -> bool:
-        """Whether no earlier level gave a region with much the same box and area."""
+        """Whether no earlier level gave a region with much the same box, area and length of rim."""
         (rows, columns), width = region.box, math.sqrt(np.count_nonzero(region.mask))
-        key = np.array([rows.start, rows.stop, columns.start, columns.stop, 1.5 * width])
+        rim = len(contours(region.mask)[0])  # A blank that opens hardly changes the area.
+        key = np.array([rows.start, rows.stop, columns.start, columns.stop, 1.5 * width, rim / 10])
         if is_untried := not (np.abs(self._tried - key).max(axis=1) < 2.5).any():
             self._tried = np.vstack([self._tried, key])
         return is_untried
@@ -311,7 +316,8 @@ class Candidates:
         return self._flaws(outline) - 10 * math.log(min(outline.area, 1.2 * self.usual_area))
 
     def _is_clean(self, outline: Outline) -> bool:
-        return self._is_piece(outline) and self._flaws(outline) < self.max_flaws
+        is_open = outline.table_inside < MIN_BLANK
+        return is_open and self._is_piece(outline) and self._flaws(outline) < self.max_flaws
 
     def sort_into(self, found: Segmentation) -> Segmentation:
         """Keep the best outlines that do not overlap, and say what each of them is."""

@@ -16,7 +16,7 @@ from backtrail.jigsaw.cardboard.assembling import assemble, seams_in
 from backtrail.jigsaw.cardboard.confidence import judge
 from backtrail.jigsaw.cardboard.duplicates import choose_outlines, find_duplicates, merged
 from backtrail.jigsaw.cardboard.gaps import find_gaps
-from backtrail.jigsaw.cardboard.lid import Matches, Place, find_on_lid
+from backtrail.jigsaw.cardboard.lid import MAX_PLACES, Matches, Place, find_on_lid, fit_joined
 from backtrail.jigsaw.cardboard.limits import MAX_PIECES, check_count
 from backtrail.jigsaw.cardboard.matching import Sides
 from backtrail.jigsaw.cardboard.outlines import (
@@ -40,8 +40,6 @@ from backtrail.jigsaw.cardboard.seams import Seams, calibrated, fit_differences
 
 ANCHOR = 0.003
 """How hard a piece is pulled to the middle of its cell, where a sure seam pulls with 1."""
-NEIGHBOURS = 8
-"""A plain piece takes its spot from so many of the nearest that the lid itself placed."""
 
 
 def fit_pieces(
@@ -150,26 +148,22 @@ def _fit(
 
 
 def _spotted(joined: list[CardboardPiece]) -> list[CardboardPiece]:
-    """The joined pieces that the lid did not place, with the spots that their neighbours give."""
-    known = np.array([piece.on_lid for piece in joined])
-    if known.sum() < 2:
+    """The joined pieces that the lid placed nowhere, or away from the rest, placed by the rest."""
+    corners = np.array([piece.seen[0].corners for piece in joined])
+    here, there = np.full((2, *corners.shape), np.nan, complex)
+    for k, piece in enumerate(joined):
+        here[k] = transformed(corners[k], piece.transform)
+        if piece.on_lid:
+            there[k] = transformed(corners[k], piece.places[0].transform)
+    if np.isfinite(there[:, 0]).sum() < 2:
         return []
-    corners = [piece.seen[0].corners for piece in joined]
-    here = np.array([transformed(c, p.transform) for c, p in zip(corners, joined, strict=True)])
-    there = [
-        transformed(c, p.places[0].transform)
-        for c, p in zip(corners, joined, strict=True)
-        if p.on_lid
-    ]
+    expected, agrees, is_sure = fit_joined(here, there)
     spotted = []
-    for k in np.flatnonzero(~known):
-        near = np.argsort(np.abs(here[known, 0] - here[k, 0]))[:NEIGHBOURS]
-        ours, theirs = here[known][near].ravel(), np.concatenate([there[n] for n in near])
-        to_lid = affine_between(ours, theirs)
-        if np.abs(transformed(ours, to_lid) - theirs).max() < 0.4 * abs(to_lid[0]):
-            transform = affine_between(corners[k], transformed(here[k], to_lid))
-            place = Place.of(joined[k].seen[0], transform, 0)
-            spotted.append(replace(joined[k], places=(place,), on_lid=True))
+    for k in np.flatnonzero(~agrees):
+        piece = joined[k]
+        place = Place.of(piece.seen[0], affine_between(corners[k], expected[k]), 0)
+        places = (place,) if is_sure[k] else (place, *piece.places)[:MAX_PLACES]
+        spotted.append(replace(piece, places=places, on_lid=bool(is_sure[k])))
     return spotted
 
 

@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from backtrail.core.budget import Budget
@@ -68,6 +68,8 @@ LIKE_BACKGROUND = 25
 """A silhouette leaves out the colours that are within so many levels of the background."""
 MIN_EDGE = 6
 """An edge changes the colour by so many levels at least, and a glare has none."""
+INSIDE_SAMPLES = 40
+"""The inside of a ring is looked at in so many places across."""
 BATCH = 128
 
 
@@ -116,8 +118,21 @@ class Tracer:
             edges, contrasts = np.linalg.norm([inside - outside, deep - beyond], axis=1)
             blurs = (edges < np.maximum(contrasts / 3, MIN_EDGE)).mean(axis=1)
             is_print = np.minimum(votes, not_background).take(_bins(beyond)) > 0
-            outlines += map(Outline.of, batch, blurs, is_print.mean(axis=1))
+            tables = [self._table_inside(ring, votes) for ring in batch]
+            outlines += map(Outline.of, batch, blurs, is_print.mean(axis=1), tables)
         return outlines
+
+    def _table_inside(self, ring: Points, votes: Floats) -> float:
+        """The share of what is well inside the ring that is surely no print."""
+        origin = complex(ring.real.min(), ring.imag.min())
+        step = float(np.ptp(as_pairs(ring), axis=0).max()) / INSIDE_SAMPLES
+        corners = as_pairs((ring[::4] - origin) / step).ravel().tolist()
+        mask = Image.new("1", (INSIDE_SAMPLES, INSIDE_SAMPLES))
+        ImageDraw.Draw(mask).polygon(corners, fill=1, outline=0)
+        rows, columns = np.nonzero(mask)
+        places = origin + step * (columns + 1j * rows + 0.5 + 0.5j)
+        change = self.colours_at(places) - self._background(places * self._to_background)
+        return np.count_nonzero(votes.take(_bins(self._axes @ change)) < -0.5) / max(len(rows), 1)
 
     def _learn_background(self, batch: Rings) -> Floats:
         """For each bin of colours, a vote from -1 for the background to 1 for anything else."""
