@@ -38,6 +38,8 @@ GOOD_FIT, POOR_FIT = 1.0, -8.0
 """What a piece must gain in all to join a growing group, and to fill a cell inside the frame."""
 TORN, TORN_PRIOR = -2.0, 3.0
 """When the last holes are filled: the most that one seam loses, and what the others must gain."""
+STRAYS = 0.01
+"""The share of a whole box that may be strays, or shapes mistaken for pieces."""
 MISFIT = -4.0
 """A piece with no confident seam is taken out if its seams gain less than this on average."""
 
@@ -136,13 +138,14 @@ def _whole_shapes(flat: Mask, size: Shape | None) -> list[Shape]:
     """The two frames that best suit the number of pieces and of flat sides, if any does."""
     count, rim = len(flat) // 4, int(flat.sum())
     if size:
-        return [size] if 0.8 <= count / math.prod(size) <= 1 else []
+        return [size] if 0.8 <= count / math.prod(size) <= 1 + STRAYS else []
     misses = {}
     for rows in range(1, math.isqrt(count) + 2):
-        columns = max(math.ceil(count / rows), rows)
+        surplus = count % rows
+        columns = max(count // rows + (surplus > STRAYS * count), rows)
         holes, lost = rows * columns - count, 2 * (rows + columns) - rim
         if holes <= count / 10 and abs(lost) <= rim / 6 + 1:
-            misses[rows, columns] = holes + abs(lost)
+            misses[rows, columns] = abs(holes) + abs(lost)
     ranked = sorted(misses, key=misses.__getitem__)
     return ranked[:1] if 0 in misses.values() else ranked[:2]
 
