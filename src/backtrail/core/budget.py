@@ -5,7 +5,7 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -70,6 +70,12 @@ class Budget:
         if self._on_progress is not None:
             self._on_progress(Progress(stage, done, total))
         self.check()
+
+    def track(self, stage: str, items: Collection[T]) -> Iterator[T]:
+        """The items, with a `report` before each."""
+        for done, item in enumerate(items):
+            self.report(stage, done, len(items))
+            yield item
 
 
 def as_budget(budget: Budget | None) -> Budget:

@@ -102,3 +102,13 @@ def in_time_unit(seconds: float) -> tuple[float, str]:
         if seconds >= 2 * length:
             return seconds / length, unit
     return seconds, "second"
+
+
+def duration(seconds: float) -> str:
+    """A time in the unit that suits it.
+
+    >>> duration(0.000071), duration(0.0123), duration(1500)
+    ('71 µs', '12.3 ms', '1,500 s')
+    """
+    unit, scale = ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3) if seconds < 1 else ("s", 1)
+    return f"{float(f'{seconds * scale:.3g}'):,g} {unit}"

@@ -21,11 +21,11 @@ from .counting.total import count_shard as count_shard
 from .counting.total import merge_shards as merge_shards
 from .counting.verify import CountVerification as CountVerification
 from .counting.verify import verify_count as verify_count
+from .formats.drawings import GivenPosition as GivenPosition
 from .formats.placements import number_chunks as number_chunks
 from .formats.placements import parse_rows as parse_rows
 from .formats.placements import read_rows as read_rows
 from .formats.placements import write_rows as write_rows
-from .formats.positions import GivenPosition as GivenPosition
 from .formats.positions import parse_positions as parse_positions
 from .formats.positions import parse_squares as parse_squares
 from .large_boards import RowArray as RowArray

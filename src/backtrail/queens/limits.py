@@ -8,16 +8,6 @@ MAX_COUNTED = 32
 MAX_COMPLETED = 500
 MAX_TABULATED = 50
 
-MAX_DRAWN = 1024  # The side of a board in a file. A larger one is given as numbers.
-MAX_SQUARES_READ = 10 * MAX_COMPLETED**2  # Drawn or listed, in all of a file's positions.
-MAX_LINES_READ = 250_000
-
-
-def check_squares_read(squares: int, name: str) -> None:
-    """Refuse a file before it fills the memory."""
-    if squares > MAX_SQUARES_READ:
-        raise InputError(f"{name} is over the limit of {MAX_SQUARES_READ:,} squares. Split it.")
-
 
 def check_size(n: object, most: int, what: str) -> int:
     """N as an int from 1 to `most`, the limit for the job that `what` names.

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import check_seed
+from backtrail.core.jit import inline, kernel
 from backtrail.core.tiers import TunedTier
 from backtrail.queens.large_boards import RowArray
 from backtrail.queens.limits import MAX_PLACED, check_size
@@ -33,6 +34,7 @@ KERNEL_STRIDE = 2**20  # Columns between looks at the budget.
 
 Indices = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
+Array = NDArray[Any]
 
 
 def place(
@@ -95,11 +97,10 @@ class _SwapSearch:
 
     def _settle_compiled(self) -> tuple[Indices, int]:
         """Settle most of the board with the kernel. Returns its batch and its frontier."""
-        settle_columns = _tuned.load(self.budget)
         rising, falling = np.zeros((2, self.n // 4 + 1), dtype=np.uint8)
         batch, frontier = np.arange(KERNEL_BATCH), KERNEL_BATCH
         scratch = np.empty((3, KERNEL_BATCH), dtype=np.int64)
-        advance = partial(settle_columns, self.rows, rising, falling, batch, scratch)
+        advance = partial(_tuned.load(self.budget), self.rows, rising, falling, batch, scratch)
         while frontier < (end := self.n - BATCH):
             self.budget.report("Placing queens", frontier, self.n)
             stop = min(frontier + KERNEL_STRIDE, end)
@@ -189,12 +190,77 @@ class _SwapSearch:
         self.falling_taken[rows + columns] = taken
 
 
-def _import_and_compile() -> Callable[..., int]:
-    from backtrail.queens.placement_kernel import settle_columns
+@inline
+def _taken(diagonals: Array, index: int) -> Any:
+    return diagonals[np.uint64(index) >> 3] >> (index & 7) & 1
 
+
+@inline
+def _take(diagonals: Array, index: int) -> None:
+    diagonals[np.uint64(index) >> 3] |= 1 << (index & 7)
+
+
+@inline
+def _random_below(limit: int, counter: int) -> Any:
+    """Scramble a counter, as SplitMix64 does, and scale it to a limit below 2³²."""
+    bits = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+
+
+@kernel
+def settle_columns(
+    rows: Array,
+    rising: Array,
+    falling: Array,
+    batch: Array,
+    scratch: Array,
+    frontier: int,
+    stop: int,
+    counter: int,
+) -> int:
+    """Move the frontier past `stop`, which is over two batches from the end, and return it.
+
+    Every column left of the frontier is settled, or in the `batch`. `rising` and `falling` hold a
+    bit a diagonal. `scratch` is three arrays as long as the batch. `counter` seeds the offers.
+
+    The time goes in waiting for memory, so a round is split into loops without branches, which let
+    the processor fetch many rows and diagonals at once. Only the last, which swaps, has to branch.
+    """
+    n, size = len(rows), len(batch)
+    partners, offers, safe = scratch[0], scratch[1], scratch[2]
+    while frontier < stop:
+        beyond = frontier + size  # No column from here on can join the batch in this round.
+        for place in range(size):
+            partners[place] = beyond + _random_below(n - beyond, counter + place)
+        for place in range(size):
+            offers[place] = rows[np.uint64(partners[place])]
+        counter += size
+
+        safe_count = 0
+        for place in range(size):
+            row, column = offers[place], batch[place]
+            safe[safe_count] = place
+            safe_count += 1 - (_taken(rising, row - column + n) | _taken(falling, row + column))
+
+        for index in range(safe_count):
+            place = safe[index]
+            row, column, partner = offers[place], batch[place], partners[place]
+            is_attacked = _taken(rising, row - column + n) | _taken(falling, row + column)
+            if not is_attacked and rows[partner] == row:
+                rows[partner], rows[column] = rows[column], row
+                _take(rising, row - column + n)
+                _take(falling, row + column)
+                batch[place] = frontier
+                frontier += 1
+    return frontier
+
+
+def _compile() -> Callable[..., int]:
     taken, scratch = np.zeros(1, np.uint8), np.zeros((3, 1), np.int64)
     settle_columns(np.zeros(1, np.int32), taken, taken, np.arange(0), scratch, 0, 0, 0)
     return settle_columns
 
 
-_tuned = TunedTier("tuned swap search", _import_and_compile)
+_tuned = TunedTier("tuned swap search", _compile)

@@ -8,12 +8,13 @@ Draw a user's text with `parse_math=False`, so that a `$` stays a `$`.
 import io
 import itertools
 import sys
+import textwrap
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import cast
 
 import matplotlib.style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -107,6 +108,12 @@ def style_chart(axes: Axes) -> None:
     axes.set_axisbelow(True)
 
 
+def write_title(figure: Figure, title: str) -> None:
+    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.1)
+    lines = textwrap.fill(title, round(8 * figure.get_figwidth()))
+    figure.suptitle(lines, color=INK, fontsize=13, weight="bold", parse_math=False)
+
+
 def ink_on(share: float) -> str:
     """A colour for text that can be read on `RAMP(share)`."""
     return PAPER if share > 0.64 else INK
@@ -128,21 +135,14 @@ def save(figure: Figure, path: PathLike) -> None:
 
 
 @own_style()
-def render_pages(pages: Iterable[Figure], title: str | None = None) -> bytes:
-    """The bytes of a PDF file with one page a figure."""
-    from matplotlib.backends.backend_pdf import PdfPages
-
-    buffer = io.BytesIO()
-    with PdfPages(buffer, metadata={"Title": title} if title else None) as document:
-        for page in pages:
-            document.savefig(page, dpi=PNG_DPI)
-    return buffer.getvalue()
-
-
 def save_pages(pages: Iterable[Figure], path: PathLike, title: str | None = None) -> None:
     """Write a PDF file with one page a figure."""
-    with atomic_write(path) as stream:
-        stream.write(render_pages(pages, title))
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    metadata = {"Title": title} if title else None
+    with atomic_write(path) as stream, PdfPages(stream, metadata=metadata) as document:
+        for page in pages:
+            document.savefig(page, dpi=PNG_DPI)
 
 
 @own_style()
@@ -150,6 +150,22 @@ def to_image(figure: Figure) -> Image.Image:
     """The figure's pixels, at its own resolution."""
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     return Image.frombytes("RGBA", size, pixels).convert("RGB")
+
+
+class Backdrop:
+    """A figure that is drawn once, so that each frame of an animation paints only what moves."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.canvas = FigureCanvasAgg(figure)
+        self.canvas.draw()
+        self.pixels = self.canvas.copy_from_bbox(figure.bbox)
+
+    def frame(self, moving: Iterable[Artist]) -> Image.Image:
+        self.canvas.restore_region(self.pixels)
+        for artist in moving:
+            self.canvas.figure.draw_artist(artist)
+        size = self.canvas.get_width_height()
+        return Image.frombytes("RGBA", size, self.canvas.buffer_rgba()).convert("RGB")
 
 
 @own_style()
@@ -171,8 +187,7 @@ def show(figure: Figure) -> None:
 
     from matplotlib import pyplot
 
-    # Before Matplotlib 3.11, pyplot adopts only a figure that it believes it has made.
-    pyplot.figure(FigureClass=cast(type[Figure], lambda *_, **__: figure))
+    pyplot.figure(figure)
     if figure.canvas.required_interactive_framework:
         pyplot.show()
     else:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -18,35 +17,16 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
+from backtrail.core import trees
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import at_least
 from backtrail.core.errors import InputError
-from backtrail.core.trees import (
-    DEFAULT_BOXES,
-    MARKS,
-    MAX_BOXES,
-    TREE_FORMATS,
-    Outcome,
-    Tree,
-    TreeNode,
-    lay_out,
-)
+from backtrail.core.trees import DEFAULT_BOXES, MAX_BOXES, Outcome, Tree, TreeNode, lay_out
 from backtrail.core.words import clipped
 from backtrail.io import PathLike
 from backtrail.io.writing import output_format
 from backtrail.render import figures
-from backtrail.render.figures import (
-    BLUE,
-    GOLD,
-    GREEN,
-    INK,
-    LINE,
-    MUTED,
-    PALE_BLUE,
-    PAPER,
-    RED,
-    SHADE,
-)
+from backtrail.render.figures import BLUE, GOLD, GREEN, INK, LINE, MUTED, PALE_BLUE, PAPER, RED
 
 FONT = {"family": "DejaVu Sans Mono", "size": 9.5, "parse_math": False}
 LETTER, LINE_HEIGHT = 5.76, 12  # A whole number of pixels at 100 and 150 dpi, so none is rounded.
@@ -59,8 +39,8 @@ COLOURS = {  # The face and the edge.
     Outcome.DEAD_END: (figures.PALE_RED, RED),
     Outcome.PRUNED: (figures.PALE_RED, RED),
     Outcome.ERROR: (figures.PALE_GOLD, GOLD),
-    Outcome.OPEN: (figures.PALE_BLUE, BLUE),
-    Outcome.NEUTRAL: (SHADE, MUTED),
+    Outcome.OPEN: (PALE_BLUE, BLUE),
+    Outcome.NEUTRAL: (figures.SHADE, MUTED),
     Outcome.FOLDED: (PAPER, LINE),
 }
 
@@ -84,7 +64,7 @@ def save_tree(
 ) -> None:
     """Write the boxes as SVG, PNG or PDF, or the growing and shrinking stack as a GIF."""
     budget = as_budget(budget)
-    if output_format(path, TREE_FORMATS) == "gif":
+    if output_format(path, trees.TREE_FORMATS) == "gif":
         _save_stack_animation(tree, path, budget)
     else:
         budget.check()
@@ -141,7 +121,7 @@ def _draw_box(axes: Axes, box: NodeBox, outcome: Outcome) -> None:
 def _add_key(figure: Figure, tree: Tree, outcomes: set[Outcome]) -> None:
     """Name those of the tree's outcomes that are in the picture."""
     patches = [
-        Patch(facecolor=face, edgecolor=edge, label=f"{MARKS.get(outcome, '')} {tree.key[outcome]}")
+        Patch(fc=face, ec=edge, label=f"{trees.MARKS.get(outcome, '')} {tree.key[outcome]}")
         for outcome, (face, edge) in COLOURS.items()
         if outcome in outcomes and outcome in tree.key
     ]
@@ -201,7 +181,7 @@ def _draw_branches(axes: Axes, boxes: dict[TreeNode, NodeBox], is_outline: bool)
 
 MAX_PRUNED_LABELLED = 120
 NARROW = 0.17  # The width of an unlabelled pruned node, where any other has 1.
-MAX_INCHES = (17, 9)  # Inches.
+MAX_INCHES = (17, 9)
 MIN_LABELLED_NODE = 7  # Points.
 
 Places = dict[TreeNode, tuple[float, int]]
@@ -225,25 +205,18 @@ def dots_figure(tree: Tree, levels: str, labels: str) -> Figure:
     height = min(0.75 * (depth + 1), MAX_INCHES[1])
     size = min(22, 0.88 * 72 * width / (right - left), 0.7 * 72 * height / (depth + 1))
     figure = figures.new_figure(width + 0.8, height + 1.4)
-    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.1)
-    figure.suptitle(tree.title, color=INK, fontsize=13, weight="bold", parse_math=False)
+    figures.write_title(figure, tree.title)
     axes = figure.add_subplot(xlim=(left, right), ylim=(depth + 0.5, -0.4))
     axes.set_title(tree.remark, color=RED, fontsize=11, parse_math=False)
-    _draw_frame(axes, depth, levels)
+    axes.set(frame_on=False, xticks=[], yticks=range(1, depth + 1, 1 + depth // 30))
+    axes.tick_params(length=0, labelcolor=MUTED)
+    axes.set_ylabel(levels, color=MUTED)
     _draw_edges(axes, places)
     _draw_nodes(axes, tree, places, max(size, 2), roomy)
     if size >= MIN_LABELLED_NODE:
         _write_labels(axes, places, size, roomy)
         axes.set_xlabel(labels, color=MUTED)
     return figure
-
-
-def _draw_frame(axes: Axes, depth: int, name: str) -> None:
-    axes.spines[:].set_visible(False)
-    axes.set_xticks([])
-    axes.set_yticks(range(1, depth + 1, 1 + depth // 30))
-    axes.tick_params(length=0, labelcolor=MUTED)
-    axes.set_ylabel(name, color=MUTED)
 
 
 def _draw_edges(axes: Axes, places: Places) -> None:
@@ -307,16 +280,46 @@ def _save_stack_animation(tree: Tree, path: PathLike, budget: Budget) -> None:
     depths = [len(stack) for stack, _ in moments(tree.root)]
     stride = math.ceil(len(depths) / MAX_FRAMES)
     shown = {*range(0, len(depths), stride), depths.index(max(depths)), len(depths) - 1}
-    milliseconds = min(MILLISECONDS_IN_ALL // len(shown), MAX_FRAME_MILLISECONDS)
 
     def frames() -> Iterator[Image.Image]:
-        painter = _StackFrames(tree, depths, stride)
+        figure = figures.new_figure(FRAME_WIDTH / 72, FRAME_HEIGHT / 72)
+        figure.set(layout_engine="none", dpi=100)
+        title = textwrap.shorten(tree.title, 95, placeholder="…")
+        figure.suptitle(title, color=INK, fontsize=13, weight="bold", parse_math=False)
+        boxes = figure.add_axes((0, 0, 1, 1), xlim=(0, FRAME_WIDTH), ylim=(FRAME_HEIGHT, 0))
+        boxes.set_axis_off()
+        chart = figure.add_axes((0.72, 0.2, 0.25, 0.66), ylim=(0, max(depths) * 1.05 + 0.2))
+        figures.style_chart(chart)
+        chart.plot(depths, color=LINE, linewidth=1)
+        chart.set_title("The depth of the stack", color=MUTED, fontsize=10)
+        chart.set_xticks([])
+        chart.set_xlabel("Time" + f": one step in {stride:,} is shown" * (stride > 1), color=MUTED)
+        chart.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+        _add_key(figure, tree, {Outcome.OPEN, *(node.outcome for _, node in tree.root.walk())})
+        backdrop = figures.Backdrop(figure)
         for number, (stack, is_leaving) in enumerate(moments(tree.root)):
             if number in shown:
                 budget.report("Drawing", number, len(depths))
-                yield painter.frame(number, stack, is_leaving)
+                _draw_stack(boxes, stack, is_leaving)
+                so_far = chart.plot(depths[: number + 1], "o-", color=BLUE, markevery=[-1])
+                yield backdrop.frame(moving := [*boxes.patches, *boxes.texts, *so_far])
+                for artist in moving:
+                    artist.remove()
 
-    figures.save_gif(frames(), path, milliseconds)
+    figures.save_gif(frames(), path, min(MILLISECONDS_IN_ALL // len(shown), MAX_FRAME_MILLISECONDS))
+
+
+def _draw_stack(axes: Axes, stack: list[TreeNode], is_leaving: bool) -> None:
+    below = len(stack) - ROWS + 1 if len(stack) > ROWS else 0
+    rows = [(f"… {below:,} more below …", Outcome.FOLDED)] if below else []
+    rows += [(node.label, Outcome.OPEN) for node in stack[below:]]
+    if is_leaving:
+        label, *result = stack[-1].lines
+        rows[-1] = " ".join([clipped(label, LETTERS - 30), *result]), stack[-1].outcome
+    for height, (text, outcome) in enumerate(rows):
+        line = clipped(text, LETTERS).ljust(LETTERS)
+        _draw_box(axes, NodeBox([line], 40, 345 - ROW_HEIGHT * height), outcome)
+    axes.text(40, 382, f"Depth {len(stack):,}. The newest is on top.", color=MUTED)
 
 
 def moments(root: TreeNode) -> Iterator[tuple[list[TreeNode], bool]]:
@@ -334,53 +337,3 @@ def moments(root: TreeNode) -> Iterator[tuple[list[TreeNode], bool]]:
         stack.append(node)
         yield stack, False
     yield from leave_to(0)
-
-
-class _StackFrames:
-    """One figure, drawn once. A frame paints only what moves over a copy of it."""
-
-    @figures.own_style()
-    def __init__(self, tree: Tree, depths: list[int], stride: int) -> None:
-        self.depths = depths
-        self.figure = figures.new_figure(FRAME_WIDTH / 72, FRAME_HEIGHT / 72)
-        self.figure.set(layout_engine="none", dpi=100)
-        title = textwrap.shorten(tree.title, 95, placeholder="…")
-        self.figure.suptitle(title, color=INK, fontsize=13, weight="bold", parse_math=False)
-        self.boxes = self.figure.add_axes(
-            (0, 0, 1, 1), xlim=(0, FRAME_WIDTH), ylim=(FRAME_HEIGHT, 0)
-        )
-        self.boxes.set_axis_off()
-        chart = self.figure.add_axes((0.72, 0.2, 0.25, 0.66), ylim=(0, max(depths) * 1.05 + 0.2))
-        figures.style_chart(chart)
-        chart.plot(depths, color=LINE, linewidth=1)
-        chart.set(xticks=[], title="The depth of the stack")
-        chart.title.set(color=MUTED, fontsize=10)
-        chart.set_xlabel("Time" + f": one step in {stride:,} is shown" * (stride > 1), color=MUTED)
-        chart.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-        (self.so_far,) = chart.plot([], [], "o-", color=BLUE, markevery=[-1], visible=False)
-        _add_key(self.figure, tree, {Outcome.OPEN, *(node.outcome for _, node in tree.root.walk())})
-        self.canvas = FigureCanvasAgg(self.figure)
-        self.canvas.draw()
-        self.background = self.canvas.copy_from_bbox(self.figure.bbox)
-
-    def frame(self, number: int, stack: list[TreeNode], is_leaving: bool) -> Image.Image:
-        below = len(stack) - ROWS + 1 if len(stack) > ROWS else 0
-        rows = [(f"… {below:,} more below …", Outcome.FOLDED)] if below else []
-        rows += [(node.label, Outcome.OPEN) for node in stack[below:]]
-        if is_leaving:
-            label, *result = stack[-1].lines
-            rows[-1] = " ".join([clipped(label, LETTERS - 30), *result]), stack[-1].outcome
-        for height, (text, outcome) in enumerate(rows):
-            line = clipped(text, LETTERS).ljust(LETTERS)
-            _draw_box(self.boxes, NodeBox([line], 40, 345 - ROW_HEIGHT * height), outcome)
-        self.boxes.text(40, 382, f"Depth {len(stack):,}. The newest is on top.", color=MUTED)
-        self.so_far.set(data=(range(number + 1), self.depths[: number + 1]), visible=True)
-
-        self.canvas.restore_region(self.background)
-        moving = [*self.boxes.patches, *self.boxes.texts]
-        for artist in (*moving, self.so_far):
-            self.figure.draw_artist(artist)
-        for artist in moving:
-            artist.remove()
-        pixels = self.canvas.buffer_rgba()
-        return Image.frombytes("RGBA", self.canvas.get_width_height(), pixels).convert("RGB")

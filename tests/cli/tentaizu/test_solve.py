@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfReader
 
 from backtrail import LimitReached
-from backtrail.cli.tentaizu import _input, solve
+from backtrail.cli.tentaizu import _boards, solve
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import clash, grading
@@ -132,7 +132,7 @@ def test_a_time_out_has_its_own_status(run):
 
 
 def test_a_time_out_ends_a_long_batch(run, monkeypatch):
-    monkeypatch.setattr(_input, "SECONDS_TO_LIST_THE_REST", 0)
+    monkeypatch.setattr(_boards, "SECONDS_TO_LIST_THE_REST", 0)
     result = run("1.\n\n" * 50, "--timeout", 0)
     assert "boards from number 2 on were not tried" in result.stderr
 

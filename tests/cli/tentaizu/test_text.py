@@ -1,7 +1,7 @@
 import click
 import pytest
 
-from backtrail.cli.tentaizu._text import scene_text
+from backtrail.cli.tentaizu._boards import scene_text
 from backtrail.tentaizu import Board, Scene
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, queens
-from backtrail.queens.completion import exact_cover, formula, tabu_search
+from backtrail.queens.completion import exact_cover, portfolio, tabu_search
 from backtrail.queens.completion.portfolio import ResumableSearch
 from backtrail.queens.completion.position import OpenBoard, Position
 from tests.queens import brute
@@ -47,12 +47,12 @@ def test_all_completions_are_those_of_brute_force(each_tier):
 @pytest.mark.slow
 @pytest.mark.parametrize("longest_pairwise", [3, 16])
 def test_the_formula_alone_agrees_with_brute_force(longest_pairwise, monkeypatch):
-    monkeypatch.setattr(formula, "MAX_PAIRWISE", longest_pairwise)
+    monkeypatch.setattr(portfolio, "MAX_PAIRWISE", longest_pairwise)
     for seed in range(100):
         position, expected = small_position(seed)
         board = OpenBoard(position)
         if board.missing:
-            solver = formula.Formula(board, Budget())
+            solver = portfolio.Formula(board, Budget())
             assert solver.advance(10**5) is bool(expected), seed
             assert not expected or tuple(board.filled(solver.queens())) in expected
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backtrail import InputError
-from backtrail.cli.queens._boards import board_text
+from backtrail.cli.queens.boards import board_text
 from backtrail.io.text import read_text
 from backtrail.queens import Position, parse_positions
 from tests.support import shared, shared_records
@@ -134,7 +134,7 @@ def test_a_huge_file_is_refused_before_it_fills_the_memory(unit, times, limit):
 
 def test_every_line_that_is_not_read_is_named():
     (reading,) = parse_positions("#\n42\n  a b\n2 Q .\n1 . .\nAny idea?", "board.txt")
-    assert reading.notes == ("Skipped the text on lines 1, 2 and 6 of board.txt.",)
+    assert reading.notes == ["Skipped the text on lines 1, 2 and 6 of board.txt."]
 
 
 def test_named_squares_stand_on_a_chess_board_unless_they_need_more():

@@ -4,7 +4,7 @@ import pytest
 import simpleai.search as peer
 
 from backtrail.queens import NQueens, compare, search
-from backtrail.queens.searches import frontier
+from backtrail.queens.searches import systematic
 from tests.queens.searches.oracle import pairs
 
 PEERS = {
@@ -97,7 +97,7 @@ def test_a_start_that_is_solved():
 
 
 def test_a_search_that_fills_memory_says_so(monkeypatch):
-    monkeypatch.setattr(frontier, "MAX_BOARDS", 500)
+    monkeypatch.setattr(systematic, "MAX_BOARDS", 500)
     result = search("1" * 8, "breadth-first")
     assert (result.status, result.path) == ("out of memory", [])
     assert 400 < result.largest_frontier < 500 + 56

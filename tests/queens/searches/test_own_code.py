@@ -1,12 +1,15 @@
 import copy
 import pickle
 import random
+import threading
+from contextlib import suppress
 
 import pytest
 import simpleai.search as peer
 
 from backtrail import Budget, InputError, LimitReached
 from backtrail.queens import ALGORITHMS, NQueens, attacking_pairs, compare, search
+from backtrail.queens.searches import own_code
 from tests.queens.searches.oracle import pairs, successors
 
 GUIDED = [name for name, algorithm in ALGORITHMS.items() if algorithm.guided]
@@ -170,6 +173,22 @@ def test_a_loop_that_never_yields_is_stopped_by_the_budget():
 
     with pytest.raises(LimitReached, match="time limit"):
         search("1111", spin, budget=Budget(0.05))
+
+
+def test_code_that_swallows_the_interruption_gets_it_again(monkeypatch):
+    def stubborn(problem):
+        for _ in range(2):
+            with suppress(BaseException):
+                while True:
+                    pass
+        while True:
+            pass
+
+    monkeypatch.setattr(own_code, "GRACE_SECONDS", 0.005)
+    threads = threading.active_count()
+    with pytest.raises(LimitReached, match="time limit"):
+        search("1111", stubborn, budget=Budget(0.05))
+    assert threading.active_count() <= threads
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from backtrail.queens import search
-from backtrail.render.queens import searches
+from backtrail.render.queens import views
 
 
 def test_the_chart_plots_every_step():
@@ -14,8 +14,8 @@ def test_the_chart_plots_every_step():
 def test_a_thinned_curve_keeps_its_extremes():
     result = search(3, "annealing", seed=1)
     steps = list(result.trail(with_start=True))
-    curve = searches.curve_of(result, steps)
-    assert len(curve.numbers) <= searches.MAX_POINTS + 1 < len(steps)
+    curve = views.curve_of(result, steps)
+    assert len(curve.numbers) <= views.MAX_POINTS + 1 < len(steps)
     assert max(curve.highs) == max(step.pairs for step in steps)
     assert curve.numbers[-1] == result.steps
 
@@ -37,7 +37,7 @@ def test_the_smallest_searches_draw_themselves(n, algorithm, options):
 
 
 def test_the_four_queens_tree_is_the_textbooks():
-    nodes = [node for _, node in searches.search_tree(search(4, "backtracking")).root.walk()]
+    nodes = [node for _, node in views.search_tree(search(4, "backtracking")).root.walk()]
     assert (len(nodes), sum(node.outcome == "pruned" for node in nodes)) == (27, 18)
     assert [node.label for node in nodes if node.outcome == "success"] == ["2", "4", "1", "3"]
 
@@ -58,7 +58,7 @@ def test_a_large_tree_says_that_it_is_cut_off(n, cut_off):
 @pytest.mark.slow
 @pytest.mark.parametrize(("most_frames", "frames"), [(30, 8), (3, 4)])
 def test_an_animation_has_a_frame_a_step_up_to_a_limit(most_frames, frames, tmp_path, monkeypatch):
-    monkeypatch.setattr(searches, "MAX_FRAMES", most_frames)
+    monkeypatch.setattr(views, "MAX_FRAMES", most_frames)
     search(8, "annealing", seed=1, max_steps=7).save(tmp_path / "search.gif")
     with Image.open(tmp_path / "search.gif") as gif:
         assert gif.n_frames == frames

@@ -3,16 +3,19 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.colors import to_hex
 
+from backtrail import Budget
 from backtrail.render import figures
-from backtrail.render.tentaizu.boards import LIT, draw_board, set_title, sheet
-from backtrail.tentaizu import Board, Scene
+from backtrail.render.tentaizu.boards import LIT, draw_board
+from backtrail.render.tentaizu.views import sheet
+from backtrail.tentaizu import Board, Scene, reach_verdict
 from tests.tentaizu.oracles import planted_board
 
 
 def test_each_mark_lands_on_its_cell():
     board = Board(["1?*.", "...."])
     scene = Scene(board, stars=[(1, 2)], lit=[(0, 0)], wrong=[(1, 0)])
-    figure = sheet([(board, lambda axes: draw_board(axes, scene, fills={(1, 1): "#123456"}))])
+    figure = figures.new_figure(3.6, 2)
+    draw_board(figure.add_subplot(), scene, fills={(1, 1): "#123456"})
     image = figures.to_image(figure)
 
     def colour(row, column):
@@ -27,11 +30,7 @@ def test_each_mark_lands_on_its_cell():
 @pytest.mark.slow
 def test_a_sheet_has_room_for_its_top_titles():
     def panel(*rows):
-        def paint(axes):
-            draw_board(axes, Scene(Board(rows)))
-            set_title(axes, "Board\nno solution")
-
-        return Board(rows), paint
+        return "Board 1: ", reach_verdict(Board(rows, 99), Budget())
 
     shapes = [(1, 5), (3, 3), (7, 7), (2, 4)]
     image = figures.to_image(sheet([panel(*["." * width] * height) for height, width in shapes]))

@@ -3,7 +3,7 @@ import pytest
 from backtrail import LimitReached, tentaizu
 from backtrail.core.budget import Budget
 from backtrail.render import figures
-from backtrail.render.tentaizu.scenes import MAX_PICTURES, save_scenes, scene_figure
+from backtrail.render.tentaizu.views import MAX_PICTURES, save_scenes, scene_figure
 from backtrail.tentaizu import Board, closing_scenes, search_scenes, step_scenes
 from backtrail.tentaizu.deduction import replay
 from tests.tentaizu.deduction.examples import CLASSIC_BOARD, NEEDS_CHAINS

@@ -5,7 +5,7 @@ positions that it settles at once and others that it never would. So three take 
 
 - `tabu_search` fills a large board that has room to spare. It proves nothing.
 - `exact_cover` tries everything, very quickly. It is the best on small, tight boards.
-- `formula`, a SAT solver, learns from dead ends, and finds a local flaw in a large board.
+- A SAT solver learns from dead ends, and finds a local flaw in a large board.
 
 Start with `portfolio`, which runs them on the open squares of a `position`.
 """

@@ -4,18 +4,21 @@ Each turn is twice as long as the last. Turns are measured in steps, not in seco
 always gets the same completion.
 """
 
+import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from backtrail.core import sat
 from backtrail.core.budget import Budget, as_budget
+from backtrail.core.jit import kernel
 from backtrail.core.tiers import TunedTier
 from backtrail.queens.board import Square
 from backtrail.queens.completion import exact_cover, tabu_search
-from backtrail.queens.completion.formula import Formula
 from backtrail.queens.completion.position import Numbers, OpenBoard, Position
 from backtrail.queens.large_boards import RowArray
 
@@ -30,6 +33,15 @@ MATCHING_AT_STEPS = 8000
 
 HEAD_START = 0.5  # Seconds. These kernels are small, and load quickly.
 STEPS_PER_CHECK = 200  # In plain Python, between looks at the clock.
+
+MAX_PAIRWISE = 16
+CLAUSES_PER_CONFLICT = 50  # Adding these takes about as long as a conflict does.
+SLICE_CONFLICTS = 250
+
+# Quick conflicts matter more here than simplifying, which can also take seconds at a stretch.
+SETTINGS = {"inprocessing": 0, "lucky": 0, "walk": 0, "chrono": 0, "stabilizeonly": 1}
+
+Clause = list[int]
 
 
 def complete(
@@ -65,49 +77,41 @@ def completions(
     >>> sum(1 for _ in completions(8, blocked=[(0, 0)]))
     88
     """
-    return _Portfolio(
-        OpenBoard(Position.checked(n, placed, blocked)), as_budget(budget)
-    ).solutions()
+    return _solutions(OpenBoard(Position.checked(n, placed, blocked)), as_budget(budget))
 
 
-class _Portfolio:
-    def __init__(self, board: OpenBoard, budget: Budget) -> None:
-        self.board = board
-        self.budget = budget
-        self.longest_turn = MAX_TURN // max(board.missing, 32)
-        self.cover = ResumableSearch(exact_cover, board, budget)
-        self.tabu = ResumableSearch(tabu_search, board, budget)
+def _solutions(board: OpenBoard, budget: Budget) -> Iterator[RowArray]:
+    """The first solution that any method finds, then the others, which the exact cover lists."""
+    cover = ResumableSearch(exact_cover, board, budget)
+    longest_turn = MAX_TURN // max(board.missing, 32)
+    if (queens := _take_turns(board, cover, longest_turn, budget)) is None:
+        return
+    first = board.filled(queens)
+    yield first.copy()
+    while (outcome := cover.advance(longest_turn)) != exact_cover.EXHAUSTED:
+        budget.check()
+        if outcome == exact_cover.FOUND and (first != (rows := board.filled(cover.queens))).any():
+            yield rows
 
-    def solutions(self) -> Iterator[RowArray]:
-        """The first solution that is found, then the others, which the exact cover lists."""
-        queens = self._first_solution()
-        if queens is None:
-            return
-        first = self.board.filled(queens)
-        yield first.copy()
-        while (outcome := self.cover.advance(self.longest_turn)) != exact_cover.EXHAUSTED:
-            self.budget.check()
-            if outcome == exact_cover.FOUND:
-                rows = self.board.filled(self.cover.queens)
-                if not np.array_equal(rows, first):
-                    yield rows
 
-    def _first_solution(self) -> Numbers | None:
-        """The open squares of one solution's queens, or None if there is no solution."""
-        board, formula = self.board, Formula(self.board, self.budget)
-        turn, steps = 0, max(128, 4 * board.missing)
-        while True:
-            self.budget.report("Completing")
-            if self.tabu.advance(min(steps, steps * board.missing // TABU_IN_FULL_FROM + 1)):
-                return self.tabu.queens
-            if outcome := self.cover.advance(steps):
-                return self.cover.queens if outcome == exact_cover.FOUND else None
-            if steps // 2 < MATCHING_AT_STEPS <= steps and board.lacks_room():
-                return None
-            conflicts = min(steps // STEPS_PER_CONFLICT, CONFLICTS_PER_QUEEN * board.missing)
-            if turn >= SAT_FROM_TURN and (answer := formula.advance(conflicts)) is not None:
-                return formula.queens() if answer else None
-            turn, steps = turn + 1, min(2 * steps, self.longest_turn)
+def _take_turns(
+    board: OpenBoard, cover: "ResumableSearch", longest_turn: int, budget: Budget
+) -> Numbers | None:
+    """The open squares of one solution's queens, or None if there is no solution."""
+    tabu, formula = ResumableSearch(tabu_search, board, budget), Formula(board, budget)
+    turn, steps = 0, max(128, 4 * board.missing)
+    while True:
+        budget.report("Completing")
+        if tabu.advance(min(steps, steps * board.missing // TABU_IN_FULL_FROM + 1)):
+            return tabu.queens
+        if outcome := cover.advance(steps):
+            return cover.queens if outcome == exact_cover.FOUND else None
+        if steps // 2 < MATCHING_AT_STEPS <= steps and board.lacks_room():
+            return None
+        conflicts = min(steps // STEPS_PER_CONFLICT, CONFLICTS_PER_QUEEN * board.missing)
+        if turn >= SAT_FROM_TURN and (answer := formula.advance(conflicts)) is not None:
+            return formula.queens() if answer else None
+        turn, steps = turn + 1, min(2 * steps, longest_turn)
 
 
 class ResumableSearch:
@@ -140,10 +144,71 @@ class ResumableSearch:
 @cache
 def _tier(method: ModuleType) -> TunedTier[Callable[..., Any]]:
     def compile_it() -> Callable[..., Any]:
-        from backtrail.core.jit import kernel
-
         advance: Callable[..., Any] = kernel(method.advance)
         advance(0, *ResumableSearch(method, OpenBoard(Position(4)), Budget()).arrays)
         return advance
 
     return TunedTier("tuned search", compile_it, HEAD_START)
+
+
+class Formula:
+    """The open squares as a SAT problem: variable s + 1 is true if square s holds a queen."""
+
+    def __init__(self, board: OpenBoard, budget: Budget) -> None:
+        self._squares = len(board)
+        self._clauses_to_add = clauses(board)
+        self._budget = budget
+
+    @cached_property
+    def _solver(self) -> Any:
+        from pysat.solvers import Cadical195
+
+        solver = Cadical195()
+        solver.configure(SETTINGS)
+        return solver
+
+    def advance(self, conflicts: int) -> bool | None:
+        """Work for about this many conflicts. Says whether there is a solution, once it knows.
+
+        A large board has millions of clauses, so even adding them is spread over the turns.
+        """
+        for done in range(0, conflicts, SLICE_CONFLICTS):
+            self._budget.check()
+            effort = min(SLICE_CONFLICTS, conflicts - done)
+            if more := list(itertools.islice(self._clauses_to_add, effort * CLAUSES_PER_CONFLICT)):
+                self._solver.append_formula(more)
+            elif (answer := sat.solve_slice(self._solver, effort)) is not None:
+                return answer
+        return None
+
+    def queens(self) -> Numbers:
+        """The squares that hold a queen in the solution."""
+        return np.flatnonzero(np.array(self._solver.get_model()[: self._squares]) > 0)
+
+
+def clauses(board: OpenBoard) -> Iterator[Clause]:
+    """For each free column and row "at least one", and for every line "at most one".
+
+    Columns alone would do, but with both the solver sees a row run out of squares.
+    """
+    new_variables = itertools.count(len(board) + 1)
+    for line, squares in enumerate(board.each_line()):
+        variables = (squares + 1).tolist()
+        if line < 2 * board.missing:
+            yield variables
+        yield from _at_most_one(variables, new_variables)
+
+
+def _at_most_one(variables: list[int], new_variables: Iterator[int]) -> Iterator[Clause]:
+    """As pairs, which propagate fastest, or for a long line in Chen's product encoding."""
+    if len(variables) <= MAX_PAIRWISE:
+        yield from ([-one, -other] for one, other in itertools.combinations(variables, 2))
+        return
+    # Lay the variables out in a square. Two true ones would differ in rank or in file.
+    side = math.isqrt(len(variables) - 1) + 1
+    ranks, files = (list(itertools.islice(new_variables, side)) for _ in range(2))
+    for variable, (rank, file) in zip(variables, itertools.product(ranks, files), strict=False):
+        yield [-variable, rank]
+        yield [-variable, file]
+    yield from _at_most_one(ranks, new_variables)
+    yield from _at_most_one(files, new_variables)

@@ -63,6 +63,8 @@ class Position:
             if not 0 <= min(square) <= max(square) < self.n:
                 cause = f"Rows and columns run from 1 to {self.n}."
                 raise InputError(f"{cell_name(square)} is off the board. {cause}")
+        if not (placed or blocked):
+            return self
         return self.checked(self.n, self.placed.union(placed), self.blocked.union(blocked))
 
 

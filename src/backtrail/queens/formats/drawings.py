@@ -7,8 +7,9 @@ such a mark is a queen only where nothing else makes sense.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from typing import Any
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import first_few, plural, quoted
@@ -18,7 +19,10 @@ from backtrail.io.literals import Literal, has_literal, literals
 from backtrail.io.signs import Symbols
 from backtrail.queens.attacks import attack_links
 from backtrail.queens.board import Square
-from backtrail.queens.limits import MAX_DRAWN, check_squares_read
+from backtrail.queens.limits import MAX_COMPLETED
+
+MAX_DRAWN = 1024  # The side of a board in a file. A larger one is given as numbers.
+MAX_SQUARES_READ = 10 * MAX_COMPLETED**2  # Drawn or listed, in all of a file's positions.
 
 NAMES = ("queen", "free", "blocked")
 USUAL = dict.fromkeys([*"Qq♛♕👑1", "True"], "queen")
@@ -41,26 +45,30 @@ _FEN = re.compile(rf"(?<![A-Za-z0-9]){_RANK}(?:/{_RANK}){{3,}}+")
 
 
 @dataclass
-class Drawing:
-    """A board as it was read, not yet checked. `notes` say how, and what was skipped."""
+class GivenPosition:
+    """A board as a file gives it, not yet checked, so that a bad one spoils no other.
 
-    n: int
-    queens: list[Square]
-    blocked: list[Square]
-    notes: list[str] = field(default_factory=list)
+    `notes` say how it was read, and what was skipped.
+    """
+
+    n: Any
+    placed: Any = ()
+    blocked: Any = ()
+    notes: Sequence[str] = ()
+    title: str | None = None
 
 
-def parse_drawings(text: str, name: str, symbols: Symbols, *, is_full: bool) -> list[Drawing]:
+def parse_drawings(text: str, name: str, symbols: Symbols, is_full: bool) -> list[GivenPosition]:
     """The boards drawn in a text, if any. One that `is_full` has a queen in every column.
 
     >>> parse_drawings(". Q\\nx .", "text", None, is_full=False)
-    [Drawing(n=2, queens=[(1, 1)], blocked=[(0, 0)], notes=[])]
+    [GivenPosition(n=2, placed=[(1, 1)], blocked=[(0, 0)], notes=[], title=None)]
     """
     chosen = signs.chosen_symbols(symbols, NAMES)
     blanks = {cell for cell, meaning in (USUAL | chosen).items() if cell and meaning == "free"}
     alphabet = Alphabet(SYMBOLS | {*chosen}, blanks, {".", *chosen}, MAX_DRAWN, _HEADER, _NO_ROW)
     _refuse_regions(text, name)
-    drawings: list[Drawing] = []
+    drawings: list[GivenPosition] = []
     skipped: list[Line] = []
     squares = 0
     try:
@@ -179,7 +187,7 @@ def _without_margins(grid: Grid) -> Grid:
     return square if is_full or (left == 0 and (top == 0 or grid.has_title)) else grid
 
 
-def _drawing(grid: Grid, chosen: Mapping[str, str], is_full: bool) -> Drawing:
+def _drawing(grid: Grid, chosen: Mapping[str, str], is_full: bool) -> GivenPosition:
     n = len(grid.rows)
     is_numbered_upwards = n > 1 and grid.labels[:1] in (["0"], ["1"])
     squares: dict[str, list[Square]] = {}
@@ -201,7 +209,7 @@ def _drawing(grid: Grid, chosen: Mapping[str, str], is_full: bool) -> Drawing:
         sorted(square for cell in meanings if meanings[cell] == name for square in squares[cell])
         for name in ("queen", "blocked")
     )
-    return Drawing(n, queens, blocked, notes)
+    return GivenPosition(n, queens, blocked, notes)
 
 
 def _queen_among(marks: Mapping[str, list[Square]], n: int, grid: Grid) -> dict[str, str]:
@@ -257,3 +265,9 @@ def _refuse_regions(text: str, name: str) -> None:
             pairs = (pair for row in (*rows, *zip(*rows, strict=True)) for pair in pairwise(row))
             if 2 * sum(one == other for one, other in pairs) >= n * (n - 1):
                 raise InputError(f"{name} {REGIONS}")
+
+
+def check_squares_read(squares: int, name: str) -> None:
+    """Refuse a file before it fills the memory."""
+    if squares > MAX_SQUARES_READ:
+        raise InputError(f"{name} is over the limit of {MAX_SQUARES_READ:,} squares. Split it.")

@@ -23,10 +23,16 @@ from backtrail.io import text as files
 from backtrail.io.signs import Symbols
 from backtrail.io.writing import atomic_write, output_format
 from backtrail.queens.board import Rows, row_array
-from backtrail.queens.formats.drawings import SYMBOLS, Drawing, parse_drawings, skipped_lines
+from backtrail.queens.formats.drawings import (
+    MAX_DRAWN,
+    SYMBOLS,
+    GivenPosition,
+    parse_drawings,
+    skipped_lines,
+)
 from backtrail.queens.formats.positions import json_records, parse_named
 from backtrail.queens.large_boards import RowArray
-from backtrail.queens.limits import MAX_DRAWN, MAX_PLACED, check_size
+from backtrail.queens.limits import MAX_PLACED, check_size
 
 FORMATS = ("txt", "csv", "npy")
 CHUNK_BYTES = 2**20
@@ -102,12 +108,12 @@ def parse_rows(text: str, name: str, symbols: Symbols = None) -> tuple[RowArray,
     if re.match(r'\s*\{\s*"', text):
         return _from_json(text, name), []
     if named := parse_named(text, name, is_full=True):
-        return _from_drawing(named, name), named.notes
+        return _from_drawing(named, name), list(named.notes)
     drawings = [] if _is_numbers(text) else parse_drawings(text, name, symbols, is_full=True)
     if len(drawings) > 1:
         raise InputError(f"{name} holds {len(drawings):,} boards. Give one at a time.")
     if drawings:
-        return _from_drawing(drawings[0], name), drawings[0].notes
+        return _from_drawing(drawings[0], name), list(drawings[0].notes)
     return _NumberReader(name).read([text])
 
 
@@ -122,8 +128,8 @@ def _is_numbers(text: str) -> bool:
     return is_list or (are_rows and 2 * len(lone) > len(re.findall(r"(?m)^.*\w", start)))
 
 
-def _from_drawing(board: Drawing, name: str) -> RowArray:
-    columns = [column for _, column in board.queens]
+def _from_drawing(board: GivenPosition, name: str) -> RowArray:
+    columns = [column for _, column in board.placed]
     queens_in = np.bincount(columns, minlength=min(board.n, len(columns) + 1))
     if np.any(queens_in != 1):
         column = np.argmax(queens_in != 1)
@@ -131,7 +137,7 @@ def _from_drawing(board: Drawing, name: str) -> RowArray:
             f"{name}: column {column + 1} has {plural(queens_in[column], 'queen')}. Put one in "
             "every column, or complete the position first."
         )
-    return row_array([row for row, _ in sorted(board.queens, key=lambda queen: queen[1])])
+    return row_array([row for row, _ in sorted(board.placed, key=lambda queen: queen[1])])
 
 
 def _from_json(text: str, name: str) -> RowArray:

@@ -11,7 +11,6 @@ diags    excluded diagonals: [k, 1] is column + row = k, and [k, 0] is column âˆ
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -19,22 +18,11 @@ from backtrail.core.errors import InputError
 from backtrail.core.words import plural, quoted
 from backtrail.io import signs
 from backtrail.queens.board import Square
-from backtrail.queens.formats.drawings import (
-    LEGEND,
-    REGIONS,
-    SYMBOLS,
-    Drawing,
-    parse_drawings,
-    skipped_lines,
-)
-from backtrail.queens.limits import (
-    MAX_COMPLETED,
-    MAX_LINES_READ,
-    MAX_SQUARES_READ,
-    check_size,
-    check_squares_read,
-)
+from backtrail.queens.formats import drawings
+from backtrail.queens.formats.drawings import GivenPosition, parse_drawings, skipped_lines
+from backtrail.queens.limits import MAX_COMPLETED, check_size
 
+MAX_LINES_READ = 250_000
 CHESS_BOARD = 8
 JSON_KEYS = {"placed", "blocked"}
 REGION_KEYS = {"regions", "colorregions", "colourregions"}
@@ -58,26 +46,15 @@ _REMARK = re.compile(r"^(?://|#|```).*", re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
 
-@dataclass(frozen=True)
-class GivenPosition:
-    """A position as a file gives it, not yet checked, so that a bad one spoils no other."""
-
-    n: Any
-    placed: Any = ()
-    blocked: Any = ()
-    title: str | None = None
-    notes: tuple[str, ...] = ()
-
-
 def parse_positions(
     text: str | bytes, name: str, diagonals: int | None = None, symbols: signs.Symbols = None
 ) -> list[GivenPosition]:
     """The positions in the text of the file `name`. `diagonals` is for CSPLib's problem 079."""
-    text = signs.decode(text, name, SYMBOLS) if isinstance(text, bytes) else text
-    check_squares_read(max(text.count("["), text.count(",") // 2), name)
+    text = signs.decode(text, name, drawings.SYMBOLS) if isinstance(text, bytes) else text
+    drawings.check_squares_read(max(text.count("["), text.count(",") // 2), name)
     text = signs.plain(text)
     if _is_csplib(text):
-        return [GivenPosition(*_parse_csplib(text, name, diagonals))]
+        return [_parse_csplib(text, name, diagonals)]
     if diagonals is not None:
         raise InputError(f"{name} lists no diagonals, so do not ask for any.", option="diagonals")
     if "{" in text and re.match(r"\s*(?:\[\s*)?\{", bare := _REMARK.sub("", text)):
@@ -86,9 +63,10 @@ def parse_positions(
         raise InputError(f"{name} is over the limit of {MAX_LINES_READ:,} lines. Split it.")
     named = parse_named(text, name, is_full=False)
     if boards := [named] if named else parse_drawings(text, name, symbols, is_full=False):
-        return [GivenPosition(b.n, b.queens, b.blocked, notes=tuple(b.notes)) for b in boards]
+        return boards
     raise InputError(
-        f"{name} holds no drawn board, named squares, FEN, CSPLib parameters or JSON: {LEGEND}."
+        f"{name} holds no drawn board, named squares, FEN, CSPLib parameters or JSON: "
+        f"{drawings.LEGEND}."
     )
 
 
@@ -104,7 +82,7 @@ def json_records(text: str, name: str) -> Iterator[Any]:
         except (ValueError, RecursionError):
             raise InputError(f"{name} has a number too long or a list too deep to read.") from None
         if isinstance(value, dict) and not REGION_KEYS.isdisjoint(map(str.lower, value)):
-            raise InputError(f"{name} {REGIONS}")
+            raise InputError(f"{name} {drawings.REGIONS}")
         yield from value if isinstance(value, list) else [value]
         place = _SPACE.match(text, place).end()  # type: ignore[union-attr]  # It always matches.
 
@@ -116,9 +94,8 @@ def _from_json(record: Any, name: str) -> GivenPosition:
             '{"n": 8, "placed": [[0, 3]]}.'
         )
     title = str(record["id"]) if "id" in record else None
-    return GivenPosition(
-        record["n"], record.get("placed") or (), record.get("blocked") or (), title
-    )
+    placed, blocked = record.get("placed") or (), record.get("blocked") or ()
+    return GivenPosition(record["n"], placed, blocked, title=title)
 
 
 def parse_squares(text: str) -> list[Square]:
@@ -133,13 +110,13 @@ def parse_squares(text: str) -> list[Square]:
     return squares
 
 
-def parse_named(text: str, name: str, *, is_full: bool) -> Drawing | None:
+def parse_named(text: str, name: str, *, is_full: bool) -> GivenPosition | None:
     """The board in a text that names its squares, or None if the text is of another kind.
 
     A line `N = 10` gives the size. Otherwise a board that `is_full` has as many columns as queens,
     and any other is a chess board, or as much larger as its squares need.
     """
-    if len(text) > MAX_SQUARES_READ or not _SQUARE.search(text):
+    if len(text) > drawings.MAX_SQUARES_READ or not _SQUARE.search(text):
         return None
     queens: list[Square] = []
     blocked: list[Square] = []
@@ -177,7 +154,7 @@ def parse_named(text: str, name: str, *, is_full: bool) -> Drawing | None:
         raise InputError(f"{name} has a square off the board: {cause}rows run from 1 to {n}.")
     fix = "" if stated or is_full else " For another size, add a line such as `N = 10`."
     notes = [*skipped_lines(skipped, name), f"Read {name} as named squares, with N={n}.{fix}"]
-    return Drawing(n, queens, blocked, notes)
+    return GivenPosition(n, queens, blocked, notes)
 
 
 def _square(match: re.Match[str]) -> Square:
@@ -194,10 +171,8 @@ def _is_csplib(text: str) -> bool:
     return could_be and re.search(pattern, text, re.IGNORECASE) is not None
 
 
-def _parse_csplib(
-    text: str, name: str, diagonals: int | None = None
-) -> tuple[int, list[Square], list[Square]]:
-    """N, the placed squares and the blocked ones. `diagonals` keeps only the first so many."""
+def _parse_csplib(text: str, name: str, diagonals: int | None) -> GivenPosition:
+    """`diagonals` keeps only the first so many."""
     file = _Parameters(text, name)
     n = check_size(file.number("n"), MAX_COMPLETED, "completing")
     placed = [(row, column) for column, row in file.pairs("init", range(n), range(n))]
@@ -216,7 +191,7 @@ def _parse_csplib(
     for k, is_sum in dict.fromkeys(excluded[:diagonals]):
         rows = (k - column if is_sum else column + n - 1 - k for column in range(n))
         blocked += [(row, column) for column, row in enumerate(rows) if 0 <= row < n]
-    return n, placed, blocked
+    return GivenPosition(n, placed, blocked)
 
 
 class _Parameters:

@@ -13,7 +13,7 @@ solution or nowhere to go. Read in this order:
 
 counted_board   the board, which keeps its own count of pairs
 steps           the kinds of event, and their sentences
-local, backtracking, frontier   the algorithms; `own_code` makes one of a user's function
+local, systematic   the algorithms; `own_code` makes one of a user's function
 algorithms      the table of them all, from which commands and the page take names and options
 running         `search`, which counts the events, stops at the limit and judges the last board
 comparison      `compare`, which runs several from the same starts

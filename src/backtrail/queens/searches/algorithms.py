@@ -16,7 +16,7 @@ from backtrail.core.checks import whole_number
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, quoted
 from backtrail.queens.limits import check_size
-from backtrail.queens.searches import backtracking, frontier, local
+from backtrail.queens.searches import local, systematic
 from backtrail.queens.searches.own_code import Problem, follow, is_problem, name_of
 from backtrail.queens.searches.steps import Events
 
@@ -164,14 +164,14 @@ ALGORITHMS = {
         Algorithm("beam", local.beam, max_n=MAX_POPULATED),
         Algorithm("genetic", local.genetic, lambda n: min(30 * n * n, 10_000), MAX_POPULATED),
         Algorithm("min-conflicts", local.min_conflicts, lambda n: 500 * min(n, 20) + n),
-        _backtracker("backtracking", backtracking.backtracking),
-        _backtracker("forward-checking", backtracking.forward_checking),
-        _backtracker("fewest-options-first", backtracking.fewest_options_first),
-        _with_frontier("breadth-first", frontier.breadth_first),
-        _with_frontier("depth-first", frontier.depth_first),
-        _with_frontier("iterative-deepening", frontier.iterative_deepening),
-        _with_frontier("greedy", frontier.greedy, guided=True),
-        _with_frontier("a-star", frontier.a_star, guided=True),
+        _backtracker("backtracking", systematic.backtracking),
+        _backtracker("forward-checking", systematic.forward_checking),
+        _backtracker("fewest-options-first", systematic.fewest_options_first),
+        _with_frontier("breadth-first", systematic.breadth_first),
+        _with_frontier("depth-first", systematic.depth_first),
+        _with_frontier("iterative-deepening", systematic.iterative_deepening),
+        _with_frontier("greedy", systematic.greedy, guided=True),
+        _with_frontier("a-star", systematic.a_star, guided=True),
     )
 }
 COMPARED_BY_DEFAULT = [name for name, each in ALGORITHMS.items() if not each.has_frontier]
@@ -190,30 +190,17 @@ def find_algorithm(wanted: AnyAlgorithm) -> Algorithm:
     return ALGORITHMS[wanted]
 
 
-def algorithms_taking(option: str) -> list[str]:
-    return [name for name, algorithm in ALGORITHMS.items() if algorithm.takes(option)]
-
-
 def check_options(
     options: Mapping[str, object], heuristic: object, *chosen: Algorithm
 ) -> dict[str, float]:
     """The options that are set. Each must be in range, and apply to some chosen algorithm."""
-    checked = {}
-    for name, value in options.items():
-        if name not in OPTIONS:
+    for name, value in {**options, "heuristic": heuristic}.items():
+        if name not in OPTIONS and name != "heuristic":
             raise InputError(f"There is no option {quoted(name)}. Choose {listed(OPTIONS, 'or')}.")
-        if value is not None:
-            _check_applies(name, *chosen)
-            checked[name] = OPTIONS[name].check(name, value)
-    if heuristic is not None:
-        _check_applies("heuristic", *chosen)
-    return checked
-
-
-def _check_applies(option: str, *chosen: Algorithm) -> None:
-    """Refuse an option that every chosen algorithm would ignore."""
-    if not any(algorithm.takes(option) for algorithm in chosen):
-        raise InputError(
-            f"The option {option} is for {listed(algorithms_taking(option))}, not for "
-            f"{listed((algorithm.name for algorithm in chosen), 'or')}. Leave it out."
-        )
+        if value is not None and not any(algorithm.takes(name) for algorithm in chosen):
+            takers = listed(each.name for each in ALGORITHMS.values() if each.takes(name))
+            raise InputError(
+                f"The option {name} is for {takers}, not for "
+                f"{listed((algorithm.name for algorithm in chosen), 'or')}. Leave it out."
+            )
+    return {k: OPTIONS[k].check(k, value) for k, value in options.items() if value is not None}

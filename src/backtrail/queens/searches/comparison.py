@@ -59,10 +59,6 @@ class Summary:
     false_claims: int | None = None
     first_fault: str | None = None
 
-    @property
-    def mean_time(self) -> str:
-        return duration(self.mean_seconds)
-
     def to_json(self) -> dict[str, object]:
         """The fields that apply."""
         always = [field.name for field in fields(self) if field.default is MISSING]
@@ -125,7 +121,11 @@ def compare(
     >>> climbs.solved, round(climbs.mean_steps_solved)
     (94, 22)
     """
-    chosen, limit = _choose(algorithms), as_budget(budget)
+    if isinstance(algorithms, str) or not isinstance(algorithms, Iterable):
+        algorithms = [] if algorithms is None else [algorithms]
+    found = list(map(find_algorithm, list(algorithms) or COMPARED_BY_DEFAULT))
+    chosen = [algorithm for place, algorithm in enumerate(found) if algorithm not in found[:place]]
+    limit = as_budget(budget)
     problem: Any = n if is_problem(n) and hasattr(n, "state") else None
     for algorithm in chosen:
         size = algorithm.check_size(n if problem is None else len(row_list(problem.state)))
@@ -150,18 +150,6 @@ def compare(
         if on_summary:
             on_summary(comparison)
     return comparison
-
-
-def _choose(wanted: Iterable[AnyAlgorithm] | AnyAlgorithm | None) -> list[Algorithm]:
-    if wanted is None:
-        wanted = ()
-    elif isinstance(wanted, str) or not isinstance(wanted, Iterable):
-        wanted = [wanted]
-    chosen: list[Algorithm] = []
-    for algorithm in map(find_algorithm, list(wanted) or COMPARED_BY_DEFAULT):
-        if algorithm not in chosen:
-            chosen.append(algorithm)
-    return chosen
 
 
 def _summarise(plans: Iterable[Plan], runs: int, seed: int, budget: Budget) -> Summary:
@@ -224,13 +212,3 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     centre = (successes + z * z / 2) / (trials + z * z)
     reach = z * math.sqrt(successes * (trials - successes) / trials + z * z / 4) / (trials + z * z)
     return centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0
-
-
-def duration(seconds: float) -> str:
-    """A time in the unit that suits it.
-
-    >>> duration(0.000071), duration(0.0123), duration(1500)
-    ('71 µs', '12.3 ms', '1,500 s')
-    """
-    unit, scale = ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3) if seconds < 1 else ("s", 1)
-    return f"{float(f'{seconds * scale:.3g}'):,g} {unit}"

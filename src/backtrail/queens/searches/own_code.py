@@ -6,10 +6,13 @@ to give up. Every board is checked. The function runs in this process, with the 
 """
 
 import copy
+import ctypes
 import inspect
 import math
 import random
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +24,6 @@ from typing import Any
 
 from backtrail.core.budget import Budget
 from backtrail.core.errors import InputError, LimitReached
-from backtrail.core.interrupts import interrupting
 from backtrail.core.words import listed, quoted
 from backtrail.queens.attacks import attacking_pairs
 from backtrail.queens.board import format_state, parse_state, random_rows, row_list
@@ -29,6 +31,9 @@ from backtrail.queens.problem import NQueens
 from backtrail.queens.searches.counted_board import CountedBoard
 from backtrail.queens.searches.local import Move
 from backtrail.queens.searches.steps import Ending, Event, Events, Kind, SearchStopped
+
+TICK_SECONDS = 0.02
+GRACE_SECONDS = 0.5  # Of processor time, to unwind in. Code that goes on is interrupted again.
 
 Problem = Any  # An `NQueens`, a student's own class with its methods, or an instance of that.
 Measure = Callable[[Sequence[int]], object]
@@ -48,15 +53,13 @@ def follow(
     with _naming_errors(name):
         answer = function(*arguments, **keywords)
     if isinstance(answer, Iterator):
-        offers: Any = answer
-        answer = None
 
-        def next_offer() -> Iterator[object]:
+        def offers(generator: Any) -> Iterator[object]:
             nonlocal answer
             with _naming_errors(name):
-                answer = yield from offers
+                answer = yield from generator
 
-        yield from search.walk(next_offer())
+        yield from search.walk(offers(answer))
     if board.pairs:
         yield from search.judge(answer)
 
@@ -175,7 +178,7 @@ class OwnSearch:
                 yield from self.walk(iter(answer))
         elif offered or self.problem.state != self.start:
             rows = self._rows(answer if offered else self.problem)
-            if rows != self.board.rows and (offered or not self._has_moved()):
+            if rows != self.board.rows and (offered or format_state(self.board.rows) == self.start):
                 self.board.reset(rows)
                 yield Event(Kind.JUMP)
 
@@ -188,9 +191,6 @@ class OwnSearch:
                 state = quoted(format_state(self.board.rows))
                 raise SearchStopped(Ending.FALSE_CLAIM, f"the answer is {state}")
             raise SearchStopped(Ending.STUCK if stuck else Ending.GAVE_UP)
-
-    def _has_moved(self) -> bool:
-        return format_state(self.board.rows) != self.start
 
     def _rows(self, offer: Any) -> list[int]:
         """The board in a state, in zero-based rows, or in whatever has a `state`."""
@@ -369,18 +369,30 @@ class _Overdue(BaseException):
 
 @contextmanager
 def interrupted_by(budget: Budget) -> Iterator[None]:
-    """Raise `LimitReached` when the budget runs out, even from a loop that never checks it."""
-    reasons: list[LimitReached] = []
+    """Raise `LimitReached` when the budget runs out, even from a loop that never checks it.
 
-    def is_spent() -> bool:
-        try:
-            budget.check()
-        except LimitReached as reason:
-            reasons.append(reason)
-        return bool(reasons)
+    Another thread throws an exception into this one. Signals would not do: Windows has no timer
+    signal, and only the main thread hears them. A long `sleep` is stopped when it comes back.
+    """
+    caller, finished = ctypes.c_ulong(threading.get_ident()), threading.Event()
 
+    def watch() -> None:
+        quiet_until = 0.0
+        while not finished.wait(TICK_SECONDS):
+            try:
+                budget.check()
+            except LimitReached:
+                if time.process_time() >= quiet_until:
+                    quiet_until = time.process_time() + GRACE_SECONDS
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(caller, ctypes.py_object(_Overdue))
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
     try:
-        with interrupting(_Overdue, when=is_spent):
+        try:
             yield
+        finally:
+            finished.set()
+            watcher.join()  # If it is going off just now, it does so before the block is left.
     except _Overdue:
-        raise reasons[0] from None
+        finished.set()
+        budget.check()

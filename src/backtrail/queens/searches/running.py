@@ -15,23 +15,10 @@ from backtrail.core.words import plural, quoted
 from backtrail.queens.attacks import attacking_columns
 from backtrail.queens.board import Rows, format_state, parse_state, random_rows, row_list
 from backtrail.queens.problem import NQueens
-from backtrail.queens.searches.algorithms import (
-    DEFAULT_ALGORITHM,
-    Algorithm,
-    AnyAlgorithm,
-    Approach,
-    check_options,
-    find_algorithm,
-)
+from backtrail.queens.searches import algorithms, own_code
+from backtrail.queens.searches.algorithms import Algorithm, AnyAlgorithm, Approach
 from backtrail.queens.searches.counted_board import EMPTY, GuidedBoard, new_board
-from backtrail.queens.searches.own_code import (
-    Heuristic,
-    Problem,
-    find_heuristic,
-    interrupted_by,
-    is_problem,
-    seeded_globally,
-)
+from backtrail.queens.searches.own_code import Heuristic, Problem
 from backtrail.queens.searches.steps import (
     Ending,
     Event,
@@ -54,7 +41,7 @@ _KEYS_IF_SET = ("expanded", "largest_frontier", "path", "heuristic", "reason")
 
 def search(
     start: "NQueens | Rows | int",
-    algorithm: AnyAlgorithm = DEFAULT_ALGORITHM,
+    algorithm: AnyAlgorithm = algorithms.DEFAULT_ALGORITHM,
     seed: int | None = None,
     *,
     heuristic: object = None,
@@ -82,21 +69,17 @@ def search(
     >>> search("1234", "breadth-first").path
     ['1234', '2234', '2434', '2414', '2413']
     """
-    chosen = find_algorithm(algorithm)
-    settings = check_options(options, heuristic, chosen)
+    chosen = algorithms.find_algorithm(algorithm)
+    settings = algorithms.check_options(options, heuristic, chosen)
     seed = seed_or_random(seed)
-    problem: Any = start if is_problem(start) and hasattr(start, "state") else None
-    rows = _start_rows(start if problem is None else problem.state, chosen, seed)
+    problem: Any = start if own_code.is_problem(start) and hasattr(start, "state") else None
+    given: Any = start if problem is None else problem.state
+    if isinstance(given, int | Integral):
+        rows = random_rows(chosen.check_size(given), Random(seed))
+    else:
+        chosen.check_size(len(rows := row_list(given)))
     plan = make_plan(chosen, rows, seed, settings, heuristic, problem)
     return SearchResult.of(Run(plan, budget).finish(on_step))
-
-
-def _start_rows(start: Any, algorithm: Algorithm, seed: int) -> list[int]:
-    if isinstance(start, int | Integral):
-        return random_rows(algorithm.check_size(start), Random(seed))
-    rows = row_list(start)
-    algorithm.check_size(len(rows))
-    return rows
 
 
 class Plan(NamedTuple):
@@ -127,7 +110,7 @@ def make_plan(
     problem, guide = algorithm.problem or problem, None
     if not (heuristic is problem is None or algorithm.backtracks):
         # A blind search has no use for a heuristic, but it tests for the goal by a problem's count.
-        guide = find_heuristic(heuristic if algorithm.guided else None, problem, start)
+        guide = own_code.find_heuristic(heuristic if algorithm.guided else None, problem, start)
     if algorithm.is_own:
         options = {"problem": problem, "heuristic": guide}
     max_steps = settings.get("max_steps", algorithm.default_max_steps(len(start)))
@@ -162,7 +145,7 @@ class Run:
     def finish(self, on_step: Listener | None = None, *, reports: bool = True) -> Self:
         """Search to the end. `on_step` hears the start and each step."""
         if self.plan.runs_users_code:
-            with seeded_globally(self.plan.seed), interrupted_by(self.budget):
+            with own_code.seeded_globally(self.plan.seed), own_code.interrupted_by(self.budget):
                 self._take(self._keeping(on_step), reports)
         else:
             self._take(self.events() if on_step is None else map(on_step, self.trail()), reports)

@@ -1,1 +1,1 @@
-"""The queens' figures: `boards`, `searches` and `comparisons`. `views` says which is whose."""
+"""The queens' figures: `boards`, and the `views` of searches."""

@@ -63,7 +63,7 @@ def diagram_figure(diagram: Diagram) -> Figure:
 def draw_diagram(axes: Axes, diagram: Diagram) -> None:
     rows = diagram.rows
     n = len(rows)
-    _draw_frame(axes, n)
+    draw_frame(axes, n)
     if n > MAX_SCATTER:
         _draw_density(axes, np.asarray(rows))
         return
@@ -83,7 +83,7 @@ def draw_diagram(axes: Axes, diagram: Diagram) -> None:
     _draw_queens(axes, queens, [colours.get(queen, INK) for queen in queens], n)
 
 
-def _draw_frame(axes: Axes, n: int) -> None:
+def draw_frame(axes: Axes, n: int) -> None:
     axes.set(xlim=(0.5, n + 0.5), ylim=(0.5, n + 0.5), aspect="equal", facecolor=PAPER)
     axes.spines[:].set_color(INK)
     axes.tick_params(length=0, labelcolor=MUTED, labelsize=9)

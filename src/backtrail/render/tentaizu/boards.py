@@ -1,32 +1,25 @@
-"""Pictures of boards: one on a figure or a page, and many on a sheet."""
+"""A board with its stars and marks, on a figure or on a page."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from backtrail.core.budget import Budget
-from backtrail.io import PathLike
-from backtrail.io.writing import STILL_FORMATS, output_format
 from backtrail.render import figures, shapes
 from backtrail.render.figures import BLUE, GOLD, INK, MUTED, PALE_BLUE, PALE_GOLD, PALE_RED, PAPER
 from backtrail.render.shapes import Stamp, lettering, polygon, rectangle
 from backtrail.tentaizu import EMPTY, HOLE, STAR, Board, Cell, Scene
-
-Painter = Callable[[Axes], object]
 
 LIT = "#b4c8f6"  # Stronger than the shared pale blue, to stand out from a hint's own shade.
 
 CELL_INCHES = 0.48
 MIN_CELL_INCHES = 0.08
 USUAL_SIDE_INCHES = 8.0
-MAX_SHEET_INCHES = 36.0
 DIGIT_HEIGHT, LABEL_HEIGHT = 0.42, 0.23  # In cells.
 
 
@@ -83,44 +76,11 @@ def draw_board(
         axis.set_ticks([number - 1 for number in numbers], labels=map(str, numbers))
 
 
-def set_title(axes: Axes, text: str) -> None:
-    axes.set_title(text, color=INK, fontsize=11, parse_math=False)
-
-
 def panel_inches(board: Board) -> tuple[float, float]:
     """A width and a height at which the board can be read, with room for a title."""
     side = max(board.height, board.width)
     cell = max(MIN_CELL_INCHES, min(CELL_INCHES, USUAL_SIDE_INCHES / side))
     return max(3.6, board.width * cell + 0.5), board.height * cell + 0.9
-
-
-@figures.own_style()
-def sheet(panels: Sequence[tuple[Board, Painter]]) -> Figure:
-    """One figure with a panel for each board, which its painter fills."""
-    columns = math.ceil(math.sqrt(len(panels)))
-    rows = math.ceil(len(panels) / columns)
-    sizes = [panel_inches(board) for board, _ in panels]
-    width, height = columns * max(w for w, _ in sizes), rows * max(h for _, h in sizes)
-    shrink = min(1.0, MAX_SHEET_INCHES / max(width, height))
-    figure = figures.new_figure(width * shrink, height * shrink)
-    figure.set_layout_engine("constrained", h_pad=0.12)  # With less, the top titles are clipped.
-    for place, (_, paint) in enumerate(panels, 1):
-        paint(figure.add_subplot(rows, columns, place))
-    return figure
-
-
-def save_sheet(panels: Sequence[tuple[Board, Painter]], path: PathLike, budget: Budget) -> None:
-    """Write a PDF with a page for each panel, or an SVG or PNG with them side by side."""
-
-    def pages() -> Iterator[Figure]:
-        for done, panel in enumerate(panels):
-            budget.report("Drawing", done, len(panels))
-            yield sheet([panel])
-
-    if output_format(path, STILL_FORMATS) == "pdf":
-        figures.save_pages(pages(), path)
-    else:
-        figures.save(sheet(panels), path)
 
 
 @lru_cache(maxsize=1024)
