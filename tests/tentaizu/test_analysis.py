@@ -7,7 +7,8 @@ from backtrail import InputError, LimitReached
 from backtrail.core.budget import Budget
 from backtrail.core.tiers import HEAD_START
 from backtrail.tentaizu import Board, analyze
-from backtrail.tentaizu.engine.tiers import tuned_small_boards, tuned_solver
+from backtrail.tentaizu.analysis import tuned_small_boards
+from backtrail.tentaizu.engine.solver import tuned_solver
 from tests.support import modules_loaded_by, shared_records
 from tests.tentaizu.oracles import (
     CLASSIC,

@@ -1,5 +1,6 @@
 """Solve a board: as the course asks, or to tell whether it has one solution, several or none."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,10 +10,9 @@ from backtrail.answers.tentaizu import Quota, around, place_stars
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
-from backtrail.core.tiers import can_compile
+from backtrail.core.tiers import TunedTier, can_compile
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Rows, Total, as_board
-from backtrail.tentaizu.engine import MAX_SMALL_CELLS, region_search
-from backtrail.tentaizu.engine.tiers import SECONDS_A_BOARD, tuned_small_boards, tuned_solver
+from backtrail.tentaizu.engine import MAX_SMALL_CELLS, SECONDS_A_BOARD, region_search
 
 Status = Literal["unique", "multiple", "none"]
 
@@ -73,11 +73,21 @@ def _two_solutions(board: Board, budget: Budget) -> list[list[Cell]]:
             return list(islice(region_search.solutions(board, trial), 2))
     if not can_compile():
         return _by_sat(board, budget)
-    if cells <= MAX_SMALL_CELLS:
-        quickly = tuned_small_boards.load(budget)(board)
-        if quickly is not None:
-            return quickly
-    return tuned_solver.load(budget).two_solutions(board, budget)
+    if cells <= MAX_SMALL_CELLS and (found := tuned_small_boards.load(budget)(board)) is not None:
+        return found
+    from backtrail.tentaizu.engine import solver  # Late, since it imports NumPy.
+
+    return solver.two_solutions(board, budget)
+
+
+def _compile() -> Callable[[Board], list[list[Cell]] | None]:
+    from backtrail.tentaizu.engine.small_boards import two_solutions
+
+    two_solutions(Board(["."]))
+    return two_solutions
+
+
+tuned_small_boards = TunedTier("solver for small boards", _compile)
 
 
 def _by_sat(board: Board, budget: Budget) -> list[list[Cell]]:

@@ -12,18 +12,25 @@ from numpy.typing import NDArray
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.drawable import Drawable
 from backtrail.core.errors import InputError, LimitReached
-from backtrail.core.tiers import can_compile
+from backtrail.core.tiers import TunedTier, can_compile
 from backtrail.core.words import decimal, plural
 from backtrail.tentaizu.board import BLANK, Board, Cell, Rows, Scene, as_board, has_assumed_total
-from backtrail.tentaizu.engine import MAX_SMALL_CELLS, counter
+from backtrail.tentaizu.engine import (
+    MAX_SMALL_CELLS,
+    SECONDS_A_BOARD,
+    counter,
+    small_boards,
+    solver,
+)
 from backtrail.tentaizu.engine.sweep import TooWide
-from backtrail.tentaizu.engine.tiers import SECONDS_A_BOARD, tuned_counter, tuned_solver
 
 Grid = NDArray[np.float64]
 
 MAX_DIGITS_SHOWN = 18
 # A sweep with more arcs than this is worth the tuned solver's help. A small board seldom gains.
 SMALL_BOARD_ARCS, LARGE_BOARD_ARCS = 500_000, 60_000
+
+tuned_counter = TunedTier("counter for small boards", lambda: small_boards.count(Board(["."])))
 
 
 def count(board: Board | Rows, *, budget: Budget | None = None) -> int:
@@ -136,14 +143,14 @@ def _count(board: Board, budget: Budget, wants_odds: bool = True) -> counter.Cou
     if is_small := board.height * board.width <= MAX_SMALL_CELLS:
         if tuned_counter.can_wait():
             tuned_counter.spend(SECONDS_A_BOARD)
-        elif counted := tuned_counter.load(budget)(board):
+        elif tuned_counter.load(budget) and (counted := small_boards.count(board)):
             return counted
     if can_compile():
         with suppress(TooWide):
             arcs = SMALL_BOARD_ARCS if is_small else LARGE_BOARD_ARCS
             return counter.count_by_regions(board, arcs, wants_odds, budget)
         # The solver proves cells that propagation cannot, and a wide region often falls apart.
-        if (proved := tuned_solver.load(budget).with_cells_proved(board, budget)) is None:
+        if (proved := solver.with_cells_proved(board, budget)) is None:
             return counter.Counted(0, None)
         board = proved
     with suppress(TooWide):  # As a cause, its traceback would keep the sweep's memory alive.

@@ -2,14 +2,14 @@ import pytest
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
+from backtrail.tentaizu.engine.exact_total import Program
 from backtrail.tentaizu.engine.regions import partition_of
-from backtrail.tentaizu.engine.solver.linear_programs import Equations, bound
 from benchmarks.tentaizu_boards import extreme_total, planted
 from tests.tentaizu.oracles import brute_force, planted_board
 
 
 def relaxed(region, sign):
-    return bound(Equations.of(region), sign, Budget())
+    return Program(region, Budget()).bound(sign)
 
 
 @pytest.mark.slow

@@ -5,12 +5,12 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from scipy import optimize
 
 from backtrail import LimitReached
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
-from backtrail.tentaizu.engine import small_boards
-from backtrail.tentaizu.engine.solver import exact_total, linear_programs, plan
+from backtrail.tentaizu.engine import exact_total, small_boards, solver
 from benchmarks.tentaizu_boards import extreme_total, minesweeper, mistyped, planted
 from tests.tentaizu.oracles import brute_force, cp_sat, is_solution, random_board
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 
 def solutions_found(board):
     """How many solutions the solver returns, once they are checked."""
-    found = plan.two_solutions(board, Budget())
+    found = solver.two_solutions(board, Budget())
     assert all(is_solution(board, stars) and stars == sorted(stars) for stars in found), board
     assert len(set(map(tuple, found))) == len(found), board
     return len(found)
@@ -33,13 +33,13 @@ def board_of(case):
 def route(request, monkeypatch):
     if request.param == "small":
         monkeypatch.setattr(
-            plan, "two_solutions", lambda board, _: small_boards.two_solutions(board)
+            solver, "two_solutions", lambda board, _: small_boards.two_solutions(board)
         )
     if request.param == "paused":
-        monkeypatch.setattr(plan, "WORK_A_TURN", 1)
+        monkeypatch.setattr(solver, "WORK_A_TURN", 1)
     if request.param in ("swept", "programmed"):
-        explore = plan.explore
-        monkeypatch.setattr(plan, "explore", lambda s: s.board.total is None and explore(s))
+        explore = solver.explore
+        monkeypatch.setattr(solver, "explore", lambda s: s.board.total is None and explore(s))
     if request.param == "programmed":
         monkeypatch.setattr(exact_total, "MAX_GROUPS", 0)
     return request.param
@@ -93,9 +93,9 @@ def test_counts_that_step_by_two_leave_gaps():
 @pytest.mark.parametrize("work", [1, 50])
 def test_a_pause_changes_nothing(work, monkeypatch):
     boards = [board_of(planted(seed, 9, 9, 0.4, "lattice")) for seed in range(20)]
-    expected = [plan.two_solutions(board, Budget()) for board in boards]
-    monkeypatch.setattr(plan, "WORK_A_TURN", work)
-    assert [plan.two_solutions(board, Budget()) for board in boards] == expected
+    expected = [solver.two_solutions(board, Budget()) for board in boards]
+    monkeypatch.setattr(solver, "WORK_A_TURN", work)
+    assert [solver.two_solutions(board, Budget()) for board in boards] == expected
 
 
 def test_a_mistyped_hint():
@@ -143,27 +143,30 @@ def test_a_total_far_out_of_reach():
 
 
 def test_an_integer_program_takes_over_from_a_stuck_search(monkeypatch):
-    monkeypatch.setattr(plan, "MAX_SOLVING_CONFLICTS", 1)
+    monkeypatch.setattr(solver, "MAX_SOLVING_CONFLICTS", 1)
     case = planted(1, 35, 35, 0.45, "lattice")
     assert solutions_found(board_of(case)) == 2
 
 
 def test_a_program_that_runs_out_of_time_gets_more(monkeypatch):
-    monkeypatch.setattr(linear_programs, "FIRST_SECONDS", 1e-4)
+    monkeypatch.setattr(exact_total, "FIRST_SECONDS", 1e-4)
     case = planted(1, 25, 25, 0.4, "lattice")
     assert solutions_found(Board(case.rows, extreme_total(case, most=False))) == 2
 
 
 @pytest.mark.parametrize("stuck", [True, False])
 def test_a_false_infeasibility_from_presolve_decides_nothing(stuck, monkeypatch):
-    def faulty(*arguments):
-        claims.append(presolve := arguments[-1])
-        return SimpleNamespace(status=2, message="Infeasible") if presolve else sound(*arguments)
+    def faulty(*arguments, **keywords):
+        claims.append(presolve := keywords["options"]["presolve"])
+        wrong = SimpleNamespace(status=2, message="Infeasible")
+        return wrong if presolve else sound(*arguments, **keywords)
 
-    sound, claims = linear_programs.run_highs, []
-    monkeypatch.setattr(linear_programs, "run_highs", faulty)
+    sound, claims = optimize.milp, []
+    monkeypatch.setattr(optimize, "milp", faulty)
     case = planted(1, 35, 35, 0.45, "lattice") if stuck else planted(1, 25, 25, 0.4, "lattice")
-    monkeypatch.setattr(plan, "MAX_SOLVING_CONFLICTS", 1 if stuck else plan.MAX_SOLVING_CONFLICTS)
+    monkeypatch.setattr(
+        solver, "MAX_SOLVING_CONFLICTS", 1 if stuck else solver.MAX_SOLVING_CONFLICTS
+    )
     total = None if stuck else extreme_total(case, most=False)
     assert solutions_found(Board(case.rows, total)) == 2
     assert set(claims) == {True, False}
@@ -171,8 +174,8 @@ def test_a_false_infeasibility_from_presolve_decides_nothing(stuck, monkeypatch)
 
 def test_an_error_in_the_model_is_no_verdict(monkeypatch):
     error = SimpleNamespace(status=2, message="(HiGHS Status 2: Model error)")
-    monkeypatch.setattr(linear_programs, "run_highs", lambda *_: error)
-    monkeypatch.setattr(plan, "MAX_SOLVING_CONFLICTS", 1)
+    monkeypatch.setattr(optimize, "milp", lambda *_, **__: error)
+    monkeypatch.setattr(solver, "MAX_SOLVING_CONFLICTS", 1)
     with pytest.raises(LimitReached, match="Model error"):
         solutions_found(board_of(planted(1, 35, 35, 0.45, "lattice")))
 
@@ -180,4 +183,4 @@ def test_an_error_in_the_model_is_no_verdict(monkeypatch):
 def test_a_long_search_can_be_cancelled():
     budget = Budget(on_progress=lambda progress: budget.cancel())
     with pytest.raises(LimitReached, match="cancelled"):
-        plan.two_solutions(board_of(planted(1, 200, 200, 0.5, "lattice")), budget)
+        solver.two_solutions(board_of(planted(1, 200, 200, 0.5, "lattice")), budget)

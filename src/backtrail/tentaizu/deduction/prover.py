@@ -22,15 +22,7 @@ from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Cell
 from backtrail.tentaizu.deduction.position import Fact, Position
 from backtrail.tentaizu.engine.counts import Counts, add, between
-from backtrail.tentaizu.engine.sweep import (
-    NEED_MASK,
-    Group,
-    Paths,
-    Region,
-    TooWide,
-    best_order,
-    sweep,
-)
+from backtrail.tentaizu.engine.sweep import NEED_MASK, Group, Paths, Region, TooWide, sweep
 
 T = TypeVar("T")
 
@@ -207,8 +199,9 @@ class RegionTotals:
         for (row, column), numbers in touching.items():
             alike[tuple(numbers)].append(row * position.board.width + column)
         region = Region([Group(indices, numbers) for numbers, indices in alike.items()], needs)
-        order = best_order(region, position.board.width, MAX_ARCS, self.budget)
-        layers = [layer.arcs for layer in sweep(region, order, MAX_ARCS, self.budget)]
+        layers = [
+            layer.arcs for layer in sweep(region, position.board.width, MAX_ARCS, self.budget)
+        ]
         return add(Paths(layers).counts, between(0, len(cells) - len(touching)))
 
     def in_turn(self) -> Iterator[tuple[int, Counts]]:

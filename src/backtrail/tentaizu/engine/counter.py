@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Board
 from backtrail.tentaizu.engine.regions import partition_of
-from backtrail.tentaizu.engine.sweep import Diagram, Layer, TooWide, best_order, checked, sweep
+from backtrail.tentaizu.engine.sweep import Diagram, Layer, TooWide, checked, sweep
 
 MAX_MEGABYTES = 1000
 
@@ -58,8 +58,7 @@ def count_by_regions(board: Board, max_arcs: float, wants_odds: bool, budget: Bu
     # The largest region goes first, so that a hopeless board fails early.
     for region in sorted(partition.regions, key=lambda region: -len(region.groups)):
         budget.report("Sweeping the regions", len(regions), len(partition.regions))
-        arcs = int(min(max_arcs, entries))
-        diagram = sweep(region, best_order(region, board.width, arcs, budget), arcs, budget)
+        diagram = sweep(region, board.width, int(min(max_arcs, entries)), budget)
         regions.append(RegionCount(diagram, board.total is not None, entries, budget))
         if not regions[-1].ways:
             return Counted(0, None)

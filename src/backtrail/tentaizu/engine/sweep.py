@@ -114,11 +114,11 @@ def transitions(region: Region, order: list[Group]) -> Iterator[Transition]:
         yield Transition(cells, begun, unit, rooms)
 
 
-def sweep(region: Region, order: list[Group], max_arcs: int, budget: Budget) -> Diagram:
-    """The region's diagram. If the region has no solution, its layers have no arcs."""
+def sweep(region: Region, width: int, max_arcs: int, budget: Budget) -> Diagram:
+    """The diagram of a region on a board so wide. With no solution, its layers have no arcs."""
     diagram = []
     states = {0}
-    for transition in transitions(region, order):
+    for transition in transitions(region, best_order(region, width, max_arcs, budget)):
         if len(states) * (len(transition.cells) + 1) > max_arcs:
             raise TooWide
         begun, unit, mask = transition.begun, transition.unit, transition.unit * NEED_MASK
@@ -131,15 +131,11 @@ def sweep(region: Region, order: list[Group], max_arcs: int, budget: Budget) -> 
         diagram.append(Layer(transition.cells, arcs))
         states = following
         max_arcs -= len(arcs)
-    drop_dead_ends(diagram, budget)
-    return diagram
-
-
-def drop_dead_ends(diagram: Diagram, budget: Budget) -> None:
-    alive = {0}
+    alive = {0}  # The dead ends are dropped on the way back.
     for _, arcs in reversed(diagram):
         arcs[:] = [arc for arc in checked(arcs, budget) if arc[2] in alive]
         alive = {arc[0] for arc in arcs}
+    return diagram
 
 
 def checked(items: Collection[T], budget: Budget, batch: int = 10_000) -> Iterable[T]:

@@ -10,26 +10,14 @@ from backtrail.core.checks import at_least
 from backtrail.core.errors import InputError
 from backtrail.core.words import listed, plural, quoted
 from backtrail.io import signs
-from backtrail.io.grids import DATE, Alphabet, Grid, Line, Row, Size, blocks, error_at, find_grid
+from backtrail.io.grids import DATE, Grid, Line, Row, Size, blocks, error_at, find_grid
 from backtrail.io.literals import Literal, has_literal, literals
 from backtrail.io.signs import Symbols
 from backtrail.io.text import MAX_TEXT_BYTES
-from backtrail.tentaizu.board import (
-    BLANK,
-    CLASSIC_SIZE,
-    DIGITS,
-    EMPTY,
-    HOLE,
-    MAX_SIDE,
-    Board,
-    Total,
-    as_board,
-    why_no_cell,
-)
-from backtrail.tentaizu.formats import address, headers
-from backtrail.tentaizu.formats.headers import HEADERS, STARS_LINE, Header, header_in, lone_number
-from backtrail.tentaizu.formats.sizes import boards_in
-from backtrail.tentaizu.formats.symbols import MIN_SIDE, SymbolTable
+from backtrail.tentaizu.board import BLANK, CLASSIC_SIZE, Board, Total, as_board, why_no_cell
+from backtrail.tentaizu.formats import notations
+from backtrail.tentaizu.formats.meaning import MIN_SIDE, SymbolTable, boards_in
+from backtrail.tentaizu.formats.notations import HEADERS, STARS_LINE, Header, header_in, lone_number
 
 FORMATS = ("address", "literal", *HEADERS)
 TOTAL_KEYS = ("total", "stars", "mines")
@@ -40,7 +28,6 @@ MAX_COUNT = 999  # A larger number above a grid is a year, or a name.
 MAX_BLOCKS_AHEAD = 10
 MIN_WIDTH_JOINED = 4
 
-_ALONE = re.compile(rf"{STARS_LINE.pattern}|(?![ \t\"]*+(?:#|%|//)).{{0,9000}}?(?:{address.START})")
 _NO_GRID = "no grid follows this total: put it above its board"
 _OUR_ROW = re.compile("[0-8.?*x∅]+")
 
@@ -135,15 +122,7 @@ class _Reader:
         self, format: str | None, table: SymbolTable, size: Size | None, total: Total
     ) -> None:
         self.format, self.table, self.size, self.total = format, table, size, total
-        spellings = table.spellings
-        self.alphabet = Alphabet(
-            symbols=spellings.keys(),
-            blanks={cell for cell in spellings if cell and spellings[cell] in BLANK + HOLE + EMPTY},
-            sure={*DIGITS, "9", BLANK, HOLE, EMPTY, *table.chosen} - {""},
-            max_side=MAX_SIDE,
-            header=headers.HEADER_LINE,
-            alone=_ALONE,
-        )
+        self.alphabet = table.alphabet()
         self.blocks: Iterator[list[Line]] = iter(())
         self.ahead: deque[list[Line]] = deque()  # Blocks that have been looked at, but not read.
         self.skipped: list[Line] = []
@@ -208,7 +187,7 @@ class _Reader:
             if self.stars_line:
                 yield self._failed(self.stars_line.number, _NO_GRID)
             self.stars_line = first
-        elif self.format in (None, "address") and _ALONE.match(first.text):
+        elif self.format in (None, "address") and self.alphabet.alone.match(first.text):
             yield from map(self._finished, self._addresses(first))
         elif self.format != "literal":
             yield from map(self._finished, self._grids(lines))
@@ -219,7 +198,7 @@ class _Reader:
             self.skipped.append(first)
 
     def _addresses(self, line: Line) -> Iterator[Reading]:
-        for found in address.read_addresses(line):
+        for found in notations.read_addresses(line):
             if isinstance(found, InputError):
                 yield Reading(line.number, "address", error=str(found))
             else:
@@ -231,7 +210,7 @@ class _Reader:
             raise grid
         grid.check(self.alphabet, _why_unknown)
         stated = next((literal.fields[key] for key in TOTAL_KEYS if key in literal.fields), None)
-        total = self._total(headers.stated_total(stated) if stated else ...)
+        total = self._total(notations.stated_total(stated) if stated else ...)
         is_ours = "total" in literal.fields
         for part in self._cut(replace(grid, is_enclosed=True), None, self.table, total, is_ours):
             board, remarks = self.table.read(part, total, is_ours=is_ours)
@@ -254,7 +233,7 @@ class _Reader:
         self.skipped += [line for line in grid.skipped if line != self.count_line]
         remarks += ["The labels of the rows are left out."] * bool(grid.labels)
 
-        own = headers.OWN_SYMBOLS.get(format)
+        own = notations.OWN_SYMBOLS.get(format)
         table = replace(self.table, own=own) if own else self.table
         total = self._total(header.total if header else ...)
         for part in self._cut(grid, header, table, total, is_ours):
@@ -372,7 +351,7 @@ class _Reader:
         """The caller's total, or else the `stars:` line's, or else the board's own."""
         if self.total is not ...:
             return self.total
-        return headers.total_on(self.stars_line) if self.stars_line else own
+        return notations.total_on(self.stars_line) if self.stars_line else own
 
     def _finished(self, reading: Reading) -> Reading:
         """The reading with the lines that were kept for it."""

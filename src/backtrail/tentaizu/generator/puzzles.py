@@ -8,11 +8,11 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import check_seed
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
+from backtrail.tentaizu.analysis import tuned_small_boards
 from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
 from backtrail.tentaizu.deduction.grading import Rating, grade_beyond_hints, grade_by_hints, rate
 from backtrail.tentaizu.deduction.position import Position
-from backtrail.tentaizu.engine.tiers import tuned_counter, tuned_small_boards, tuned_solver
-from backtrail.tentaizu.formats import to_address
+from backtrail.tentaizu.formats.notations import to_address
 from backtrail.tentaizu.generator.draft import scatter, scatter_symmetric
 from backtrail.tentaizu.generator.dropping import drop_hints, drop_hints_at_grade
 from backtrail.tentaizu.generator.request import Grades, Request, checked_order
@@ -124,6 +124,9 @@ def new_puzzles(
 
 def load_tuned(budget: Budget) -> None:
     """Load all the compiled code now, so that no later call waits for it."""
+    from backtrail.tentaizu.engine.solver import tuned_solver
+    from backtrail.tentaizu.odds import tuned_counter
+
     for tier in (tuned_small_boards, tuned_counter, tuned_search, tuned_solver):
         tier.load(budget)
 

@@ -12,38 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.core.jit import kernel, routine
-from backtrail.tentaizu.engine.solver.learning import (
-    assign,
-    backjump,
-    fill_hint,
-    flip_phase,
-    is_short_of_room,
-    learn,
-    note_if_broken,
-    propagate,
-)
-from backtrail.tentaizu.engine.solver.memory import (
-    ACTIVE,
-    EMPTY,
-    FIRST_NOGOOD,
-    HINT,
-    IMPOSSIBLE,
-    NO_REASON,
-    OPEN,
-    PAUSED,
-    PLAIN,
-    SOLVED,
-    SPARE,
-    STAR,
-    UNDECIDED,
-    State,
-)
+from backtrail.tentaizu.engine import learning
+from backtrail.tentaizu.engine.learning import ACTIVE, EMPTY, HINT, OPEN, PLAIN, SPARE, STAR, State
 
 ZERO, EIGHT, BLANK, STAR_MARK = b"08.*"
 FAR_FROM_ZERO = 64
 ANY_TOTAL = -1
 
-RUNNING = -1
+RUNNING, SOLVED, IMPOSSIBLE, UNDECIDED, PAUSED = range(5)  # How a repair stands.
 RESTART_CONFLICTS, RESTART_GROWTH = 30, 1.01
 FLIPS_PER_CONFLICT = 8  # A limit on conflicts also limits how far a repair may wander.
 
@@ -71,14 +47,14 @@ def load(s: State, text: NDArray[np.uint8], total: int, wanted: int) -> None:
         now.spare += s.cells[index].kind == SPARE
     now.kept_stars = now.phase_stars
     now.fewest, now.most = (0, len(s.cells)) if total == ANY_TOTAL else (total - now.spare, total)
-    now.any_total, now.wanted, now.nogoods_end = total == ANY_TOTAL, wanted, FIRST_NOGOOD
+    now.any_total, now.wanted, now.nogoods_end = total == ANY_TOTAL, wanted, learning.FIRST_NOGOOD
 
     for index in range(len(s.cells)):
         hint = s.cells[index]
         if min(hint.stars_left, hint.empties_left) < 0:
             now.clash = True
         elif min(hint.stars_left, hint.empties_left) == 0:
-            fill_hint(s, index, STAR if hint.stars_left else EMPTY)
+            learning.fill_hint(s, index, STAR if hint.stars_left else EMPTY)
 
 
 @routine
@@ -132,7 +108,7 @@ def find_solution(s: State, max_conflicts: int) -> int:
         hint = s.cells[now.cursor]
         if hint.kind == HINT:
             hint.kind = ACTIVE
-            note_if_broken(s, now.cursor)
+            learning.note_if_broken(s, now.cursor)
         # A paused repair has a hint in `broken` too. The first one propagates what was loaded.
         if now.broken_first < now.broken_last or now.cursor == 0:
             outcome = repair(s, 0, max_conflicts)
@@ -184,7 +160,7 @@ def suggest(s: State, stars: NDArray[np.bool_]) -> None:
     for index in range(len(s.cells)):
         cell = s.cells[index]
         if cell.value == OPEN and cell.phase != stars[index]:
-            flip_phase(s, index)
+            learning.flip_phase(s, index)
     keep_phases(s)
 
 
@@ -198,18 +174,18 @@ def repair(s: State, assumption: int, max_conflicts: int) -> int:
     now = s.counters[0]
     outcome = RUNNING
     while outcome == RUNNING:
-        if now.work_left < 0 or is_short_of_room(s):
+        if now.work_left < 0 or learning.is_short_of_room(s):
             return PAUSED
-        conflict = propagate(s)
-        if conflict == NO_REASON:
+        conflict = learning.propagate(s)
+        if conflict == learning.NO_REASON:
             outcome = decide(s, assumption, max_conflicts)
         elif now.level == 0:
             outcome = IMPOSSIBLE
         else:
             now.conflicts += 1
             now.repair_conflicts += 1
-            learn(s, conflict)
-    backjump(s, 0)
+            learning.learn(s, conflict)
+    learning.backjump(s, 0)
     now.repair_conflicts = now.last_restart = now.recent = now.next_recent = 0
     return outcome
 
@@ -220,7 +196,7 @@ def decide(s: State, assumption: int, max_conflicts: int) -> int:
     now = s.counters[0]
     if now.repair_conflicts > now.last_restart * RESTART_GROWTH + RESTART_CONFLICTS:
         now.last_restart = now.repair_conflicts
-        backjump(s, 0)
+        learning.backjump(s, 0)
     assumed = s.cells[assumption >> 1].value  # Literal 0 always holds: the border is empty.
     if assumed == 1 - (assumption & 1):
         return IMPOSSIBLE
@@ -230,7 +206,7 @@ def decide(s: State, assumption: int, max_conflicts: int) -> int:
     if max(now.repair_conflicts, now.changed // FLIPS_PER_CONFLICT) > max_conflicts:
         return UNDECIDED
     now.level += 1
-    assign(s, literal >> 1, literal & 1, NO_REASON)
+    learning.assign(s, literal >> 1, literal & 1, learning.NO_REASON)
     return RUNNING
 
 
@@ -304,5 +280,5 @@ def restore_phases(s: State) -> None:
     for number in range(s.counters[0].changed):
         cell = s.cells[s.changed[number]]
         if cell.phase != cell.kept_phase:
-            flip_phase(s, s.changed[number])
+            learning.flip_phase(s, s.changed[number])
     keep_phases(s)

@@ -7,7 +7,6 @@
 """
 
 from collections.abc import Callable
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,15 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtrail.core.budget import Budget
+from backtrail.core.tiers import TunedTier
 from backtrail.tentaizu.board import BLANK, EMPTY, STAR, Board, Cell
-from backtrail.tentaizu.engine.regions import Flags, cells_where, partition_of
-from backtrail.tentaizu.engine.solver import learning, memory, repair
-from backtrail.tentaizu.engine.solver.exact_total import MAX_GROUPS, Totals, first_cells
-from backtrail.tentaizu.engine.solver.linear_programs import (
+from backtrail.tentaizu.engine import learning, repair
+from backtrail.tentaizu.engine.exact_total import (
     FIRST_SECONDS,
-    Equations,
-    optimise_within,
+    MAX_GROUPS,
+    Program,
+    Totals,
+    first_cells,
 )
+from backtrail.tentaizu.engine.regions import Flags, cells_where, partition_of
 
 Solutions = list[list[Cell]]
 
@@ -41,7 +42,7 @@ class KernelSearch:
     def __init__(self, board: Board, budget: Budget, wanted: int = 2) -> None:
         self.board = board
         self.budget = budget
-        self.state = memory.new_state(board.height, board.width)
+        self.state = learning.new_state(board.height, board.width)
         self.now = self.state.counters[0]
         self.last_forgetting = 0
         text = np.frombuffer(bytearray("\n".join(board.rows).encode()), np.uint8)
@@ -49,36 +50,21 @@ class KernelSearch:
         repair.load(self.state, text, total, wanted)
 
     @property
-    def open_cells(self) -> int:
-        """How many cells beside hints are not yet proved."""
-        return int(self.now["open"])
-
-    @property
     def excess(self) -> int:
         """How many stars the solution has too many for the total. Too few count below zero."""
         stars = int(self.now["kept_stars"])
         return max(stars - int(self.now["most"]), 0) or min(stars - int(self.now["fewest"]), 0)
 
-    @property
-    def flippable(self) -> int:
-        """How many flips of the last `probe` led to a solution."""
-        return int(self.now["flippable"])
-
-    @property
-    def undecided(self) -> int:
-        """How many flips of the last `probe` were given up."""
-        return int(self.now["undecided"])
-
     def find_solution(self, max_conflicts: int = ENDLESS) -> bool | None:
         """Say whether there is a solution, or None if one repair passes `max_conflicts`."""
         self.now["cursor"] = 0
         outcome = self.run(repair.find_solution, max_conflicts)
-        return None if outcome == memory.UNDECIDED else outcome == memory.SOLVED
+        return None if outcome == repair.UNDECIDED else outcome == repair.SOLVED
 
     def probe(self, max_conflicts: int) -> bool:
         """Flip each cell in turn. Say whether that ended early, with two solutions."""
         self.now["cursor"] = self.now["flippable"] = self.now["undecided"] = 0
-        return self.run(repair.probe, max_conflicts) == memory.SOLVED
+        return self.run(repair.probe, max_conflicts) == repair.SOLVED
 
     def solutions(self) -> Solutions:
         """Those found so far that make the total."""
@@ -95,7 +81,7 @@ class KernelSearch:
         """Call a kernel until it ends without a pause."""
         self.budget.check()
         self.now["work_left"] = WORK_A_TURN
-        while (outcome := kernel(self.state, *arguments)) == memory.PAUSED:
+        while (outcome := kernel(self.state, *arguments)) == repair.PAUSED:
             if self.now["work_left"] >= 0:
                 self.make_room()
             self.now["work_left"] = WORK_A_TURN
@@ -109,7 +95,7 @@ class KernelSearch:
         self.last_forgetting = conflicts
         nogoods = self.state.nogoods
         needed = 2 * (int(self.now["nogoods_end"]) + len(self.state.cells))
-        size = max(needed, len(nogoods) + memory.NOGOOD_ROOM)
+        size = max(needed, len(nogoods) + learning.NOGOOD_ROOM)
         self.state = self.state._replace(nogoods=np.resize(nogoods, size))
 
     def on_board(self, bordered: NDArray[Any]) -> NDArray[Any]:
@@ -120,24 +106,15 @@ class KernelSearch:
         """The board with a mark on every cell that has been proved."""
         cells = self.on_board(self.state.cells)
         symbols = np.array([list(row) for row in self.board.rows])
-        touched = (symbols == BLANK) & (cells["kind"] != memory.SPARE)
-        symbols[touched & (cells["value"] == memory.STAR)] = STAR
-        symbols[touched & (cells["value"] == memory.EMPTY)] = EMPTY
+        touched = (symbols == BLANK) & (cells["kind"] != learning.SPARE)
+        symbols[touched & (cells["value"] == learning.STAR)] = STAR
+        symbols[touched & (cells["value"] == learning.EMPTY)] = EMPTY
         return Board(["".join(row) for row in symbols.tolist()], self.board.total)
-
-
-def compile_kernels() -> None:
-    """Compile every kernel, or load it from the cache, so that no search has to wait for one."""
-    search = KernelSearch(Board([".1."]), Budget())
-    search.suggest(np.zeros((1, 3), bool))
-    search.find_solution()
-    search.probe(ENDLESS)
-    search.make_room()
 
 
 def two_solutions(board: Board, budget: Budget) -> Solutions:
     """Two of the board's solutions, or all that it has if they are fewer. Each is sorted."""
-    budget.check()
+    tuned_solver.load(budget)
     search = KernelSearch(board, budget)
     if not find_solution(search):
         return []
@@ -148,11 +125,12 @@ def two_solutions(board: Board, budget: Budget) -> Solutions:
 
 def with_cells_proved(board: Board, budget: Budget) -> Board | None:
     """The board with marks on the cells that probing proves, or None if its hints clash."""
+    tuned_solver.load(budget)
     search = KernelSearch(Board(board.rows, None), budget, wanted=0)
     if not find_solution(search):
         return None
     search.probe(FIRST_CONFLICTS)
-    if search.undecided:
+    if search.now["undecided"]:
         search.probe(FIRST_CONFLICTS * CONFLICT_GROWTH)
     return Board(search.marked_board().rows, board.total)
 
@@ -183,9 +161,9 @@ def solve_wide_regions(board: Board, seconds: float, budget: Budget) -> Flags | 
         return None
     for region in partition.regions:
         if len(region.groups) > MAX_GROUPS:
-            attempt = partial(optimise_within, Equations.of(region), 0, [], seconds, budget)
-            filling = attempt(presolve=True) or attempt(presolve=False)
-            if filling is None:
+            programs = (Program(region, budget, presolve) for presolve in (True, False))
+            fillings = (program.optimise_within(seconds, 0, []) for program in programs)
+            if (filling := next(filter(None, fillings), None)) is None:
                 return None
             partition.stars.flat[first_cells([cells for cells, _ in region.groups], filling)] = True
     return partition.stars
@@ -196,12 +174,13 @@ def explore(search: KernelSearch) -> bool:
     max_conflicts = FIRST_CONFLICTS
     while True:
         distance = abs(search.excess)
-        if search.probe(max_conflicts) or search.open_cells == 0:
+        if search.probe(max_conflicts) or search.now["open"] == 0:
             return True
         if abs(search.excess) < 4 * (distance - abs(search.excess)):
             continue  # At this rate, a few more passes reach the total.
-        seems_tight = search.undecided > search.flippable and max_conflicts < MAX_PROBING_CONFLICTS
-        if search.board.total is not None and not seems_tight:
+        seems_tight = search.now["undecided"] > search.now["flippable"]
+        may_pay = seems_tight and max_conflicts < MAX_PROBING_CONFLICTS
+        if search.board.total is not None and not may_pay:
             return False
         max_conflicts *= CONFLICT_GROWTH
 
@@ -219,3 +198,16 @@ def add_up_regions(board: Board, sign: int, budget: Budget) -> Solutions:
         if len(found) >= 2 or not any(part.is_unconfirmed for part in totals.wide):
             break
     return found[:2]
+
+
+def _compile() -> KernelSearch:
+    """Compile every kernel, or load it from the cache, so that no search has to wait for one."""
+    search = KernelSearch(Board([".1."]), Budget())
+    search.suggest(np.zeros((1, 3), bool))
+    search.find_solution()
+    search.probe(ENDLESS)
+    search.make_room()
+    return search
+
+
+tuned_solver = TunedTier("tuned solver", _compile)
