@@ -11,7 +11,7 @@ from backtrail.core.drawable import view
 from backtrail.core.errors import InputError
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Board, Cell, as_board, has_assumed_total
-from backtrail.tentaizu.deduction.grading import rate
+from backtrail.tentaizu.deduction.deducer import rate
 from backtrail.tentaizu.generator.puzzles import NewPuzzle, answer_key
 
 MAX_PUZZLES = 2000

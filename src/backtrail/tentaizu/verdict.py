@@ -83,7 +83,7 @@ def reach_verdict(
 
             clash = find_clash(board, budget, seconds=math.inf if minimal else MAX_CLASH_SECONDS)
         elif analysis.status == "unique" and wants_grade:
-            from backtrail.tentaizu.deduction.grading import rate
+            from backtrail.tentaizu.deduction.deducer import rate
 
             grade, difficulty = rate(board, frozenset(analysis.stars), budget)
     return Verdict(analysis, clash, grade, difficulty, wants_grade)

@@ -9,7 +9,7 @@ from backtrail import LimitReached
 from backtrail.cli.tentaizu import _boards, solve
 from backtrail.core.budget import Budget
 from backtrail.tentaizu import Board
-from backtrail.tentaizu.deduction import clash, grading
+from backtrail.tentaizu.deduction import clash, deducer
 from backtrail.tentaizu.verdict import reach_verdict
 from tests.support import ROOT, modules_loaded_by
 from tests.tentaizu.oracles import CLASSIC, CLASSIC_STARS
@@ -106,7 +106,7 @@ def test_a_slow_grade_does_not_lose_the_answer(run, monkeypatch):
     def give_up(board, stars, budget):
         raise LimitReached("Too slow.")
 
-    monkeypatch.setattr(grading, "rate", give_up)
+    monkeypatch.setattr(deducer, "rate", give_up)
     result = run("1.", "--json", "--grade")
     (record,) = records(result)
     assert (result.exit_code, record["stars"], record["grade"]) == (3, [[0, 1]], None)

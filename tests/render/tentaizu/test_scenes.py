@@ -4,7 +4,7 @@ from backtrail import LimitReached, tentaizu
 from backtrail.core.budget import Budget
 from backtrail.render import figures
 from backtrail.render.tentaizu.views import MAX_PICTURES, save_scenes, scene_figure
-from backtrail.tentaizu import Board, closing_scenes, search_scenes, step_scenes
+from backtrail.tentaizu import Board
 from backtrail.tentaizu.deduction import replay
 from tests.tentaizu.deduction.examples import CLASSIC_BOARD, NEEDS_CHAINS
 from tests.tentaizu.oracles import CLASSIC_STARS, brute_force, random_board
@@ -14,7 +14,7 @@ from tests.tentaizu.oracles import CLASSIC_STARS, brute_force, random_board
 def test_a_replay_takes_back_its_wrong_guesses(seed):
     board = random_board(seed, most_cells=12, marks=False)
     search = replay.replay_search(board)
-    scenes = list(search_scenes(search))
+    scenes = list(search.scenes())
     assert len(scenes) == len(search.moves)
     if search.stars is None:
         assert brute_force(board) == []
@@ -29,13 +29,13 @@ def test_a_search_too_long_to_show_is_refused(monkeypatch):
 
 
 def test_scenes_build_up_the_solution():
-    *_, last = step_scenes(tentaizu.explain(CLASSIC_BOARD))
+    *_, last = tentaizu.explain(CLASSIC_BOARD).scenes()
     assert sorted(last.stars) == CLASSIC_STARS
     assert last.title == "Step 11 of 11: One hint"
 
 
 def test_shared_cells_are_shaded():
-    scene = list(step_scenes(tentaizu.explain(CLASSIC_BOARD)))[2]
+    scene = list(tentaizu.explain(CLASSIC_BOARD).scenes())[2]
     figure = scene_figure(scene)
     pixels = figures.to_image(figure)
     for cell, is_shared in (((4, 5), True), ((5, 5), True), ((5, 1), False)):
@@ -44,13 +44,13 @@ def test_shared_cells_are_shaded():
 
 
 def test_an_ambiguous_board_closes_on_two_solutions():
-    first, second = closing_scenes(tentaizu.explain(Board([".1.1."])))
+    first, second = tentaizu.explain(Board([".1.1."])).closing_scenes()
     assert {first.stars, second.stars} == {((0, 2),), ((0, 0), (0, 4))}
     assert first.fresh == ((0, 0), (0, 2), (0, 4))
 
 
 def test_the_longest_caption_stays_on_its_page():
-    scenes = step_scenes(tentaizu.explain(NEEDS_CHAINS))
+    scenes = tentaizu.explain(NEEDS_CHAINS).scenes()
     figure = scene_figure(max(scenes, key=lambda scene: len("".join(scene.caption))))
     assert len(figure.texts) > 8
     for text in figure.texts:
@@ -59,7 +59,7 @@ def test_the_longest_caption_stays_on_its_page():
 
 def test_too_many_pictures_are_refused_before_any_is_drawn(tmp_path, monkeypatch):
     monkeypatch.setitem(MAX_PICTURES, "gif", 5)
-    scenes = step_scenes(tentaizu.explain(CLASSIC_BOARD))
+    scenes = tentaizu.explain(CLASSIC_BOARD).scenes()
     with pytest.raises(LimitReached, match="limit of 5 pictures"):
         save_scenes([scenes], tmp_path / "steps.gif", Budget())
     assert not list(tmp_path.iterdir())

@@ -185,7 +185,7 @@ def test_a_seed_gives_the_same_puzzles_whichever_search_runs(monkeypatch, use_ti
         assert some_puzzles() == expected
     use_tier("readable")
     assert some_puzzles() == expected
-    monkeypatch.setattr(swaps, "INTERPRETED", swaps.INTERPRETED._replace(max_steps=5))  # For SAT.
+    monkeypatch.setattr(swaps, "MAX_SEARCH_STEPS", 5)  # For SAT.
     assert some_puzzles() == expected
 
 

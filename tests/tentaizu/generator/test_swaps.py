@@ -6,7 +6,8 @@ import pytest
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.generator import swaps
 from backtrail.tentaizu.generator.draft import Swap, scatter
-from backtrail.tentaizu.generator.swaps import AllowedSwaps, Swaps
+from backtrail.tentaizu.generator.dropping import AllowedSwaps
+from backtrail.tentaizu.generator.swaps import Swaps
 from tests.tentaizu.oracles import around, brute_force
 
 
@@ -18,7 +19,7 @@ def test_every_swap_is_true_and_none_of_the_smallest_is_missed(
 ):
     use_tier("tuned" if tier == "tuned" else "readable")
     if tier == "sat":
-        monkeypatch.setattr(swaps, "INTERPRETED", swaps.INTERPRETED._replace(max_steps=0))
+        monkeypatch.setattr(swaps, "MAX_SEARCH_STEPS", 0)
     seen = 0
     for seed in range(60):
         random = Random(seed)

@@ -153,7 +153,7 @@ def hint(batch: Batch, level: int) -> None:
         advice = tentaizu.hint(board, level, budget=budget)
         at_fault = advice.status in ("wrong", "impossible")
         if advice.step:
-            scene, words = tentaizu.step_scene(board, advice.step, ""), advice.step.paragraphs()
+            scene, words = advice.step.scene(board), advice.step.paragraphs()
         elif at_fault:
             scene, words = Scene(board, wrong=advice.look), [advice.text]
         else:
@@ -227,7 +227,7 @@ def explain(batch: Batch, search: bool, boards: bool, output: Path | None) -> No
             status, error = Status.LIMIT_REACHED, {"error": str(stop)}
             stops.append(str(stop))
         if output and not error:
-            stories.append(chain(tentaizu.step_scenes(steps), tentaizu.closing_scenes(steps)))
+            stories.append(chain(steps.scenes(), steps.closing_scenes()))
         if batch.as_json:
             return Answer("", steps.to_json() | error, steps.status == "none", status)
         lines = _explanation_lines(steps, boards and not error, budget)
@@ -236,7 +236,7 @@ def explain(batch: Batch, search: bool, boards: bool, output: Path | None) -> No
     def by_search(board: Board, budget: Budget) -> Answer:
         replay = tentaizu.replay_search(board, budget)
         if output:
-            stories.append(tentaizu.search_scenes(replay))
+            stories.append(replay.scenes())
             replays.append(replay)
         lines = () if batch.as_json else _search_lines(replay, boards, budget)
         return Answer("\n".join(lines), replay.to_json(), impossible=replay.stars is None)
@@ -264,13 +264,13 @@ def _explanation_lines(
     if explanation:
         yield from ("", scene_text(Scene(explanation.board)), "", *[KEY, ""] * boards)
     digits = len(str(len(explanation)))
-    scenes = tentaizu.step_scenes(explanation)
+    scenes = explanation.scenes()
     for number, step in enumerate(explanation, 1):
         yield wrapped(step.paragraphs(), f"{number:>{digits}}. {step.rule.title + ':':<11}")
         if boards:
             budget.check()
             yield from ("", scene_text(next(scenes)), "")
-    closing = tentaizu.closing_scenes(explanation)
+    closing = explanation.closing_scenes()
     for scene in closing:
         yield from ["", f"{scene.title}:"] if len(closing) > 1 else [""]
         yield scene_text(scene)
@@ -279,7 +279,7 @@ def _explanation_lines(
 
 def _search_lines(replay: "tentaizu.Replay", boards: bool, budget: Budget) -> Iterator[str]:
     yield from ("", scene_text(Scene(replay.board)), "", *[KEY, ""] * boards)
-    scenes = tentaizu.search_scenes(replay)
+    scenes = replay.scenes()
     for move in replay.moves:
         budget.check()
         yield wrapped([move.text], "  " * (move.depth - (move.kind == "guess")))

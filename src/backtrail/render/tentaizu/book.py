@@ -32,7 +32,6 @@ from backtrail.tentaizu import (
     Scene,
     analyze,
     explain,
-    step_scene,
 )
 
 ANSWERS = ("back", "none", "only")
@@ -303,7 +302,7 @@ def _draw_techniques(page: Page) -> None:
     for (board, advice), slot in zip(TECHNIQUES.items(), slots, strict=True):
         step, side = explain(board)[0], min(128, slot.height - 14)
         box = Area(left + 10, slot.top + 14, side, side)
-        _print_board(page, box, step_scene(board, step, ""))
+        _print_board(page, box, step.scene(board))
         numbers: dict[Spot, str] = {(-0.75, line): str(line + 1) for line in range(board.width)}
         numbers |= {(line, -0.75): str(line + 1) for line in range(board.height)}
         page.board(box, board.height, board.width, lettering(numbers, 0.19, MUTED))

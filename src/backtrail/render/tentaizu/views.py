@@ -188,7 +188,7 @@ def _board_figure(result: Board | Analysis | Odds) -> Figure:
 
 @views.figure.register
 def _ending_figure(explanation: Explanation) -> Figure:
-    return scene_figure(tentaizu.closing_scenes(explanation)[0])
+    return scene_figure(explanation.closing_scenes()[0])
 
 
 @views.figure.register

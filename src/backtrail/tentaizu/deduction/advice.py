@@ -6,20 +6,14 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import whole_number
 from backtrail.core.errors import InputError
 from backtrail.tentaizu.board import Board, Cell, as_board
+from backtrail.tentaizu.deduction import wording
 from backtrail.tentaizu.deduction.clash import find_clash
 from backtrail.tentaizu.deduction.deducer import Deducer, some_solutions
 from backtrail.tentaizu.deduction.explanation import narrate
 from backtrail.tentaizu.deduction.position import Position, marks_of, stars_and_empty
 from backtrail.tentaizu.deduction.prover import forced_cells
 from backtrail.tentaizu.deduction.steps import Step, as_json
-from backtrail.tentaizu.deduction.wording import (
-    amount,
-    broken_hint,
-    hint_names,
-    is_are,
-    sentence,
-    some_cells,
-)
+from backtrail.tentaizu.deduction.wording import amount, hint_names, sentence, some_cells
 
 MAX_BROKEN_NAMED = 6
 
@@ -91,11 +85,12 @@ def _what_is_wrong(position: Position, budget: Budget) -> Check:
         names = some_cells(sorted(wrong))
         clauses = [f"each mark fits some solution, but those at {names} do not fit together"]
     broken = tuple(filter(position.is_broken, position.need))
-    clauses += [broken_hint(position, hint) for hint in broken[:MAX_BROKEN_NAMED]]
+    clauses += [wording.broken_hint(position, hint) for hint in broken[:MAX_BROKEN_NAMED]]
     if unnamed := broken[MAX_BROKEN_NAMED:]:
         clauses.append(f"the marks break {amount(len(unnamed), 'more hint')}")
     if position.left is not None and position.left < 0:
-        clauses.append(f"there {is_are(-position.left)} {amount(-position.left, 'star')} too many")
+        extra = -position.left
+        clauses.append(f"there {wording.is_are(extra)} {amount(extra, 'star')} too many")
     return Check("wrong", " ".join(map(sentence, clauses)), tuple(sorted(wrong)), broken)
 
 
@@ -111,7 +106,7 @@ def _wrong_marks(board: Board, wrong: set[Cell]) -> str:
     stars, empty = stars_and_empty(mark for mark in marks_of(board) if mark[0] in wrong)
     marks = [f"the star{'s' * (len(stars) > 1)} at {some_cells(stars)}"] if stars else []
     marks += [f"the x{' marks' * (len(empty) > 1)} at {some_cells(empty)}"] if empty else []
-    return f"{' and '.join(marks)} {is_are(len(wrong))} wrong"
+    return f"{' and '.join(marks)} {wording.is_are(len(wrong))} wrong"
 
 
 @dataclass(frozen=True)

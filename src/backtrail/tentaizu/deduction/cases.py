@@ -73,8 +73,8 @@ class Cases:
         """
         for prover in self._provers:
             prover.catch_up(decided)
+        self._agenda.restart(self._agenda.resting_on(decided))
         for cell in decided:
-            self._agenda.restart(self._agenda.resting_on(cell))
             self._agenda.found.pop(cell, None)
         for cell, level in self._agenda.due(ENOUGH_REASONS):
             self._try(cell, level)

@@ -18,8 +18,14 @@ from typing import Generic, TypeVar
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
-from backtrail.tentaizu.deduction.bounds import Bound, BoundKind, hint_bound, pair_bound
-from backtrail.tentaizu.deduction.position import Fact, Position
+from backtrail.tentaizu.deduction.position import (
+    Bound,
+    BoundKind,
+    Fact,
+    Position,
+    hint_bound,
+    pair_bound,
+)
 from backtrail.tentaizu.deduction.prover import fewest_hints
 from backtrail.tentaizu.deduction.steps import Rule
 from backtrail.tentaizu.deduction.totals import tight_total_bounds
@@ -106,7 +112,7 @@ class BoundIndex:
                 if not bound.expects.pop((cell, star), 0):
                     bound.slack -= bound.expects.pop((cell, not star))
                     tightened.add(bound)
-        return tightened
+        return {bound for bound in tightened if bound.expects}
 
     def against(self, fact: Fact) -> list[Bound]:
         """The bounds whose slack this fact uses up, each as often as it does."""
@@ -273,8 +279,10 @@ class Agenda(Generic[T]):
         for ground in grounds:
             self._resting_on[ground].add(cell)
 
-    def resting_on(self, ground: Hashable) -> list[Cell]:
-        return [cell for cell in self._resting_on.get(ground, ()) if ground in self._grounds[cell]]
+    def resting_on(self, grounds: Iterable[Hashable]) -> list[Cell]:
+        """The cells whose last try rests on these grounds, each once for every such ground."""
+        resting, current = self._resting_on, self._grounds
+        return [cell for g in grounds if g in resting for cell in resting[g] if g in current[cell]]
 
     def restart(self, cells: Iterable[Cell]) -> None:
         for cell in cells:
@@ -343,11 +351,10 @@ class Chains:
         agenda = self.agenda
         for cell in decided:
             self._paused.pop(cell, None)
-            agenda.restart(agenda.resting_on((cell, False)) + agenda.resting_on((cell, True)))
+        agenda.restart(agenda.resting_on(itertools.product(decided, (False, True))))
         for bound in self._index.update(decided):
-            exceptions = [(cell, not star) for cell, star in bound.expects]
-            spent = Counter(cell for fact in exceptions for cell in agenda.resting_on(fact))
-            agenda.restart([cell for cell in spent if spent[cell] >= bound.slack])
+            spent = agenda.resting_on([(cell, not star) for cell, star in bound.expects])
+            agenda.restart([cell for cell in set(spent) if spent.count(cell) >= bound.slack])
         changed = self.position.hints_touching(decided)
         agenda.restart([cell for cell, (_, chain) in agenda.found.items() if changed & chain.hints])
 

@@ -1,7 +1,7 @@
 """Why a board has no solution: a minimal set of hints and marks that cannot all be right."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,9 +10,17 @@ from backtrail.core.errors import LimitReached
 from backtrail.core.words import listed
 from backtrail.tentaizu.board import Board, Cell, as_board
 from backtrail.tentaizu.deduction import wording
-from backtrail.tentaizu.deduction.bounds import Bound, LocalRules, hint_bound, pair_bound
 from backtrail.tentaizu.deduction.deducer import some_solutions
-from backtrail.tentaizu.deduction.position import Fact, Position, marks_of, stars_and_empty
+from backtrail.tentaizu.deduction.position import (
+    Bound,
+    Fact,
+    LocalRules,
+    Position,
+    hint_bound,
+    marks_of,
+    pair_bound,
+    stars_and_empty,
+)
 from backtrail.tentaizu.deduction.prover import Prover, clash_with_total, shrink
 from backtrail.tentaizu.deduction.steps import as_json
 from backtrail.tentaizu.deduction.totals import KINDS, total_bound
@@ -66,27 +74,45 @@ def find_clash(
         return None
     unmarked, position = Position(puzzle), Position(given)
     without_total = some_solutions(Board(given.rows, None), budget)
-    uses_total, minimiser = bool(without_total), _Minimiser(budget, seconds)
-    if uses_total:
-        hints = minimiser.hints(position)
-        marks = minimiser.marks(unmarked, hints, marks_of(given))
+    allowance, minimal = Allowance(budget, seconds), True
+
+    def fewest(items: list[T], clashes: Callable[[list[T]], object]) -> list[T]:
+        nonlocal minimal
+        best = list(items)
+
+        def core(kept: list[T]) -> list[T] | None:
+            allowance.report(STAGE)
+            if not clashes(kept):
+                return None
+            best[:] = kept
+            return kept
+
+        try:
+            return shrink(items, core)
+        except LimitReached:
+            budget.check()
+            minimal = False
+            return best
+
+    marks = marks_of(given)
+    if uses_total := bool(without_total):
+        if (hints := _disjoint_excess(position)) is None:
+            live = position.live_hints()
+            hints = fewest(live, lambda kept: clash_with_total(position, kept, (), allowance))
+        marks = fewest(marks, lambda kept: clash_with_total(unmarked, hints, kept, allowance))
     else:
         hints = _clashing_hints(position, budget)
-        marks = _clashing_marks(unmarked, hints, marks_of(given), budget)
+        prover, cells = Prover(unmarked, budget), unmarked.cells_around(hints)
+        nearby = [mark for mark in marks if mark[0] in cells]
+        marks = shrink(nearby, lambda kept: kept if prover.core(hints, kept) else None)
 
     text = _describe(unmarked, sorted(hints), marks, uses_total)
     if len(without_total) == 1 and not marks:
         stars = amount(len(without_total[0]), "star")
         text += f" Without the total there is one solution, with {stars}."
-    if minimiser.gave_up:
+    if not minimal:
         text += " Fewer may be enough to clash: the search for them was given up."
-    return Clash(
-        tuple(sorted(hints)),
-        *stars_and_empty(marks),
-        uses_total,
-        text,
-        minimal=not minimiser.gave_up,
-    )
+    return Clash(tuple(sorted(hints)), *stars_and_empty(marks), uses_total, text, minimal)
 
 
 def _clashing_hints(position: Position, budget: Budget) -> list[Cell]:
@@ -121,69 +147,23 @@ def _clash_near(position: Position, centre: list[Cell], reach: int, budget: Budg
     return shrink(core(position.nearby(centre, reach)) or [], core)
 
 
-def _clashing_marks(
-    unmarked: Position, hints: list[Cell], marks: list[Fact], budget: Budget
-) -> list[Fact]:
-    """A minimal set of the marks that still clashes with these hints."""
-    prover, cells = Prover(unmarked, budget), unmarked.cells_around(hints)
-    nearby = [mark for mark in marks if mark[0] in cells]
-    return shrink(nearby, lambda kept: kept if prover.core(hints, kept) else None)
-
-
-class _Minimiser:
-    """Makes clashes with the total minimal, for so many seconds."""
-
-    def __init__(self, budget: Budget, seconds: float) -> None:
-        self.budget = budget
-        self.allowance = Allowance(budget, seconds)
-        self.gave_up = False
-
-    def hints(self, position: Position) -> list[Cell]:
-        left, live = position.left or 0, position.live_hints()
-        empty_cells = {hint: len(position.around[hint]) - position.need[hint] for hint in live}
-        for needs, supply in ((position.need, left), (empty_cells, len(position.open) - left)):
-            if (apart := _disjoint_excess(position, needs, supply)) is not None:
-                return apart
-        return self._shrink(live, lambda kept: clash_with_total(position, kept, (), self.allowance))
-
-    def marks(self, unmarked: Position, hints: list[Cell], marks: list[Fact]) -> list[Fact]:
-        return self._shrink(
-            marks, lambda kept: clash_with_total(unmarked, hints, kept, self.allowance)
-        )
-
-    def _shrink(self, items: list[T], clashes: Callable[[list[T]], bool]) -> list[T]:
-        fewest = list(items)
-
-        def core(kept: list[T]) -> list[T] | None:
-            self.allowance.report(STAGE)
-            if not clashes(kept):
-                return None
-            fewest[:] = kept
-            return kept
-
-        try:
-            return shrink(items, core)
-        except LimitReached:
-            self.budget.check()
-            self.gave_up = True
-            return fewest
-
-
-def _disjoint_excess(
-    position: Position, needs: Mapping[Cell, int], supply: int
-) -> list[Cell] | None:
-    """Hints that share no cell and need more than the supply, if a quick look finds some.
+def _disjoint_excess(position: Position) -> list[Cell] | None:
+    """Hints that share no cell, and need more stars or empty cells than are left, if some are seen.
 
     The neediest come first, so the set is minimal: without any one, the supply would do.
     """
-    chosen: list[Cell] = []
-    taken: set[Cell] = set()
-    for hint in sorted(needs, key=lambda hint: -needs[hint]):
-        if supply >= 0 and needs[hint] and taken.isdisjoint(position.around[hint]):
-            chosen.append(hint)
-            taken |= position.around[hint]
-            supply -= needs[hint]
-    return chosen if supply < 0 else None
+    left, around = position.left or 0, position.around
+    empty_cells = {hint: len(around[hint]) - need for hint, need in position.need.items()}
+    for needs, supply in ((position.need, left), (empty_cells, len(position.open) - left)):
+        chosen, taken = [], set[Cell]()
+        for hint in sorted(needs, key=needs.__getitem__, reverse=True):
+            if supply >= 0 and needs[hint] and taken.isdisjoint(around[hint]):
+                chosen.append(hint)
+                taken |= around[hint]
+                supply -= needs[hint]
+        if supply < 0:
+            return chosen
+    return None
 
 
 def _describe(position: Position, hints: list[Cell], marks: list[Fact], uses_total: bool) -> str:

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import overload
 
@@ -11,23 +11,15 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.core.words import cell_name
-from backtrail.tentaizu.board import Board, Cell, as_board
+from backtrail.tentaizu.board import Board, Cell, Scene, as_board
 from backtrail.tentaizu.deduction import wording
-from backtrail.tentaizu.deduction.bounds import Bound
 from backtrail.tentaizu.deduction.cases import Branch, Proof
 from backtrail.tentaizu.deduction.chains import Chain
 from backtrail.tentaizu.deduction.clash import Clash, find_clash
 from backtrail.tentaizu.deduction.deducer import Deducer
-from backtrail.tentaizu.deduction.position import Fact, Position, stars_and_empty
+from backtrail.tentaizu.deduction.position import Bound, Fact, Position, stars_and_empty
 from backtrail.tentaizu.deduction.steps import GRADES, Case, Link, Step, as_json
-from backtrail.tentaizu.deduction.wording import (
-    amount,
-    facts_text,
-    hint_names,
-    number,
-    sentence,
-    some_cells,
-)
+from backtrail.tentaizu.deduction.wording import amount, hint_names, sentence, some_cells
 
 LARGE_BOARD = 10_000  # Cells.
 
@@ -90,6 +82,30 @@ class Explanation(Sequence[Step], Drawable):
                 f"Two of them differ at {some_cells(self.differences)}."
             )
         return f"Solved in {amount(len(self), 'step')}. The grade is {self.grade}."
+
+    def scenes(self) -> Iterator[Scene]:
+        """A scene for each step."""
+        scene = Scene(self.board)
+        for number, step in enumerate(self, 1):
+            title = f"Step {number} of {len(self)}: {step.rule.title}"
+            scene = step.scene(self.board, title, scene.stars, scene.empty)
+            yield scene
+
+    def closing_scenes(self) -> list[Scene]:
+        """The solution, two with their differences, the clash, or how far the steps came."""
+        scene = Scene(self.board, "Solved", (self.ending,), self.stars)
+        if clash := self.clash:
+            return [
+                replace(scene, title="No solution", wrong=clash.hints + clash.stars + clash.empty)
+            ]
+        if self.status == "timeout":
+            stars = tuple(cell for step in self for cell in step.stars)
+            empty = tuple(cell for step in self for cell in step.empty)
+            return [replace(scene, title="Unfinished", stars=stars, empty=empty)]
+        if self.other is None:
+            return [scene]
+        first = replace(scene, title="One solution", fresh=self.differences)
+        return [first, replace(first, title="Another solution", stars=self.other)]
 
     def to_json(self) -> dict[str, object]:
         record = as_json(self, "status grade steps ending stars other differences clash")
@@ -180,7 +196,7 @@ def _bound_step(position: Position, bound: Bound) -> Step:
 def _chain_step(position: Position, chain: Chain) -> Step:
     ((cell, _),) = chain.supposed
     facts = chain.facts(position)
-    links = tuple(_links(position, chain, f"Suppose {facts_text(chain.supposed)}."))
+    links = tuple(_links(position, chain, f"Suppose {wording.facts_text(chain.supposed)}."))
     broken = chain.broken
     breaks = "the total" if broken.uses_total else hint_names(position.board, broken.hints)
     return Step(
@@ -199,7 +215,7 @@ def _outcome(facts: Sequence[Fact]) -> str:
     """The first fact, and its twins."""
     twins = [cell for cell, _ in facts[1:]]
     same = f", and the same goes for {some_cells(twins)}" if twins else ""
-    return f"So {facts_text(facts[:1])}{same}."
+    return f"So {wording.facts_text(facts[:1])}{same}."
 
 
 def _links(position: Position, chain: Chain, opening: str) -> list[Link]:
@@ -225,7 +241,8 @@ def _cases_step(position: Position, proof: Proof) -> Step:
     cases = tuple(_case(position, proof, branch) for branch in proof.branches)
     hints = hint_names(position.board, proof.hints)
     total = " with the stars that are left" if proof.uses_total else ""
-    fail = {1: "", 2: ": both cases fail"}.get(len(cases), f": all {number(len(cases))} cases fail")
+    many = f": all {wording.number(len(cases))} cases fail"
+    fail = {1: "", 2: ": both cases fail"}.get(len(cases), many)
     return Step(
         proof.rule,
         *stars_and_empty(proof.facts(position)),
@@ -250,9 +267,9 @@ def _besides(proof: Proof) -> str:
 def _case(position: Position, proof: Proof, branch: Branch) -> Case:
     first, *further = branch.supposed
     opening = (
-        f"Suppose also that {facts_text(further)}."
+        f"Suppose also that {wording.facts_text(further)}."
         if further
-        else f"Suppose {facts_text([first])}."
+        else f"Suppose {wording.facts_text([first])}."
     )
     if branch.chain:
         return Case(tuple(_links(position, branch.chain, opening)))

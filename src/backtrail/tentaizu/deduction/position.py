@@ -1,9 +1,20 @@
-"""A board part-way through its solution."""
+"""A board part-way through its solution, the bounds that it gives, and rules 1 and 2.
 
+A *bound* is the one form that rules 1 to 3 share. It lists some facts, and says that all of them
+hold but for `slack` exceptions. A hint that needs 2 of its 5 open cells gives two bounds: "all are
+empty, but for 2" and "all are stars, but for 3". With no slack a bound decides its cells; with more
+exceptions than slack it is broken.
+"""
+
+import heapq
 from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
+from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import BLANK, EMPTY, HOLE, STAR, Board, Cell
+from backtrail.tentaizu.deduction.steps import Rule
 
 Fact = tuple[Cell, bool]  # A cell, and whether it holds a star.
 
@@ -79,7 +90,7 @@ class Position:
         return set().union(*[self.around[hint] for hint in hints])
 
     def hints_touching(self, cells: Iterable[Cell]) -> set[Cell]:
-        return {hint for cell in cells for hint in self.hints_at[cell]}
+        return set().union(*map(self.hints_at.__getitem__, cells))
 
     def overlapping(self, hint: Cell) -> list[Cell]:
         """The other hints that share an open cell with this one, row by row."""
@@ -143,3 +154,142 @@ def stars_and_empty(facts: Iterable[Fact]) -> tuple[tuple[Cell, ...], tuple[Cell
     """The stars and the empty cells among some facts, each row by row."""
     ordered = sorted(facts)
     return tuple([c for c, star in ordered if star]), tuple([c for c, star in ordered if not star])
+
+
+class BoundKind(IntEnum):
+    """The argument behind a bound."""
+
+    FULL = auto()  # A hint has all its stars.
+    NEEDS_ALL = auto()  # A hint needs all its open cells.
+    PAIR = auto()  # The first hint needs more stars than it can share with the second.
+    AT_LEAST = auto()  # The hints need all the stars that are left.
+    AT_MOST = auto()  # The hints cannot take all the stars that are left.
+
+
+RULES = {
+    BoundKind.FULL: Rule.ONE_HINT,
+    BoundKind.NEEDS_ALL: Rule.ONE_HINT,
+    BoundKind.PAIR: Rule.TWO_HINTS,
+    BoundKind.AT_LEAST: Rule.TOTAL,
+    BoundKind.AT_MOST: Rule.TOTAL,
+}
+
+
+@dataclass(eq=False, slots=True)
+class Bound:
+    """`expects` maps each fact to the slack that an exception to it uses up, nearly always 1."""
+
+    kind: BoundKind
+    hints: tuple[Cell, ...]
+    expects: dict[Fact, int]
+    slack: int
+
+    @property
+    def uses_total(self) -> bool:
+        return self.rule is Rule.TOTAL
+
+    @property
+    def rule(self) -> Rule:
+        return RULES[self.kind]
+
+    def facts(self, position: Position) -> list[Fact]:
+        """What it decides, if it has no slack."""
+        return list(self.expects)
+
+
+def hint_bound(position: Position, hint: Cell, star: bool) -> Bound:
+    """The bound that expects all of a hint's open cells to be stars, or all to be empty."""
+    cells, need = position.around[hint], position.need[hint]
+    expects = {(cell, star): 1 for cell in cells}
+    if star:
+        return Bound(BoundKind.NEEDS_ALL, (hint,), expects, len(cells) - need)
+    return Bound(BoundKind.FULL, (hint,), expects, need)
+
+
+def pair_bound(position: Position, greater: Cell, lesser: Cell) -> Bound:
+    """The bound that expects stars in one hint's own cells, and none in the other's.
+
+    The cells that two hints share give both the same, so their own make up the difference.
+    """
+    first, second = position.around[greater], position.around[lesser]
+    expects = {(cell, cell in first): 1 for cell in first ^ second}
+    slack = len(first - second) - (position.need[greater] - position.need[lesser])
+    return Bound(BoundKind.PAIR, (greater, lesser), expects, slack)
+
+
+class LocalRules:
+    """Finds steps by rules 1 and 2, from the top of the board down.
+
+    A hint is looked at again only after one of its cells is decided.
+    """
+
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self._singles: list[tuple[bool, Cell]] = []  # A heap for rule 1. People begin with zeros.
+        self._pairs: list[Cell] = []  # A heap for rule 2,
+        self._unsorted: set[Cell] = set()  # and those to join it, unless rule 1 finishes them.
+        self._notice(position.live_hints())
+
+    def apply(self, facts: Iterable[Fact]) -> set[Cell]:
+        """Decide some cells, and return the hints that this changes."""
+        position, changed = self.position, set()
+        for cell, star in facts:
+            position.decide(cell, star)
+            changed.update(position.hints_at[cell])
+        self._notice(changed)
+        return changed
+
+    def exhaust(self, budget: Budget, pairs: bool = True) -> list[Bound]:
+        """Take every step by rule 1, and with `pairs` by rule 2. Return them."""
+        steps = []
+        while bound := self.next_bound() if pairs else self.one_hint():
+            budget.check()
+            self.apply(bound.expects)
+            steps.append(bound)
+        return steps
+
+    def next_bound(self) -> Bound | None:
+        return self.one_hint() or self.two_hints()
+
+    def all_easiest(self) -> list[Bound]:
+        """Every step by rule 1, or if there is none by rule 2. The caller must apply them all."""
+        if singles := list(iter(self.one_hint, None)):
+            return singles
+        hints, self._pairs, self._unsorted = self._unsorted.union(self._pairs), [], set()
+        return [bound for hint in hints for bound in self._tight_pairs(hint)]
+
+    def one_hint(self) -> Bound | None:
+        """Rule 1: a hint that is full, or needs all its open cells."""
+        while self._singles:
+            _, hint = heapq.heappop(self._singles)
+            room, need = len(self.position.around[hint]), self.position.need[hint]
+            if room and need in (0, room):
+                return hint_bound(self.position, hint, star=need > 0)
+        return None
+
+    def two_hints(self) -> Bound | None:
+        """Rule 2: once rule 1 is spent, this finds all that any two hints can decide."""
+        for hint in filter(self.position.around.get, self._unsorted):
+            heapq.heappush(self._pairs, hint)
+        self._unsorted = set()
+        while self._pairs:
+            for bound in self._tight_pairs(self._pairs[0]):
+                return bound  # The hint stays, since its other partners are still to be tried.
+            heapq.heappop(self._pairs)
+        return None
+
+    def _notice(self, hints: Collection[Cell]) -> None:
+        around, need, numbers = self.position.around, self.position.need, self.position.board.hints
+        self._unsorted.update(hints)
+        for hint in hints:
+            if around[hint] and need[hint] in (0, len(around[hint])):
+                heapq.heappush(self._singles, (numbers[hint] > 0, hint))
+
+    def _tight_pairs(self, hint: Cell) -> Iterator[Bound]:
+        position, cells = self.position, self.position.around[hint]
+        for other in position.overlapping(hint) if cells else ():
+            others, more = position.around[other], position.need[hint] - position.need[other]
+            if more == len(cells - others) and cells != others:
+                yield pair_bound(position, hint, other)
+            elif -more == len(others - cells) and cells != others:
+                yield pair_bound(position, other, hint)

@@ -8,16 +8,11 @@ from backtrail.core.drawable import Drawable
 from backtrail.core.errors import LimitReached
 from backtrail.core.trees import Outcome, Tree, TreeNode
 from backtrail.core.words import cell_name, plural
-from backtrail.tentaizu.board import Board, Cell
+from backtrail.tentaizu.board import Board, Cell, Scene
+from backtrail.tentaizu.deduction import wording
 from backtrail.tentaizu.deduction.position import stars_and_empty
 from backtrail.tentaizu.deduction.steps import as_json
-from backtrail.tentaizu.deduction.wording import (
-    amount,
-    facts_text,
-    hint_names,
-    sentence,
-    some_cells,
-)
+from backtrail.tentaizu.deduction.wording import facts_text, hint_names, sentence
 from backtrail.tentaizu.engine import region_search
 from backtrail.tentaizu.engine.region_search import Backtrack, Deduction, Event, Guess, Solution
 
@@ -60,15 +55,6 @@ class Replay(Drawable):
     def count(self, kind: str) -> int:
         return sum(move.kind == kind for move in self.moves)
 
-    def moves_in_force(self) -> Iterator[tuple[Move, ...]]:
-        """For each move, itself and the earlier ones that have not been taken back."""
-        standing: list[Move] = []
-        for move in self.moves:
-            while move.kind == "guess" and standing and standing[-1].depth >= move.depth:
-                standing.pop()
-            standing.append(move)
-            yield tuple(standing)
-
     @property
     def ending(self) -> str:
         guesses = plural(self.count("guess"), "guess", "guesses")
@@ -76,6 +62,28 @@ class Replay(Drawable):
         return (
             f"There is no solution, {work}." if self.stars is None else f"Found a solution {work}."
         )
+
+    def scenes(self) -> Iterator[Scene]:
+        """A scene for each move. What rests on a guess is supposed, until a solution is found."""
+        standing: list[Move] = []  # The moves that have not been taken back.
+        for number, last in enumerate(self.moves, 1):
+            while last.kind == "guess" and standing and standing[-1].depth >= last.depth:
+                standing.pop()
+            standing.append(last)
+            sure = [move for move in standing if move.depth == 0 or last.kind == "solution"]
+            guessed = standing[len(sure) :]
+            yield Scene(
+                self.board,
+                f"Move {number} of {len(self.moves)}: {last.kind.title()}, depth {last.depth}",
+                (last.text, self.ending) if number == len(self.moves) else (last.text,),
+                stars=tuple(cell for move in sure for cell in move.stars),
+                empty=tuple(cell for move in sure for cell in move.empty),
+                lit=last.because,
+                fresh=last.stars + last.empty,
+                wrong=last.because if last.kind == "backtrack" else (),
+                supposed_stars=tuple(cell for move in guessed for cell in move.stars),
+                supposed_empty=tuple(cell for move in guessed for cell in move.empty),
+            )
 
     def tree(self) -> Tree:
         """The search with a node for each guess, which notes what followed from it.
@@ -152,5 +160,6 @@ def _move(board: Board, event: Event) -> Move:
         case Solution(depth, _, spare):
             text = "Every hint is met."
             if spare:
-                text += f" The total takes {amount(len(spare), 'more star')}: {some_cells(spare)}."
+                more = wording.amount(len(spare), "more star")
+                text += f" The total takes {more}: {wording.some_cells(spare)}."
             return Move("solution", depth, text, stars=spare)

@@ -1,10 +1,13 @@
 """The steps of an explanation, as data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from backtrail.tentaizu.board import Cell
+from backtrail.tentaizu.board import Board, Cell, Scene
+
+Cells = Sequence[Cell]
 
 GRADES = ("easy", "medium", "hard", "expert")
 
@@ -111,6 +114,23 @@ class Step:
         if len(self.cases) == 1:
             return [self.text, self.cases[0].text]
         return [self.text, *(f"Case {n}: {case.text}" for n, case in enumerate(self.cases, 1))]
+
+    def scene(self, board: Board, title: str = "", stars: Cells = (), empty: Cells = ()) -> Scene:
+        """The step on its board, after the `stars` and `empty` cells that earlier steps decided."""
+        fresh, links = self.stars + self.empty, self.links
+        return Scene(
+            board,
+            title,
+            self.paragraphs(),
+            (*stars, *self.stars),
+            (*empty, *self.empty),
+            lit=self.because,
+            shared=self.shared,
+            fresh=fresh,
+            wrong=links[-1].because if links and not links[-1].uses_total else (),
+            supposed_stars=tuple(c for link in links for c in link.stars if c not in self.stars),
+            supposed_empty=tuple(c for link in links for c in link.empty if c not in fresh),
+        )
 
     def to_json(self) -> dict[str, object]:
         rule = {"rule": int(self.rule), "title": self.rule.title}

@@ -17,8 +17,7 @@ from itertools import chain
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.board import Cell
-from backtrail.tentaizu.deduction.bounds import Bound, BoundKind
-from backtrail.tentaizu.deduction.position import Position
+from backtrail.tentaizu.deduction.position import Bound, BoundKind, Position
 
 Cover = tuple[Cell, ...]
 Choice = tuple[Cover, Cover | None]  # A region's least cover, and its least that decides a cell.

@@ -8,8 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from backtrail.core.words import cell_name, listed
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.bounds import Bound, BoundKind
-from backtrail.tentaizu.deduction.position import Fact, Position, stars_and_empty
+from backtrail.tentaizu.deduction.position import Bound, BoundKind, Fact, Position, stars_and_empty
 from backtrail.tentaizu.deduction.totals import coverage
 
 NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905

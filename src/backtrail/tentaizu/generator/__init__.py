@@ -7,8 +7,8 @@ gain     the stars that a swap adds; below zero, the stars that it takes away
 A second solution differs from the first by a swap, so a hint can go if no swap appears where it
 stood. That is a search of its neighbourhood, however large the board.
 
-    puzzles    makes puzzles until a `request` is met
+    puzzles    makes puzzles until a request is met
     draft      scatters the stars, and writes the hints
     dropping   drops hints while the solution stays the only one, or a grade's rules still find it
-    swaps      lists the swaps that `swap_search` finds, and adds up their gains
+    swaps      finds the swaps near a hint
 """

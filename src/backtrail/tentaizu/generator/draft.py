@@ -5,15 +5,15 @@ eight neighbours at the same `steps`. One wall cell serves the end of a row and 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 from random import Random
 from typing import NamedTuple
 
 from backtrail.core.budget import Budget
+from backtrail.core.words import plural
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.bounds import LocalRules
-from backtrail.tentaizu.deduction.position import Position
-from backtrail.tentaizu.generator.request import Request
+from backtrail.tentaizu.deduction.position import LocalRules, Position
 
 WALL, EMPTY, STAR, ZERO = b"\n.*0"  # A hint is its digit, so only hints are ZERO or more.
 
@@ -22,6 +22,36 @@ MANY_HINTS = 300  # Enough to deserve a progress bar of their own.
 
 RESCATTERED_CELLS = 2000  # A small board is first scattered afresh, which keeps its stars random.
 CELLS_PER_MOVE = 12  # One move often mends a whole patch.
+
+
+@dataclass(frozen=True)
+class Request:
+    """A kind of puzzle. `total` is `stars`, or None if the puzzle keeps their number to itself."""
+
+    height: int
+    width: int
+    stars: int
+    total: int | None
+    grade: str | None
+    symmetry: str | None = None
+
+    def __str__(self) -> str:
+        total = "no total" if self.total is None else plural(self.total, "star")
+        symmetry = self.symmetry and f"{self.symmetry} symmetry"
+        return ", ".join(filter(None, [f"{self.height}×{self.width}", total, self.grade, symmetry]))
+
+    @property
+    def cells(self) -> int:
+        return self.height * self.width
+
+    @property
+    def by_local_rules(self) -> bool:
+        """Whether rules 1 and 2 must be enough, so that no search is needed."""
+        return self.grade in ("easy", "medium")
+
+    @property
+    def may_use_total(self) -> bool:
+        return self.total is not None and not self.by_local_rules
 
 
 class Swap(NamedTuple):

@@ -6,18 +6,17 @@ first as if there were no total, and then those that the total may replace get a
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Set
 from functools import cache
 from itertools import islice
 
 from backtrail.core.budget import Budget
 from backtrail.tentaizu.analysis import analyze
 from backtrail.tentaizu.board import Board, Cell
-from backtrail.tentaizu.deduction.bounds import Bound, BoundKind, LocalRules
-from backtrail.tentaizu.deduction.grading import finish_by_total
-from backtrail.tentaizu.deduction.position import Position
-from backtrail.tentaizu.generator.draft import Draft, with_progress
-from backtrail.tentaizu.generator.swaps import AllowedSwaps, Swaps
+from backtrail.tentaizu.deduction.deducer import finish_by_total
+from backtrail.tentaizu.deduction.position import Bound, BoundKind, LocalRules, Position
+from backtrail.tentaizu.generator.draft import Draft, Swap, with_progress
+from backtrail.tentaizu.generator.swaps import Swaps
 
 LARGE_BOARD = 400  # Cells.
 MAX_SWAPS = 1000  # From one hint.
@@ -38,48 +37,89 @@ def drop_with_total(
 
     So far no swap may stand, but an isolated star's. `approve` has the last word on each hint.
     """
-    if swaps.draft.size > LARGE_BOARD:
+    draft, budget = swaps.draft, swaps.budget
+    if draft.size > LARGE_BOARD:
         hints = rare_kind_first(swaps, hints)
-    check = UniquenessCheck(swaps, approve)
+    allowed, has_every_swap = AllowedSwaps(budget), True
+    allowed.admit(draft.swap([star]) for star in draft.isolated_stars())
     while hints:
-        check.refused = []
-        for hint in with_progress(hints, STAGE, swaps.budget):
-            swaps.draft.drop(hint)
-            if not check.allows_dropping(hint):
-                swaps.draft.restore(hint)
+        refused = []
+        for hint in with_progress(hints, STAGE, budget):
+            draft.drop(hint)
+            found, size_before = swaps.at(hint), len(allowed)
+            if allowed.admit(islice(found, MAX_SWAPS)):
+                # Now and then swaps are too many to list. Those listed can refute, but not prove.
+                is_proved = has_every_swap and next(found, None) is None
+                if is_proved or _is_unique(draft, budget):
+                    if approve(hint):
+                        has_every_swap = is_proved
+                        continue
+                    refused.append(hint)
+            allowed.cut_to(size_before)
+            draft.restore(hint)
         # Rule 3 gives up on a long search, so after other hints have gone it may change its mind.
-        hints = [] if check.refused == hints else check.refused
-    return len(check.allowed) > 0
+        hints = [] if refused == hints else refused
+    return len(allowed) > 0
 
 
-class UniquenessCheck:
-    """Knows whether a draft with its total still has one solution, as hints are dropped."""
+def _is_unique(draft: Draft, budget: Budget) -> bool:
+    return analyze(draft.board(len(draft.stars)), budget=budget).status == "unique"
 
-    def __init__(self, swaps: Swaps, approve: Callable[[int], bool]) -> None:
-        self.swaps, self.approve = swaps, approve
-        self.refused: list[int] = []  # The hints that only `approve` has kept.
-        self.allowed = AllowedSwaps(swaps.budget)
-        self.allowed.admit(swaps.draft.swap([star]) for star in swaps.draft.isolated_stars())
-        self.has_every_swap = True
 
-    def allows_dropping(self, hint: int) -> bool:
-        """Judge the hint that was just dropped. If it may stay away, its swaps are entered."""
-        found, size_before = self.swaps.at(hint), len(self.allowed)
-        if not self.allowed.admit(islice(found, MAX_SWAPS)):
-            return False
-        has_every_swap = self.has_every_swap and next(found, None) is None
-        if has_every_swap or self.solver_finds_one():
-            if self.approve(hint):
-                self.has_every_swap = has_every_swap
-                return True
-            self.refused.append(hint)
-        self.allowed.cut_to(size_before)
+class AllowedSwaps:
+    """The swaps that the hints allow and only the total forbids.
+
+    Any other solution of the hints differs from ours by swaps that share no cell. So with a total,
+    ours is the only solution for as long as no such swaps have gains that add up to nought.
+
+    >>> allowed = AllowedSwaps(Budget())
+    >>> allowed.admit([Swap(frozenset({1}), gain=1), Swap(frozenset({2}), gain=1)])
+    True
+    >>> allowed.admit([Swap(frozenset({3, 4}), gain=-2)])
+    False
+    """
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.known: dict[Swap, None] = {}  # A set that keeps its order.
+        self.rises: list[Swap] = []
+        self.falls: list[Swap] = []
+
+    def __len__(self) -> int:
+        return len(self.known)
+
+    def admit(self, swaps: Iterable[Swap]) -> bool:
+        """Enter all these swaps, or none if they would make a second solution."""
+        size_before = len(self.known)
+        for swap in swaps:
+            if swap in self.known:
+                continue
+            if self.can_cancel(swap.cells, swap.gain):
+                self.cut_to(size_before)
+                return False
+            self.known[swap] = None
+            (self.rises if swap.gain > 0 else self.falls).append(swap)
+        return True
+
+    def cut_to(self, size: int) -> None:
+        """Strike out the latest swaps."""
+        while len(self.known) > size:
+            swap, _ = self.known.popitem()
+            (self.rises if swap.gain > 0 else self.falls).pop()
+
+    def can_cancel(self, flipped: frozenset[int], gain: int, rise: int = 0, fall: int = 0) -> bool:
+        """Whether more swaps, from these places in the two lists on, bring the gain to nought."""
+        if gain == 0:
+            return True
+        self.budget.check()
+        swaps, first = (self.rises, rise) if gain < 0 else (self.falls, fall)
+        for index in range(first, len(swaps)):
+            swap = swaps[index]
+            if flipped.isdisjoint(swap.cells):
+                onward = (index + 1, fall) if gain < 0 else (rise, index + 1)
+                if self.can_cancel(flipped | swap.cells, gain + swap.gain, *onward):
+                    return True
         return False
-
-    def solver_finds_one(self) -> bool:
-        """Now and then swaps are too many to list. Those listed can then refute, but not prove."""
-        draft = self.swaps.draft
-        return analyze(draft.board(len(draft.stars)), budget=self.swaps.budget).status == "unique"
 
 
 def rare_kind_first(swaps: Swaps, hints: list[int]) -> list[int]:
@@ -113,7 +153,7 @@ def drop_hints_at_grade(draft: Draft, grade: str, budget: Budget) -> None:
     for hint in with_progress(draft.hints, "Dropping hints", budget):
         draft.drop(hint)
         # The compiled search finds a swap sooner than the rules get stuck.
-        swap = next(swaps.at(hint), None) if swaps and swaps.kernels.numpy else None
+        swap = next(swaps.at(hint), None) if swaps and swaps.numpy else None
         if swap or not rules_do_without(hint, use_total=False):
             draft.restore(hint)
             if not swap or swap.gain:

@@ -1,21 +1,21 @@
 """Making puzzles until a request is met, or until it is plain that it cannot be."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
 from backtrail.core.budget import Budget, as_budget
-from backtrail.core.checks import check_seed
+from backtrail.core.checks import at_least, check_seed
 from backtrail.core.errors import InputError
-from backtrail.core.words import plural
+from backtrail.core.words import listed, plural, quoted
 from backtrail.tentaizu.analysis import tuned_small_boards
-from backtrail.tentaizu.board import BLANK, STAR, Board, Cell, Total
-from backtrail.tentaizu.deduction.grading import Rating, grade_beyond_hints, grade_by_hints, rate
+from backtrail.tentaizu.board import BLANK, MAX_SIDE, STAR, Board, Cell, Total, checked_total
+from backtrail.tentaizu.deduction.deducer import Rating, grade_beyond_hints, grade_by_hints, rate
 from backtrail.tentaizu.deduction.position import Position
+from backtrail.tentaizu.deduction.steps import GRADES
 from backtrail.tentaizu.formats.notations import to_address
-from backtrail.tentaizu.generator.draft import scatter, scatter_symmetric
+from backtrail.tentaizu.generator.draft import Request, scatter, scatter_symmetric
 from backtrail.tentaizu.generator.dropping import drop_hints, drop_hints_at_grade
-from backtrail.tentaizu.generator.request import Grades, Request, checked_order
 from backtrail.tentaizu.generator.swaps import tuned_search
 
 # Giving up is measured in work, not time, so that a seed has the same outcome on every machine.
@@ -23,6 +23,11 @@ MAX_CELLS_TRIED = 60_000
 MAX_TRIES = 3000
 MIN_TRIES = 10
 STRICT_TRIES = 60  # After these, a puzzle that only just has its grade will do.
+
+CELLS_PER_STAR = 5
+SYMMETRIES = ("turn", "mirror")  # By half a turn, and from left to right.
+
+Grades = str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -208,3 +213,82 @@ def _why_no_more(request: Request, made: int, tries: int) -> str:
         f"Found no such puzzle ({request}): {tries:,} tries gave none, so there may be none. "
         "Ask for a larger board, another number of stars or another grade."
     )
+
+
+def checked_order(
+    count: int, rows: int, columns: int, total: Total, grade: Grades, symmetry: str | None
+) -> dict[Request, int]:
+    """How many puzzles to make of each kind, easiest first. The grades share `count` evenly."""
+    count = at_least(0, count, "The number of puzzles")
+    named = grade if isinstance(grade, list | tuple) else [grade]
+    checked = {checked_request(rows, columns, total, name, symmetry) for name in named or [None]}
+    requests = sorted(checked, key=lambda request: (None, *GRADES).index(request.grade))
+    if 0 < count < len(requests):
+        raise InputError(
+            f"{len(requests)} grades take at least {len(requests)} puzzles. Ask for more.",
+            option="count",
+        )
+    each, more = divmod(count, len(requests))
+    return {request: each + (place < more) for place, request in enumerate(requests)}
+
+
+def checked_request(
+    rows: int, columns: int, total: Total, grade: object, symmetry: object = None
+) -> Request:
+    height, width = _side(rows, "rows"), _side(columns, "columns")
+    choices = _choice(grade, GRADES, "grade"), _choice(symmetry, SYMMETRIES, "symmetry")
+    usual = max(round(height * width / CELLS_PER_STAR), min(1, height * width - 1))
+    stated = usual if total is ... else checked_total(total)
+    request = Request(height, width, usual if stated is None else stated, stated, *choices)
+    _refuse_the_impossible(request)
+    return request
+
+
+def most_stars_seen(height: int, width: int) -> int:
+    """The most stars that can all touch a hint: each 3×3 block needs one.
+
+    >>> most_stars_seen(7, 7)
+    40
+    """
+    return height * width - len(range(0, height, 3)) * len(range(0, width, 3))
+
+
+def _choice(value: object, names: Sequence[str], noun: str) -> str | None:
+    if value is None or (isinstance(value, str) and value in names):
+        return value
+    raise InputError(f"There is no {noun} {quoted(str(value))}. Choose {listed(names, 'or')}.")
+
+
+def _side(value: int, lines: str) -> int:
+    side = at_least(1, value, f"The number of {lines}")
+    if side > MAX_SIDE:
+        raise InputError(
+            f"The board is over the limit of {MAX_SIDE}×{MAX_SIDE}. Ask for fewer {lines}."
+        )
+    return side
+
+
+def _refuse_the_impossible(request: Request) -> None:
+    cells, stars, grade = request.cells, request.stars, request.grade
+    size = f"{request.height}×{request.width}"
+    if stars > cells:
+        raise InputError(
+            f"Too many stars: {size} has room for {cells:,}, not {stars:,}. "
+            "Ask for fewer stars or a larger board."
+        )
+    if grade == "hard" and request.total is None:
+        raise InputError(
+            "A hard puzzle is one that is solved with the total, so it must have one. "
+            "Give a number of stars, or choose another grade."
+        )
+    most = most_stars_seen(request.height, request.width)
+    if not request.may_use_total and stars > most:
+        raise InputError(
+            f"Too many stars: at grade {grade} every star touches a hint, so "
+            f"{size} has room for {most:,}, not {stars:,}. Ask for fewer stars or another grade."
+        )
+    if grade not in (None, "easy") and stars in (0, cells):
+        raise InputError(
+            f"There is no such puzzle ({request}): easier rules always solve it. "
+            "Ask for another number of stars or another grade."
+        )
