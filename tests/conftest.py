@@ -43,7 +43,7 @@ def use_tier(monkeypatch):
     return choose
 
 
-@pytest.fixture(params=["readable", "tuned"])
+@pytest.fixture(params=["readable", pytest.param("tuned", marks=pytest.mark.slow)])
 def each_tier(request, use_tier):
     """Run a test twice, once on each tier."""
     use_tier(request.param)

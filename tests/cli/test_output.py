@@ -27,6 +27,7 @@ def run_unread(*words):
         ("tentaizu", "solve", CLASSIC, "--json"),
     ],
 )
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_command_quietly(words):
     assert run_unread(*words) == (0, b"")
 
@@ -39,6 +40,7 @@ def test_a_closed_pipe_ends_the_command_quietly(words):
         ("queens", "search", 4, "--algorithm", "backtracking", "--steps", "--json"),
     ],
 )
+@pytest.mark.slow
 def test_a_closed_pipe_does_not_cost_the_file(words, tmp_path):
     picture = tmp_path / "picture.svg"
     assert run_unread(*words, "-o", picture) == (0, b"")
@@ -47,6 +49,7 @@ def test_a_closed_pipe_does_not_cost_the_file(words, tmp_path):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full disk to print to")
 @pytest.mark.parametrize("more", [(), ("--help",), ("-o", "picture.svg")])
+@pytest.mark.slow
 def test_a_full_disk_is_one_line_and_no_answer(more, tmp_path):
     with Path("/dev/full").open("wb") as full:
         command = [sys.executable, "-m", "backtrail", "tentaizu", "solve", CLASSIC, *more]

@@ -12,6 +12,7 @@ from backtrail import Budget, LimitReached
 from backtrail.core import sat
 
 
+@pytest.mark.slow
 def test_an_answer_that_takes_many_slices_is_still_found():
     with Cadical195(bootstrap_with=PHP(8).clauses) as solver:
         assert sat.solve(solver, Budget()) is False
@@ -48,6 +49,7 @@ for _ in range(2):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+@pytest.mark.slow
 def test_ctrl_c_works_more_than_once():
     command = [sys.executable, "-c", CTRL_C_TWICE]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

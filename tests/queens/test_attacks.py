@@ -1,4 +1,5 @@
 import itertools
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backtrail import InputError, queens
-from backtrail.queens import large_boards
+from backtrail.queens import attacks
 from backtrail.queens.attacks import (
     MAX_PAIRS_REPORTED,
     VECTORISED_FROM,
@@ -34,8 +35,10 @@ def test_the_course_counts(state, pairs):
 @given(boards)
 def test_both_tiers_find_the_pairs_of_brute_force(rows):
     expected, array = brute.pairs(rows), row_array(rows)
-    assert list(attacking_columns(rows)) == list(large_boards.attacking_columns(array)) == expected
-    assert queens.attacking_pairs(rows) == large_boards.attacking_pairs(array) == len(expected)
+    for board, vectorised_from in ((rows, VECTORISED_FROM), (array, 0)):
+        with patch.object(attacks, "VECTORISED_FROM", vectorised_from):
+            assert list(attacking_columns(board)) == expected
+            assert queens.attacking_pairs(board) == len(expected)
 
 
 @given(
@@ -52,10 +55,11 @@ def test_both_tiers_read_a_state_alike(text):
 
 
 def test_chunks_lose_no_pair(monkeypatch):
-    monkeypatch.setattr(large_boards, "CHUNK", 7)
+    monkeypatch.setattr(attacks, "CHUNK", 7)
+    monkeypatch.setattr(attacks, "VECTORISED_FROM", 0)
     rows = np.random.default_rng(0).integers(60, size=60, dtype=np.int32)
-    assert list(large_boards.attacking_columns(rows)) == brute.pairs(rows)
-    assert large_boards.attacking_pairs(rows) == len(brute.pairs(rows))
+    assert list(attacks.attacking_columns(rows)) == brute.pairs(rows)
+    assert attacks.attacking_pairs(rows) == len(brute.pairs(rows))
 
 
 @pytest.mark.slow

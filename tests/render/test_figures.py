@@ -51,6 +51,7 @@ def test_showing_without_a_screen_leaves_a_figure_that_can_be_saved():
         "course trace tentaizu",
     ],
 )
+@pytest.mark.slow
 def test_a_users_settings_neither_leak_in_nor_change(command, cli, tmp_path):
     def pages():
         assert cli(*command.split(), "-o", tmp_path / "out.pdf").exit_code in (0, 1)

@@ -34,6 +34,7 @@ def test_the_text():
 
 @pytest.mark.parametrize("reach", [1, 3, 40, 3000])
 @pytest.mark.parametrize("most", [1, 20, 200])
+@pytest.mark.slow
 def test_folding_counts_every_node_and_keeps_the_answer(reach, most):
     tree = random_tree(3000, reach)
     nodes = [node for _, node in tree.folded(most).root.walk()]
@@ -56,6 +57,7 @@ def test_nodes_never_overlap_or_cross():
 
 
 @pytest.mark.parametrize("label", ["$x", "a very long label, " * 4])
+@pytest.mark.slow
 def test_every_text_lies_in_a_box_of_its_own(label):
     figure = boxes_figure(random_tree(25, 25, label))
     figure.canvas.draw()
@@ -67,6 +69,7 @@ def test_every_text_lies_in_a_box_of_its_own(label):
     assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
 
 
+@pytest.mark.slow
 def test_an_animation_has_a_frame_for_each_call_and_return(tmp_path):
     save_tree(random_tree(3, 2), tmp_path / "stack.gif")
     with Image.open(tmp_path / "stack.gif") as gif:

@@ -2,15 +2,15 @@
 
 import sys
 import threading
-import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from backtrail.core.budget import Budget, Progress, continued
-from backtrail.core.words import in_time_unit, plural
 
 QUIET_SECONDS = 0.6
 REFRESH_SECONDS = 0.1
+PACE_SECONDS = 3600  # The time left is judged by this much of the past.
 
 
 @contextmanager
@@ -23,65 +23,38 @@ def working(stage: str, limit: float | Budget | None = None) -> Iterator[Budget]
     if not sys.stderr.isatty():
         yield continued(budget, None)
         return
-    bar = _Bar(stage)
-    bar.start()
+    reports, finished = deque([Progress(stage)], maxlen=1), threading.Event()
+    (bar := threading.Thread(target=_show, args=(reports, finished), daemon=True)).start()
     try:
-        yield continued(budget, bar.update)
+        yield continued(budget, reports.append)
     finally:
-        bar.finished.set()
+        finished.set()
         bar.join()
 
 
-def time_left(first: Progress, latest: Progress, elapsed: float) -> str:
-    """An estimate from the pace between two reports, or nothing if there is no pace yet.
+def _show(reports: deque[Progress], finished: threading.Event) -> None:
+    """Draw the latest report. Quick work ends before the bar appears or Rich is imported."""
+    if finished.wait(QUIET_SECONDS):
+        return
+    from rich import console, progress
 
-    >>> time_left(Progress("", 10, 100), Progress("", 20, 100), 30)
-    '4 minutes left'
-    """
-    if latest.total is None or latest.done <= first.done:
-        return ""
-    seconds = elapsed * (latest.total - latest.done) / (latest.done - first.done)
-    amount, unit = in_time_unit(seconds)
-    return f"{plural(round(amount), unit)} left"
-
-
-class _Bar(threading.Thread):
-    """Draws the latest progress. Quick work ends before the bar appears or Rich is imported."""
-
-    def __init__(self, stage: str) -> None:
-        super().__init__(daemon=True)
-        self.latest = Progress(stage)
-        self.finished = threading.Event()
-
-    def update(self, progress: Progress) -> None:
-        self.latest = progress
-
-    def run(self) -> None:
-        if self.finished.wait(QUIET_SECONDS):
-            return
-        from rich import console, progress
-
-        display = progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TextColumn("{task.fields[left]}"),
-            console=console.Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
-        with display:
-            while not self.finished.is_set():
-                first = self.latest
-                started = time.monotonic()
-                task = display.add_task(
-                    first.stage, total=first.total, completed=int(first.done), left=""
-                )
-                while not self.finished.wait(REFRESH_SECONDS):
-                    latest = self.latest
-                    if (latest.stage, latest.total) != (first.stage, first.total):
-                        break  # A new stage starts its own estimate of the time left.
-                    left = time_left(first, latest, time.monotonic() - started)
-                    display.update(task, completed=latest.done, left=left)
-                display.remove_task(task)
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        speed_estimate_period=PACE_SECONDS,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as display:
+        while not finished.is_set():  # Each stage starts its own estimate of the time left.
+            first = latest = reports[0]
+            task = display.add_task(first.stage, total=first.total, completed=int(first.done))
+            while (latest.stage, latest.total) == (first.stage, first.total):
+                display.update(task, completed=latest.done)
+                if finished.wait(REFRESH_SECONDS):
+                    return
+                latest = reports[0]
+            display.remove_task(task)

@@ -7,6 +7,7 @@ from .attacks import attacking_pairs as attacking_pairs
 from .attacks import best_moves as best_moves
 from .attacks import move_table as move_table
 from .attacks import name_pair as name_pair
+from .board import RowArray as RowArray
 from .board import Square as Square
 from .board import format_state as format_state
 from .board import parse_state as parse_state
@@ -28,7 +29,6 @@ from .formats.placements import read_rows as read_rows
 from .formats.placements import write_rows as write_rows
 from .formats.positions import parse_positions as parse_positions
 from .formats.positions import parse_squares as parse_squares
-from .large_boards import RowArray as RowArray
 from .placement import place as place
 from .problem import Diagram as Diagram
 from .problem import NQueens as NQueens

@@ -14,10 +14,12 @@ from itertools import islice
 from typing import Any
 
 from backtrail.core.words import cell_name
-from backtrail.queens.board import Rows, Square, format_state, length, row_array, row_list
+from backtrail.queens.board import RowArray, Rows, Square, format_state, length, row_array, row_list
 from backtrail.queens.limits import MAX_TABULATED, check_size
 
 VECTORISED_FROM = 20_000
+CHUNK = 2**18  # Columns at a time, which keeps memory low and lets Ctrl-C through.
+SLOPES = (0, 1, -1)  # Of a row, a rising diagonal and a falling one.
 MAX_PAIRS_REPORTED = 1000
 MAX_STATE_REPORTED = 1000
 
@@ -39,9 +41,8 @@ def attacking_pairs(rows: Rows) -> int:
     (5, 0)
     """
     if length(rows) >= VECTORISED_FROM:
-        from backtrail.queens import large_boards
-
-        return large_boards.attacking_pairs(row_array(rows))
+        board = row_array(rows)
+        return sum(_pairs_along(board, slope) for slope in SLOPES)
     return _pairs_on(_queens_by_line(row_list(rows)))
 
 
@@ -52,9 +53,7 @@ def attacking_columns(rows: Rows) -> Iterator[tuple[int, int]]:
     [(1, 2), (1, 3), (2, 3), (2, 4), (3, 4)]
     """
     if length(rows) >= VECTORISED_FROM:
-        from backtrail.queens import large_boards
-
-        yield from large_boards.attacking_columns(row_array(rows))
+        yield from _attacking_columns_in_chunks(row_array(rows))
         return
     board = row_list(rows)
     columns_on: defaultdict[Line, list[int]] = defaultdict(list)
@@ -185,3 +184,48 @@ def _queens_by_line(board: list[int]) -> Counter[Line]:
 
 def _pairs_on(queens_on: Counter[Line]) -> int:
     return sum(queens * (queens - 1) // 2 for queens in queens_on.values())
+
+
+def _pairs_along(rows: RowArray, slope: int) -> int:
+    """The sum of k(k − 1)/2 over the lines of one slope. It is at most N²/2, which fits 64 bits."""
+    import numpy as np
+
+    queens = _queens_along(rows, slope)
+    return (int(np.einsum("i,i", queens, queens, dtype=np.int64)) - len(rows)) // 2
+
+
+def _attacking_columns_in_chunks(rows: RowArray) -> Iterator[tuple[int, int]]:
+    """For millions of queens, and meant for looking at the first few pairs."""
+    import numpy as np
+
+    attacked = np.zeros(len(rows), dtype=bool)
+    for slope in SLOPES:
+        crowded = _queens_along(rows, slope) > 1
+        for columns, lines in _lines(rows, slope):
+            attacked[columns] |= crowded[lines]
+    columns = np.arange(len(rows), dtype=np.int32)[attacked]
+    rows = rows[attacked]
+    for first, (row, column) in enumerate(zip(rows, columns, strict=True)):
+        for start in range(first + 1, len(rows), CHUNK):
+            rises, others = abs(rows[start : start + CHUNK] - row), columns[start : start + CHUNK]
+            for other in others[(rises == 0) | (rises == others - column)]:
+                yield int(column), int(other)
+
+
+def _queens_along(rows: RowArray, slope: int) -> Any:
+    import numpy as np
+
+    queens = np.zeros(2 * len(rows), dtype=np.int32)
+    for _, lines in _lines(rows, slope):
+        np.add.at(queens, lines, np.int32(1))
+    return queens
+
+
+def _lines(rows: RowArray, slope: int) -> Iterator[tuple[Any, Any]]:
+    """Chunks of columns, each with the numbers of its queens' lines of this slope."""
+    import numpy as np
+
+    n = len(rows)
+    for start in range(0, n, CHUNK):
+        columns = np.arange(start, min(start + CHUNK, n))
+        yield columns, rows[start : start + CHUNK] - slope * columns + (n if slope == 1 else 0)

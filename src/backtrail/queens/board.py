@@ -25,6 +25,7 @@ SEPARATED_FROM = 10
 MAX_DIGITS = 20  # Of one row.
 
 Square: TypeAlias = tuple[int, int]
+RowArray: TypeAlias = "NDArray[np.int32]"
 Rows: TypeAlias = "str | Sequence[int] | NDArray[np.integer[Any]]"  # Whatever a caller may give.
 
 
@@ -113,7 +114,7 @@ def row_list(rows: Rows) -> list[int]:
     return checked
 
 
-def row_array(rows: Rows) -> "NDArray[np.int32]":
+def row_array(rows: Rows) -> RowArray:
     """What `row_list` gives, as an array. It is quick for millions of queens."""
     import numpy as np
 

@@ -20,7 +20,7 @@ from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import check_seed
 from backtrail.core.jit import inline, kernel
 from backtrail.core.tiers import TunedTier
-from backtrail.queens.large_boards import RowArray
+from backtrail.queens.board import RowArray
 from backtrail.queens.limits import MAX_PLACED, check_size
 
 BATCH = 8192  # Enough to hide the cost of a NumPy call, and little enough to stay in the cache.
@@ -39,7 +39,7 @@ Array = NDArray[Any]
 
 def place(
     n: int, seed: int | None = None, *, closed_form: bool = False, budget: Budget | None = None
-) -> RowArray | None:
+) -> "RowArray | None":
     """A random solution, as each column's zero-based row. None for N=2 and 3, which have none.
 
     `closed_form` gives instead the one solution that a formula writes down.

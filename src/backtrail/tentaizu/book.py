@@ -39,10 +39,8 @@ class Book:
             raise InputError("A book is made from a list of boards, such as `parse` returns.")
         puzzles = list(islice(boards, MAX_PUZZLES + 1))
         self.check_size(len(puzzles))
-        entries, quiet = [], continued(Allowance(budget, math.inf), on_progress=None)
-        for number, puzzle in enumerate(puzzles, 1):
-            budget.report("Grading", number - 1, len(puzzles))
-            entries.append(_entry(number, puzzle, quiet))
+        quiet = continued(Allowance(budget, math.inf), on_progress=None)
+        entries = [_entry(*each, quiet) for each in enumerate(budget.track("Grading", puzzles), 1)]
         if graded:
             entries.sort(key=lambda entry: (entry.difficulty is None, entry.difficulty or 0))
         self.graded = graded

@@ -11,6 +11,7 @@ def test_the_chart_plots_every_step():
     assert list(line.get_ydata()) == [step.pairs for step in result.trail(with_start=True)]
 
 
+@pytest.mark.slow
 def test_a_thinned_curve_keeps_its_extremes():
     result = search(3, "annealing", seed=1)
     steps = list(result.trail(with_start=True))

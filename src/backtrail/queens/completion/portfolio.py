@@ -17,10 +17,9 @@ from backtrail.core import sat
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.jit import kernel
 from backtrail.core.tiers import TunedTier
-from backtrail.queens.board import Square
+from backtrail.queens.board import RowArray, Square
 from backtrail.queens.completion import exact_cover, tabu_search
 from backtrail.queens.completion.position import Numbers, OpenBoard, Position
-from backtrail.queens.large_boards import RowArray
 
 MAX_TURN = 2**24  # In steps times missing queens: some hundredths of a second, compiled.
 TABU_IN_FULL_FROM = 200  # With fewer missing queens, tabu search takes fewer steps in proportion.
@@ -50,7 +49,7 @@ def complete(
     blocked: Iterable[Square] = (),
     *,
     budget: Budget | None = None,
-) -> RowArray | None:
+) -> "RowArray | None":
     """A solution with queens on the `placed` squares and none on the `blocked`, or None.
 
     Squares are zero-based (row, column), and a solution is each column's zero-based row. None is

@@ -21,8 +21,7 @@ from backtrail.core.checks import whole_number
 from backtrail.core.errors import InputError
 from backtrail.core.words import cell_name
 from backtrail.queens.attacks import attack_links, name_pair
-from backtrail.queens.board import Square
-from backtrail.queens.large_boards import RowArray
+from backtrail.queens.board import RowArray, Square
 from backtrail.queens.limits import MAX_COMPLETED, check_size
 
 MAX_PAIRS_NAMED = 10

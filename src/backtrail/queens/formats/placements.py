@@ -22,7 +22,7 @@ from backtrail.io import PathLike, signs
 from backtrail.io import text as files
 from backtrail.io.signs import Symbols
 from backtrail.io.writing import atomic_write, output_format
-from backtrail.queens.board import Rows, row_array
+from backtrail.queens.board import RowArray, Rows, row_array
 from backtrail.queens.formats.drawings import (
     MAX_DRAWN,
     SYMBOLS,
@@ -31,7 +31,6 @@ from backtrail.queens.formats.drawings import (
     skipped_lines,
 )
 from backtrail.queens.formats.positions import json_records, parse_named
-from backtrail.queens.large_boards import RowArray
 from backtrail.queens.limits import MAX_PLACED, check_size
 
 FORMATS = ("txt", "csv", "npy")

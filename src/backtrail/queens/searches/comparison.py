@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import MISSING, asdict, dataclass, fields
 from random import Random
@@ -153,10 +153,7 @@ def compare(
 
 
 def _summarise(plans: Iterable[Plan], runs: int, seed: int, budget: Budget) -> Summary:
-    steps_solved: list[int] = []
-    steps_stuck: list[int] = []
-    expanded: list[int] = []
-    frontiers: list[int] = []
+    figures: dict[str, list[int]] = defaultdict(list)
     endings: Counter[Ending] = Counter()
     seconds, first_fault = 0.0, None
     for plan in plans:
@@ -164,36 +161,32 @@ def _summarise(plans: Iterable[Plan], runs: int, seed: int, budget: Budget) -> S
         result = SearchResult.of(Run(plan, budget).finish(reports=False))
         seconds += time.perf_counter() - started
         endings[result.status] += 1
-        (steps_solved if result.solved else steps_stuck).append(result.steps)
-        if result.expanded is not None and result.largest_frontier is not None:
-            expanded.append(result.expanded)
-            frontiers.append(result.largest_frontier)
+        figures["solved" if result.solved else "stuck"].append(result.steps)
+        for name in ("expanded", "largest_frontier") if plan.algorithm.has_frontier else ():
+            figures[name].append(result[name])
         if result.status in (Ending.ILLEGAL_MOVE, Ending.FALSE_CLAIM) and not first_fault:
             first_fault = f"From {result.start}, with seed {result.seed}. {result.text}"
 
-    solved = len(steps_solved) * runs // endings.total()
+    solved = endings[Ending.SOLVED] * runs // endings.total()
+    means = {name: fmean(numbers) for name, numbers in figures.items()}
     return Summary(
         result.algorithm,
         runs,
         solved,
         solved / runs,
         *wilson_interval(solved, runs),
-        mean_steps_solved=_mean(steps_solved),
-        mean_steps_stuck=_mean(steps_stuck),
+        mean_steps_solved=means.get("solved"),
+        mean_steps_stuck=means.get("stuck"),
         mean_seconds=seconds / endings.total(),
         n=result.n,
         seed=seed,
-        mean_expanded=_mean(expanded),
-        mean_largest_frontier=_mean(frontiers),
+        mean_expanded=means.get("expanded"),
+        mean_largest_frontier=means.get("largest_frontier"),
         heuristic=result.heuristic,
         illegal_moves=endings[Ending.ILLEGAL_MOVE] if plan.runs_users_code else None,
         false_claims=endings[Ending.FALSE_CLAIM] if plan.runs_users_code else None,
         first_fault=first_fault,
     )
-
-
-def _mean(numbers: list[int]) -> float | None:
-    return fmean(numbers) if numbers else None
 
 
 def _setting(name: str, value: float) -> str:

@@ -18,8 +18,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from backtrail.queens.attacks import attack_links, best_moves, move_table
-from backtrail.queens.board import Square
-from backtrail.queens.large_boards import RowArray
+from backtrail.queens.board import RowArray, Square
 from backtrail.queens.problem import Diagram
 from backtrail.render import figures
 from backtrail.render.figures import BLUE, GOLD, INK, LINE, MUTED, PALE_BLUE, PALE_GOLD, PAPER, RED

@@ -21,18 +21,7 @@ from backtrail.render.page import (
 )
 from backtrail.render.shapes import Spot, lettering
 from backtrail.render.tentaizu.boards import scene_stamps
-from backtrail.tentaizu import (
-    EMPTY,
-    GRADES,
-    HOLE,
-    STAR,
-    Board,
-    Book,
-    Entry,
-    Scene,
-    analyze,
-    explain,
-)
+from backtrail.tentaizu import EMPTY, GRADES, HOLE, STAR, Board, Book, Entry, Scene, explain, solve
 
 ANSWERS = ("back", "none", "only")
 
@@ -122,17 +111,20 @@ def book_pdf(
         _draw_contents(contents, [TECHNIQUES_PAGE, *headings], book.entries)
         _draw_techniques(_next_page(document, TECHNIQUES_PAGE, title))
     elif sections:
-        answers_from = key.heading.page if key.leaves else None
-        _draw_cover(document.new_page(bound=True), title, book.entries, answers_from)
+        cover = document.new_page(bound=True)
+        fact = f"answers from page {key.heading.page}" if key.leaves else ""
+        _title(cover, title, book.entries, 0.225 * cover.height, fact)
+        _rules(cover, book.entries, 0.41 * cover.height)
     for section in (*sections, key):
         for entries, count in section.leaves:
             budget.report("Laying out", document.pages, key.end - 1)
             page = _next_page(document, section.heading, title)
-            for entry, slot in zip(
-                entries, page.body.divide(*LAYOUTS[count], GUTTER), strict=False
-            ):
+            slots = page.body.divide(*LAYOUTS[count], GUTTER)
+            for entry, slot in zip(entries, slots, strict=False):
                 if section is key:
-                    _draw_answer(page, entry, slot)
+                    caption = plural(len(entry.stars), "star") if entry.grade else "one of several"
+                    box = _captioned(page, entry, slot, caption)
+                    _print_board(page, box, Scene(entry.board, stars=entry.stars))
                 else:
                     _draw_puzzle(page, entry, slot, answer_pages.get(entry.number))
     return document.finish()
@@ -152,12 +144,11 @@ def _sections(book: Book, body: Area, per_page: int | None) -> Iterator[Section]
     def name_of(entry: Entry) -> str:
         return (entry.grade or "several solutions").capitalize() if book.graded else "Puzzles"
 
+    counts = [int(per_page)] if per_page else [6, 4, 2, 1]
     first_page = TECHNIQUES_PAGE.page + 1 if book.graded else 2
     for name, group in groupby(book.entries, name_of):
         entries = list(group)
-        leaves = list(
-            _leaves(entries, body, PENCIL_CELL, [int(per_page)] if per_page else [6, 4, 2, 1])
-        )
+        leaves = list(_leaves(entries, body, PENCIL_CELL, counts))
         yield Section(Heading(name, first_page, _span(entries)), leaves)
         first_page += len(leaves)
 
@@ -208,12 +199,6 @@ def _draw_puzzle(page: Page, entry: Entry, slot: Area, answer_page: int | None) 
     _print_board(page, _captioned(page, entry, slot, caption, " · ".join(notes)), Scene(board))
 
 
-def _draw_answer(page: Page, entry: Entry, slot: Area) -> None:
-    caption = plural(len(entry.stars), "star") if entry.grade else "one of several"
-    box = _captioned(page, entry, slot, caption)
-    _print_board(page, box, Scene(entry.board, stars=entry.stars))
-
-
 def _cell_size(board: Board, slot: Area) -> float:
     room = slot.height - CAPTION - FOOT
     return min(MAX_CELL, slot.width / board.width, room / board.height)
@@ -260,13 +245,6 @@ TECHNIQUES = {
 
 def _print_board(page: Page, box: Area, scene: Scene) -> None:
     page.board(box, scene.board.height, scene.board.width, scene_stamps(scene))
-
-
-def _draw_cover(page: Page, title: str, entries: Sequence[Entry], answers_from: int | None) -> None:
-    """The one page before a plain run of puzzles: the title, and under it the rules."""
-    fact = f"answers from page {answers_from}" if answers_from else ""
-    _title(page, title, entries, 0.225 * page.height, fact)
-    _rules(page, entries, 0.41 * page.height)
 
 
 def _draw_title_page(page: Page, title: str, entries: Sequence[Entry]) -> None:
@@ -340,25 +318,22 @@ def _rules(page: Page, entries: Sequence[Entry], y: float) -> None:
 
     y, middle = y + 3 * size, left + width / 2
     side = min(140 * page.scale, top + height - y)
-    example = EXAMPLE if _has_totals(entries) else EXAMPLE_WITHOUT_TOTAL
+    has_totals = any(entry.board.total is not None for entry in entries)
+    example = EXAMPLE if has_totals else EXAMPLE_WITHOUT_TOTAL
     name = f"A puzzle with {example.total} stars" if example.total else "A puzzle"
     for x, caption, stars in (
         (middle - 24 - side, name, []),
-        (middle + 24, "Its solution", analyze(example).stars),
+        (middle + 24, "Its solution", solve(example)),
     ):
         page.write(x + side / 2, y - 7, caption, 0.9 * size, colour=MUTED, align="center")
         _print_board(page, Area(x, y, side, side), Scene(example, stars=stars))
-
-
-def _has_totals(entries: Sequence[Entry]) -> bool:
-    return any(entry.board.total is not None for entry in entries)
 
 
 def _rules_for(entries: Sequence[Entry]) -> list[str]:
     """The rules, with a word on each special cell that these puzzles have."""
     symbols = {symbol for entry in entries for row in entry.board.rows for symbol in row}
     rules = list(RULES)
-    if _has_totals(entries):
+    if any(entry.board.total is not None for entry in entries):
         rules.append(WITH_TOTAL)
     if any(entry.board.total is None for entry in entries):
         rules.append(WITHOUT_TOTAL)

@@ -45,13 +45,8 @@ class Request:
         return self.height * self.width
 
     @property
-    def by_local_rules(self) -> bool:
-        """Whether rules 1 and 2 must be enough, so that no search is needed."""
-        return self.grade in ("easy", "medium")
-
-    @property
     def may_use_total(self) -> bool:
-        return self.total is not None and not self.by_local_rules
+        return self.total is not None and self.grade not in ("easy", "medium")
 
 
 class Swap(NamedTuple):

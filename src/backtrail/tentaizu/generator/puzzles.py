@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.checks import at_least, check_seed
@@ -123,7 +124,15 @@ def new_puzzles(
     budget: Budget | None = None,
 ) -> Iterator[NewPuzzle]:
     """The boards of `generate_many`, each with what else is known about it."""
-    order = checked_order(count, rows, columns, total, grade, symmetry)
+    count = at_least(0, count, "The number of puzzles")
+    grades = grade if isinstance(grade, list | tuple) else [grade]
+    checked = {_request(rows, columns, total, name, symmetry) for name in grades or [None]}
+    requests = sorted(checked, key=lambda request: (None, *GRADES).index(request.grade))
+    if 0 < count < len(requests):
+        cause = f"{len(requests)} grades take at least {len(requests)} puzzles. Ask for more."
+        raise InputError(cause, option="count")
+    each, more = divmod(count, len(requests))
+    order = {request: each + (place < more) for place, request in enumerate(requests)}
     return _different_puzzles(order, check_seed(seed), as_budget(budget))
 
 
@@ -215,62 +224,21 @@ def _why_no_more(request: Request, made: int, tries: int) -> str:
     )
 
 
-def checked_order(
-    count: int, rows: int, columns: int, total: Total, grade: Grades, symmetry: str | None
-) -> dict[Request, int]:
-    """How many puzzles to make of each kind, easiest first. The grades share `count` evenly."""
-    count = at_least(0, count, "The number of puzzles")
-    named = grade if isinstance(grade, list | tuple) else [grade]
-    checked = {checked_request(rows, columns, total, name, symmetry) for name in named or [None]}
-    requests = sorted(checked, key=lambda request: (None, *GRADES).index(request.grade))
-    if 0 < count < len(requests):
-        raise InputError(
-            f"{len(requests)} grades take at least {len(requests)} puzzles. Ask for more.",
-            option="count",
-        )
-    each, more = divmod(count, len(requests))
-    return {request: each + (place < more) for place, request in enumerate(requests)}
-
-
-def checked_request(
-    rows: int, columns: int, total: Total, grade: object, symmetry: object = None
-) -> Request:
-    height, width = _side(rows, "rows"), _side(columns, "columns")
-    choices = _choice(grade, GRADES, "grade"), _choice(symmetry, SYMMETRIES, "symmetry")
-    usual = max(round(height * width / CELLS_PER_STAR), min(1, height * width - 1))
-    stated = usual if total is ... else checked_total(total)
-    request = Request(height, width, usual if stated is None else stated, stated, *choices)
-    _refuse_the_impossible(request)
-    return request
-
-
-def most_stars_seen(height: int, width: int) -> int:
-    """The most stars that can all touch a hint: each 3×3 block needs one.
-
-    >>> most_stars_seen(7, 7)
-    40
-    """
-    return height * width - len(range(0, height, 3)) * len(range(0, width, 3))
-
-
-def _choice(value: object, names: Sequence[str], noun: str) -> str | None:
-    if value is None or (isinstance(value, str) and value in names):
-        return value
-    raise InputError(f"There is no {noun} {quoted(str(value))}. Choose {listed(names, 'or')}.")
-
-
-def _side(value: int, lines: str) -> int:
-    side = at_least(1, value, f"The number of {lines}")
-    if side > MAX_SIDE:
-        raise InputError(
-            f"The board is over the limit of {MAX_SIDE}×{MAX_SIDE}. Ask for fewer {lines}."
-        )
-    return side
-
-
-def _refuse_the_impossible(request: Request) -> None:
-    cells, stars, grade = request.cells, request.stars, request.grade
-    size = f"{request.height}×{request.width}"
+def _request(rows: int, columns: int, total: Total, grade: Any, symmetry: str | None) -> Request:
+    """What is asked for, unless it can be refused at sight."""
+    height = at_least(1, rows, "The number of rows")
+    width = at_least(1, columns, "The number of columns")
+    if max(height, width) > MAX_SIDE:
+        raise InputError(f"The board is over the limit of {MAX_SIDE}×{MAX_SIDE}. Make it smaller.")
+    for noun, value, names in (("grade", grade, GRADES), ("symmetry", symmetry, SYMMETRIES)):
+        if value is not None and not (isinstance(value, str) and value in names):
+            choices = listed(names, "or")
+            raise InputError(f"There is no {noun} {quoted(str(value))}. Choose {choices}.")
+    cells, size = height * width, f"{height}×{width}"
+    usual = max(round(cells / CELLS_PER_STAR), min(1, cells - 1))
+    total = usual if total is ... else checked_total(total)
+    stars = usual if total is None else total
+    request = Request(height, width, stars, total, grade, symmetry)
     if stars > cells:
         raise InputError(
             f"Too many stars: {size} has room for {cells:,}, not {stars:,}. "
@@ -281,7 +249,7 @@ def _refuse_the_impossible(request: Request) -> None:
             "A hard puzzle is one that is solved with the total, so it must have one. "
             "Give a number of stars, or choose another grade."
         )
-    most = most_stars_seen(request.height, request.width)
+    most = cells - len(range(0, height, 3)) * len(range(0, width, 3))  # A hint in each 3×3 block.
     if not request.may_use_total and stars > most:
         raise InputError(
             f"Too many stars: at grade {grade} every star touches a hint, so "
@@ -292,3 +260,4 @@ def _refuse_the_impossible(request: Request) -> None:
             f"There is no such puzzle ({request}): easier rules always solve it. "
             "Ask for another number of stars or another grade."
         )
+    return request
