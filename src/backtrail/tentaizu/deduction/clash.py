@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from backtrail.core.budget import Allowance, Budget, as_budget
@@ -96,9 +97,9 @@ def find_clash(
 
     marks = marks_of(given)
     if uses_total := bool(without_total):
-        if (hints := _disjoint_excess(position)) is None:
-            live = position.live_hints()
-            hints = fewest(live, lambda kept: clash_with_total(position, kept, (), allowance))
+        clashes = partial(clash_with_total, position, facts=(), budget=allowance)
+        apart = _disjoint_excess(position)
+        hints = fewest(position.live_hints(), clashes) if apart is None else apart
         marks = fewest(marks, lambda kept: clash_with_total(unmarked, hints, kept, allowance))
     else:
         hints = _clashing_hints(position, budget)
