@@ -39,7 +39,7 @@ def test_the_cost_of_a_sample_is_scaled_up_to_all_the_boxes(monkeypatch):
     from backtrail.queens.counting.join import Join
 
     counted = []
-    monkeypatch.setattr(Join, "count_box", lambda self, box: counted.append(box.slots))
+    monkeypatch.setattr(Join, "count_box", lambda self, box: counted.append(box.slots) or 0)
     monkeypatch.setattr(estimate.time, "thread_time", lambda: sum(counted))
     split = split_of(22)
     boxes = [box for part in range(split.parts) for box in split.boxes(part)]

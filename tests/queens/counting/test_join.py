@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pytest
 
-from backtrail.queens.counting.join import Join, _sum_of_products
+from backtrail.queens.counting.join import Join, _sum_of_products, _sum_of_runs
 from backtrail.queens.counting.kernels import dense, listing, sparse
 from backtrail.queens.counting.split import RECIPES, Box, Split, is_dense, split_of
 from backtrail.queens.limits import MAX_COUNTED
@@ -45,7 +45,7 @@ def plain_count(n, box):
 
     total, board = 0, set(range(n))
     for a, b, c, d in product(*box.rows, *box.columns):
-        for i, j in product([0, 1] if box.swaps else [0], repeat=2):
+        for i, j in product([0, 1] if box.cyclic else [0], repeat=2):
             rows, columns = lines(*(b, a) if i else (a, b)), lines(*(d, c) if j else (c, d))
             total += on(i ^ j, rows, columns) * on(1 - i ^ j, board - rows, board - columns)
     return total
@@ -98,7 +98,7 @@ def test_sparse_alone_gives_the_published_counts(n):
 
 @pytest.mark.parametrize("dense", [True, False])
 @pytest.mark.parametrize("n", range(1, 17))
-def test_cyclic_boxes_give_the_published_counts(n, dense):
+def test_the_third_split_gives_the_published_counts(n, dense):
     assert whole_count(n, split_of(n, "colours-3"), dense=dense) == SOLUTIONS[n]
 
 
@@ -118,19 +118,37 @@ def test_slots_that_fall_together_on_a_large_board_against_plain_backtracking():
         tuple((choice << turn | choice >> 11 - turn) & 0x7FF for turn in range(3))
         for choice in (0b00110100101, 0b00101101001, 0b00111000101, 0b01010010011)
     )
-    box = Box((a, b), (c, d), cyclic=True, swaps=True)
+    box = Box((a, b), (c, d), cyclic=True)
     assert Join(22).count_box(box) == Join(22, dense=False).count_box(box) == plain_count(22, box)
     assert plain_count(22, box) > 0
 
 
-def test_a_wide_tally_gives_the_same_count(monkeypatch):
-    """The tally is widened where the placements might overflow it. Here that is forced."""
-    box = small_box(24, 12, (3, 3, 3, 3))
-    expected = Join(24).count_box(box)
-    monkeypatch.setattr(sparse, "MAX_NARROW_COUNT", 0)
-    join = Join(24, dense=False)
-    assert join.tally(join.phases(box, 0)[0])[0].counts.dtype == np.uint64
-    assert join.count_box(box) == expected > 0
+def test_a_sparse_count_past_16_bits_is_noticed_and_fits_a_wide_tally():
+    """So many copies of a queen in one corner, each a partner of a queen far from it."""
+    first = listing.BoxGrid(20, (0, 0), (1,), (1,))
+    second = listing.BoxGrid(20, (1, 1), (1,), (1 << 5,))
+    groups = [each for each in sparse.as_groups(first, second) if len(each.masks)]
+
+    def count(copies, bits):
+        many = groups[0]._replace(
+            starts=np.array([0, copies]), members=groups[0].members[:1].repeat(copies)
+        )
+        counts = np.zeros((1, 1), bits)
+        [step, _] = sparse.sparse_tally((many, many), 1, chunks, counts, Join(1).stop).steps
+        step()
+        return counts[0, 0]
+
+    chunks = sparse.as_chunks(second)
+    assert count(2**16 - 1, np.uint16) == 2**16 - 1
+    assert count(2**16, np.uint32) == 2**16
+    with pytest.raises(OverflowError):
+        count(2**16, np.uint16)
+
+
+def test_tiles_that_overflow_only_together_are_noticed():
+    counts = np.array([[0, 2**15]], np.uint16)
+    with pytest.raises(OverflowError):
+        sparse._add_tile(counts[:, 1:].copy(), np.array([1]), counts)
 
 
 @pytest.mark.parametrize("spare_lanes", [0, 1])
@@ -160,6 +178,13 @@ def test_the_largest_products_are_added_exactly():
     counts, offsets = np.full(2, 2**32 - 1, np.uint32), np.zeros(1000, np.int64)
     low, high = _sum_of_products(*2 * [(counts, offsets, offsets)])
     assert low + (high << 32) == 10**6 * (2**32 - 1) ** 2
+    assert _sum_of_runs(*2 * [(counts, offsets, offsets)], 2) == (low, high)
+
+
+def test_a_grid_of_more_than_1024_slots_is_matched_in_one_chunk():
+    box = small_box(20, 10, (2, 44, 2, 44), "colours-2")
+    assert len(box.rows[1]) * len(box.columns[1]) > 1024
+    assert Join(20, dense=False).count_box(box) == Join(20).count_box(box) > 0
 
 
 @pytest.mark.parametrize("name", ["colours-2", "colours-3"])
@@ -173,12 +198,7 @@ def test_a_box_with_too_many_placements_is_cut_in_two(name, monkeypatch):
 
 
 def test_the_premises_of_the_proof_that_nothing_overflows():
-    def most_placements(queens):
-        return min(math.factorial(queens), listing.MAX_PLACEMENTS)
-
     assert not any(is_dense(n, 2 * listing.MAX_SQUARES + 1) for n in range(MAX_COUNTED + 1))
-    lines = MAX_COUNTED // 2
-    assert all((most_placements(k) * most_placements(lines - k)) ** 2 < 2**64 for k in range(17))
     for name, n in product(RECIPES, range(1, MAX_COUNTED + 1)):
         largest = max(RECIPES[name].block_size(n, queens) for queens in range(17))
         assert largest**2 <= 2**16  # A grid's slots, for a tag.

@@ -24,7 +24,7 @@ def slots_of(box, n):
     full = 2 ** (n // 2) - 1
     for a, b, c, d in product(*box.rows, *box.columns):
         yield a, b, c, d
-        if box.swaps:
+        if box.cyclic:
             yield b, a, d, c
             yield full ^ b, full ^ a, full ^ c, full ^ d
             yield full ^ a, full ^ b, full ^ d, full ^ c
@@ -83,7 +83,7 @@ def weight_of(box):
     [
         ("colours-1", "9f77a49e3ebdc323"),
         ("colours-2", "eb20b8c6244d27bc"),
-        ("colours-3", "758b1170ff469cdd"),
+        ("colours-3", "7485ce1a2c868771"),
     ],
 )
 def test_each_split_is_the_one_that_checkpoints_know(name, expected):

@@ -10,12 +10,9 @@ ended up on the even lines, and each phase has a tally of its own.
 
 No number overflows, up to N=32:
 
-- A count in a tally is at most the product of the numbers of placements in its two slots. A sparse
-  tally has 64 bits if 32 might not do. A dense one has 16, and if a carry is ever lost, the box is
-  counted again with sparse ones.
-- A slot's solutions are at most the product of those numbers for all four grids. Two grids that
-  share their columns have at most 16 queens, and a slot of either has fewer than `MAX_PLACEMENTS`,
-  or else the count is refused. So it is at most (6! 10!)² or (5! `MAX_PLACEMENTS`)², both < 2⁶⁴.
+- A count in a tally has 16 bits, and every addition to one is checked. If one overflows, the box is
+  counted again with 32 bits. If one overflowed then too, the count would end in an error.
+- So a product of two counts is below 2⁶⁴.
 - The halves of these products are added up apart, fewer than 2³¹ at a time, so in under 2⁶³.
 - Their sums, and the weights of boxes, are Python's numbers, which have no limit.
 """
@@ -36,7 +33,7 @@ from numpy.typing import NDArray
 from backtrail.core.jit import kernel
 from backtrail.queens.counting.kernels.dense import as_layers, as_squares, dense_tally
 from backtrail.queens.counting.kernels.listing import BoxGrid, Counts, NoRoom, Tally
-from backtrail.queens.counting.kernels.sparse import sparse_tally
+from backtrail.queens.counting.kernels.sparse import as_chunks, as_groups, sparse_tally
 from backtrail.queens.counting.kernels.vectors import Numbers, new_flag
 from backtrail.queens.counting.split import DARK, Blocks, Box, Split, is_dense
 
@@ -61,6 +58,7 @@ class Phase(NamedTuple):
     colour: int
     rows: Lines
     columns: Lines
+    cyclic: bool
 
 
 class _Filled(NamedTuple):
@@ -93,19 +91,21 @@ class Join:
         """The number of solutions that a part stands for."""
         return int(sum(box.weight * self.count_box(box) for box in split.boxes(part)))
 
-    def count_box(self, box: Box, *, dense: bool = True) -> int:
-        """The number of solutions in a box."""
+    def count_box(self, box: Box, *, wide: bool = False) -> int:
+        """The number of solutions in a box. With `wide`, its tallies have 32 bits and not 16."""
         if self.stop[0] or box.slack(self._n) < 0:
             return 0
         try:
             emptier, fuller = (self.phases(box, colour) for colour in box.colours(self._n))
-            return self._join(emptier, fuller, dense)
+            return self._join(emptier, fuller, wide)
         except _Stopped:
             return 0
         except NoRoom:
             pass  # Leaving this clause frees the tallies.
         except OverflowError:
-            return self.count_box(box, dense=False)
+            if wide:
+                raise
+            return self.count_box(box, wide=True)
         return sum(map(self.count_box, _halves(box)))
 
     def time_box(self, box: Box, rng: random.Random) -> float:
@@ -125,63 +125,64 @@ class Join:
 
     def phases(self, box: Box, colour: int) -> list[Phase]:
         """The tallies that a colour needs."""
-        rows, columns = (
-            _slide(blocks, box.cyclic, box.swaps) for blocks in box.lines(self._n, colour)
-        )
-        return [Phase(colour, *lines) for lines in product(rows, columns)]
+        rows, columns = (_slide(blocks, box.cyclic) for blocks in box.lines(self._n, colour))
+        return [Phase(colour, *lines, box.cyclic) for lines in product(rows, columns)]
 
-    def tally(self, phase: Phase, dense: bool = True) -> tuple[Tally, Numbers, Numbers]:
+    def tally(self, phase: Phase, wide: bool = False) -> tuple[Tally, Numbers, Numbers]:
         """A phase's tally, yet to be filled, and the offsets in it of the rows and the columns."""
-        colour, rows, columns = phase
+        colour, rows, columns, cyclic = phase
         sides = [(0, 0), (1, 1)] if colour == DARK else [(1, 0), (0, 1)]
-        # The more slots the first grid has, the larger are its groups.
-        sides.sort(key=lambda side: -len(rows.blocks[side[0]]) * len(columns.blocks[side[1]]))
+        if cyclic:  # The more slots the first grid has, the larger are its groups.
+            sides.sort(key=lambda side: -len(rows.blocks[side[0]]) * len(columns.blocks[side[1]]))
         first, second = (
             BoxGrid(
                 self._n, (rows.parity ^ r, columns.parity ^ c), rows.blocks[r], columns.blocks[c]
             )
             for r, c in sides
         )
-        if dense and self._dense and is_dense(self._n, first.queens + second.queens):
+        if self._dense and not wide and is_dense(self._n, first.queens + second.queens):
             grids = self._keep(as_squares, first), self._keep(as_layers, second)
             tally = dense_tally(*grids, self.stop)
         else:
-            tally = sparse_tally(first, second, self.stop)
+            groups, chunks = self._keep(as_groups, first, second), self._keep(as_chunks, second)
+            counts = np.zeros((first.slots, second.slots), np.uint32 if wide else np.uint16)
+            tally = sparse_tally(groups, first.queens, chunks, counts, self.stop)
         (r, c), width = sides[0], tally.counts.shape[1]
         row_offsets = rows.places[r] * len(first.column_sets) * width
         row_offsets += rows.places[1 - r] * len(second.column_sets)
         return tally, row_offsets, columns.places[c] * width + columns.places[1 - c]
 
-    def _join(self, emptier: list[Phase], fuller: list[Phase], dense: bool) -> int:
-        stored = [self._filled(phase, dense) for phase in emptier]
-        return sum(_multiply(self._filled(phase, dense), stored) for phase in fuller)
+    def _join(self, emptier: list[Phase], fuller: list[Phase], wide: bool) -> int:
+        stored = [self._filled(phase, wide) for phase in emptier]
+        return sum(_multiply(self._filled(phase, wide), stored) for phase in fuller)
 
-    def _filled(self, phase: Phase, dense: bool) -> _Filled:
-        tally, *offsets = self.tally(phase, dense)
+    def _filled(self, phase: Phase, wide: bool) -> _Filled:
+        tally, *offsets = self.tally(phase, wide)
         for step in tally.steps:
             step()
             if self.stop[0]:
                 raise _Stopped
         return _Filled(phase, tally.counts.reshape(-1), *offsets)
 
-    def _keep(self, arrange: Callable[[BoxGrid], T], grid: BoxGrid) -> T:
+    def _keep(self, arrange: Callable[..., T], grid: BoxGrid, *guides: BoxGrid) -> T:
+        """A grid as a kernel takes it. `guides` affect only speed, so those first given stay."""
         arranged: T | None = self._kept.get((arrange, grid))
         if arranged is None:
-            arranged = arrange(grid)
+            arranged = arrange(grid, *guides)
             if self._room > 0:
-                self._room -= sum(getattr(each, "nbytes", 0) for each in arranged)
+                self._room -= _bytes(arranged)
                 self._kept[arrange, grid] = arranged
         return arranged
 
 
 @lru_cache(maxsize=256)
-def _slide(blocks: Blocks, cyclic: bool, swaps: bool) -> list[Lines]:
+def _slide(blocks: Blocks, cyclic: bool) -> list[Lines]:
     """Where every pair of choices ends up. In a box that is not cyclic, they stay as they are."""
     places = np.indices([len(block) for block in blocks]).reshape(2, -1)
     if not cyclic:
         return [Lines(blocks, 0, np.ones(places.shape[1], np.bool_), places)]
-    choices = np.tile([np.take(*each) for each in zip(blocks, places, strict=True)], 1 + swaps)
-    parities = np.array([[0, 1], [1, 0]])[:, : 1 + swaps].repeat(places.shape[1], axis=1)
+    choices = np.tile([np.take(*each) for each in zip(blocks, places, strict=True)], 2)
+    parities = np.array([[0, 1], [1, 0]]).repeat(places.shape[1], axis=1)
     lowest = np.bitwise_count(~choices & (choices - 1) & 0xFFFF)
     distance = (2 * lowest + parities).min(0)
     choices, parities = choices >> (distance + 1 - parities) // 2, (parities + distance) % 2
@@ -200,9 +201,11 @@ def _multiply(one: _Filled, others: list[_Filled]) -> int:
     for other in others:
         rows = one.phase.rows.holds & other.phase.rows.holds
         columns = one.phase.columns.holds & other.phase.columns.holds
-        low, high = _sum_of_products(
-            *((each.counts, each.rows[rows], each.columns[columns]) for each in (one, other))
-        )
+        both = [(each.counts, each.rows[rows], each.columns[columns]) for each in (one, other)]
+        if one.phase.cyclic:
+            low, high = _sum_of_products(*both)
+        else:
+            low, high = _sum_of_runs(*both, len(one.phase.columns.blocks[1]))
         total += low + (high << 32)
     return total
 
@@ -220,6 +223,27 @@ def _sum_of_products(one: Any, other: Any) -> tuple[int, int]:
             low += ways if narrow else ways & unsigned(0xFFFFFFFF)
             high += unsigned(0) if narrow else ways >> unsigned(32)
     return int(low), int(high)
+
+
+@kernel
+def _sum_of_runs(one: Any, other: Any, run: int) -> tuple[int, int]:
+    """The same, where the columns come in runs of neighbours, which vectors take far sooner."""
+    (counts, rows, columns), (other_counts, other_rows, other_columns) = one, other
+    low = high = unsigned(0)
+    narrow = counts.itemsize + other_counts.itemsize <= 4
+    for c in range(0, len(columns), run):  # Outermost, so that few lines of a tally are in use.
+        for r in range(len(rows)):
+            at = unsigned(rows[r] + columns[c])
+            other_at = unsigned(other_rows[r] + other_columns[c])
+            for i in range(unsigned(run)):
+                ways = unsigned(counts[at + i]) * other_counts[other_at + i]
+                low += ways if narrow else ways & unsigned(0xFFFFFFFF)
+                high += unsigned(0) if narrow else ways >> unsigned(32)
+    return int(low), int(high)
+
+
+def _bytes(value: object) -> int:
+    return sum(map(_bytes, value)) if isinstance(value, tuple) else getattr(value, "nbytes", 0)
 
 
 def _seconds(work: Callable[[], object]) -> float:

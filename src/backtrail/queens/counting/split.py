@@ -18,9 +18,9 @@ orbit is counted, and weighted by the size of the orbit.
 
 A colour's count also stays the same if all its queens slide up or left. Move the top row of an even
 board to the bottom: the colour that had no queen in it has only slid. A *cyclic* box holds all such
-rotations of its slots, so each count serves four slots on average. An odd board rotates by two rows
-at a time, and a count serves nearly two. The blocks of a cyclic box are unions of *necklaces*, the
-sets of choices that are rotations of each other.
+rotations of its slots, so each count serves four slots on average. Its blocks are unions of
+*necklaces*, the sets of choices that are rotations of each other. An odd board could rotate only by
+two rows at a time, which saves too little to repay such blocks.
 """
 
 import math
@@ -45,19 +45,18 @@ Order = Callable[[int], tuple[int, ...]]
 class Box:
     """The solutions whose dark lines are one choice from each block.
 
-    A box that `swaps` has four times the slots: its two blocks of rows may also change places, and
-    so may those of columns. "Dark" is then the colour that pairs the first blocks with each other.
+    A `cyclic` box has four times the slots: its two blocks of rows may also change places, and so
+    may those of columns. "Dark" is then the colour that pairs the first blocks with each other.
     """
 
     rows: Blocks
     columns: Blocks
     weight: Fraction = Fraction(1)
     cyclic: bool = False
-    swaps: bool = False
 
     @property
     def slots(self) -> int:
-        return math.prod(map(len, self.rows + self.columns)) * (4 if self.swaps else 1)
+        return math.prod(map(len, self.rows + self.columns)) * (4 if self.cyclic else 1)
 
     def colours(self, n: int) -> tuple[int, int]:
         """The colour with fewer queens, and then the other."""
@@ -88,7 +87,7 @@ class Box:
         def widest(blocks: Blocks) -> int:
             return max(
                 queens * (even_squares + odd_squares) - (even_sum + odd_sum) ** 2
-                for even, odd in ([blocks, blocks[::-1]] if self.swaps else [blocks])
+                for even, odd in ([blocks, blocks[::-1]] if self.cyclic else [blocks])
                 for even_sum, even_squares in _most_squares(even, 0)
                 for odd_sum, odd_squares in _most_squares(odd, 1)
             )
@@ -170,7 +169,7 @@ def is_dense(n: int, queens: int) -> bool:
 
     A small board is done so anyway, which spares it the compile of the other method.
     """
-    return queens <= 10 or (queens <= 12 and (2 * queens <= n + 2 or n <= 16))
+    return queens <= 10 or (queens <= 12 and (2 * queens <= n or n <= 16))
 
 
 def _by_moments(choice: int) -> tuple[int, ...]:
@@ -200,13 +199,13 @@ def _second_block_size(n: int, queens: int) -> int:
 
 def _third_is_cyclic(n: int, queens: int) -> bool:
     """A necklace has choices of many sums, which makes many masks. The slide must repay that."""
-    return (n % 2 == 0 or n <= 23) and placements_per_slot(n, queens) <= 2500
+    return n % 2 == 0 and placements_per_slot(n, queens) <= 2500
 
 
 def _third_block_size(n: int, queens: int) -> int:
     """Larger blocks make larger groups, until the tallies or the placements outgrow the memory."""
     if _third_is_cyclic(n, queens):
-        return min(block_for(n, queens, 20_000_000), 50 if n <= 21 else 72 if n <= 24 else 98)
+        return min(block_for(n, queens, 20_000_000), 72 if n <= 24 else 98)
     return min(block_for(n, queens, 12_000_000), 72)
 
 
@@ -271,7 +270,7 @@ class Split:
 @lru_cache(maxsize=4)
 def split_of(n: int, name: str | None = None) -> Split:
     """A split for an n×n board, by default the quickest. Small boards gain nothing by the third."""
-    return Split(n, RECIPES[name or ("colours-2" if n < 20 else "colours-3")])
+    return Split(n, RECIPES[name or ("colours-2" if n < 23 else "colours-3")])
 
 
 class BoxFamily:
@@ -287,28 +286,24 @@ class BoxFamily:
         self.fullest_grid = max(even_queens, n // 2 - odd_queens)
         self._balanced = 4 * odd_queens == n
         self._cyclic = recipe.is_cyclic(n, self.fullest_grid)
-        self._swaps = self._cyclic and n % 2 == 0
         self.copies = 1 if n % 2 or self._balanced else 2  # With its mirror image.
         self.even_choices = _choices(line_count(n, 0), even_queens)
         self.odd_choices = _choices(line_count(n, 1), odd_queens)
 
-        def cut(choices: list[int], parity: int, *symmetries: Symmetry) -> list[Block]:
-            size = recipe.block_size(n, self.fullest_grid)
-            if self._cyclic:
-                return _cut_in_necklaces(choices, size, line_count(n, parity), symmetries)
-            return _cut_in_twins(choices, size, recipe.order, *symmetries)
+        size = recipe.block_size(n, self.fullest_grid)
+        cut = partial(_cut_in_twins, size=size, order=recipe.order)
 
         # `_twins` has the numbers of the blocks' images under the symmetries that `_images` uses.
         mirrors = [partial(_mirror, line_count(n, parity)) for parity in (0, 1)]
         other = (2 ** (n // 2) - 1).__xor__ if self._balanced else int  # The other colour's lines.
         if n % 2:
-            even, odd = cut(self.even_choices, 0, mirrors[0]), cut(self.odd_choices, 1, mirrors[1])
+            even, odd = cut(self.even_choices, mirrors[0]), cut(self.odd_choices, mirrors[1])
             self._twins = _numbers_of(even, mirrors[0]), _numbers_of(odd, mirrors[1])
-        elif self._swaps:
-            even = odd = cut(self.even_choices, 0, mirrors[0], other)
+        elif self._cyclic:
+            even = odd = _cut_in_necklaces(self.even_choices, size, n // 2, (mirrors[0], other))
             self._twins = _numbers_of(even, mirrors[0]), _numbers_of(even, other)
         else:
-            even = cut(self.even_choices, 0, other)
+            even = cut(self.even_choices, other)
             odd = [tuple(map(mirrors[1], block)) for block in even]
             self._twins = _numbers_of(even, other), _numbers_of(even, other)
         self._even, self._odd = even, odd
@@ -324,13 +319,13 @@ class BoxFamily:
             images = self._images(a, b, c, d)
             orbit = {*images, *(image[2:] + image[:2] for image in images)}  # And transposed.
             if (a, b, c, d) == min(orbit):
-                # Swaps give a family four times the slots, and so each solution four times.
-                weight = Fraction(len(orbit) * self.copies, 4 if self._swaps else 1)
-                yield Box((even[a], odd[b]), (even[c], odd[d]), weight, self._cyclic, self._swaps)
+                # Cyclic boxes have four times the slots, and so each solution four times.
+                weight = Fraction(len(orbit) * self.copies, 4 if self._cyclic else 1)
+                yield Box((even[a], odd[b]), (even[c], odd[d]), weight, self._cyclic)
 
     def _images(self, a: int, b: int, c: int, d: int) -> list[Address]:
         """The boxes of this family that mirrors and the half turn map a box onto."""
-        if self._swaps:
+        if self._cyclic:
             mirror, other = self._twins
             images = [(a, b, c, d), (b, a, d, c)]  # The same slots, by other names.
             images += [(mirror[a], mirror[b], c, d) for a, b, c, d in images]
@@ -395,7 +390,7 @@ def _cut_in_necklaces(
     return list(blocks.values())
 
 
-def _cut_in_twins(choices: list[int], size: int, order: Order, image: Symmetry) -> list[Block]:
+def _cut_in_twins(choices: list[int], image: Symmetry, size: int, order: Order) -> list[Block]:
     """Blocks that a symmetry swaps in twos, and then those whose every choice it leaves."""
     choices = sorted(choices, key=order)
     lower = _chop([each for each in choices if order(each) < order(image(each))], size)

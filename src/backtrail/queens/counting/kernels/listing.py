@@ -70,7 +70,8 @@ class Placements(NamedTuple):
 class Tally(NamedTuple):
     """`counts[first slot, second slot]` is how many pairs of partners two grids have there.
 
-    It holds once all the `steps` have been taken, which may be done in any order.
+    It holds once all the `steps` have been taken, which may be done in any order. One raises
+    `OverflowError` if a count outgrows its bits.
     """
 
     counts: Counts

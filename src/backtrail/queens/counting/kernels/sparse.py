@@ -8,16 +8,16 @@ Half of a placement's `diagonals` is a *mask*: the rising ones (direction 0) or 
    the *candidates*: about one in a hundred.
 2. The candidates' other masks are bit-sliced, 512 to a *layer*: its d-th vector marks those that
    avoid diagonal d.
-3. Each member of the group finds her partners in a layer with one AND for each of her queens.
+3. Each member of the group finds its partners in a layer with one AND for each of its queens.
 4. Partners are sparse and irregular. So the words that mark any wait in a queue, to be taken apart
    without branches. A word's *tag* is the member's slot << 16 | the candidate at its bit 0.
-5. Each pair adds 1 to a byte of the *tile*, which carries into the tally.
+5. Each pair adds 1 to a count in the *tile*: the chunk's columns of the tally, side by side.
 
 A placement whose rising diagonals keep to the edges has its falling ones near the centre, and the
 other way round. So each of the first grid's goes only in the direction that has fewer candidates.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -52,10 +52,9 @@ from backtrail.queens.counting.kernels.vectors import (
     word_numbers,
 )
 
-MAX_NARROW_COUNT = 2**32 - 1
-
-_CHUNK, _COLUMN = 640, (1 << 10) - 1  # The most slots in a chunk, and the bits that number them.
-_BAND = 3000  # Slots of the first grid whose rows of the tile fit the L2 cache together.
+_CHUNK = 640  # The most slots in a chunk, on a large board.
+_MAX_UNCUT_N = 24  # Up to this N, a group has too few candidates to share among chunks.
+_BAND = 1500  # Slots of the first grid whose rows of the tile fit the cache together.
 _PASS = 12 * LANES  # Candidates that a group meets at a time, so that they fit the L1 cache.
 _QUEUE = 512  # Words that gather before they are visited.
 _FINDING = 250  # Finding a candidate costs about as much as testing so many members against it.
@@ -64,21 +63,23 @@ _MASK = (1 << 32) - 1
 _HASH_FACTOR = 0x9E3779B97F4A7C1
 
 
-class _Groups(NamedTuple):
-    """Group g has `members[starts[g] : starts[g + 1]]`. Each is `slot << 32 | her other mask`."""
+class Groups(NamedTuple):
+    """Group g has `members[starts[g] : starts[g + 1]]`. Each is `slot << 32 | its other mask`."""
 
     masks: Words  # Rotated, so that the key is lowest.
     starts: Numbers
     members: Numbers
 
 
-class _Chunk(NamedTuple):
+class Chunk(NamedTuple):
     """Key k has the *bundles* from `starts[k]` on. Each is two vectors, for up to 16 placements.
 
     The first has their other masks, inverted, and 0 in an empty place. The second has their rotated
-    masks, with their column of the tile in place of the key.
+    masks, with their place in `slots` instead of the key.
     """
 
+    direction: int
+    slots: Numbers
     starts: Numbers
     bundles: Words
 
@@ -95,48 +96,54 @@ class _Queue(NamedTuple):
     places: Words  # In the tile, of the pairs in one visit.
 
 
-class _Tile(NamedTuple):
-    """The lowest byte of a chunk's counts. Column c stands for the tally's column `slots[c]`."""
-
-    low: NDArray[np.uint8]
-    carries: Words  # How many bytes have wrapped round without carrying yet, and then which.
-    slots: Numbers
-    counts: Counts
+def as_groups(grid: BoxGrid, other: BoxGrid) -> tuple[Groups, ...]:
+    """A first grid, by direction. It serves any second grid, but best one like `other`."""
+    return tuple(_cheaper_groups(list_placements(grid), other, *_keys(grid.n)))
 
 
-def sparse_tally(first: BoxGrid, second: BoxGrid, stop: Flag) -> Tally:
-    """The tally of two grids. The first may have up to 2¹⁶ slots."""
-    members, partners = list_placements(first), list_placements(second)
-    most = int(np.diff(members.starts).max()) * int(np.diff(partners.starts).max())
-    kind = np.uint32 if most <= MAX_NARROW_COUNT else np.uint64
-    counts: Counts = np.zeros((first.slots, second.slots), kind)
-    width = min(max(first.n - 12, 10), 16)  # Of a key. Each should have a few bundles.
-    keys, turn = 1 << width, max(first.n - width, 0) // 2
-
-    def match(direction: int, groups: _Groups, slots: Numbers) -> None:
-        size = int(np.diff(partners.starts)[slots].sum())
-        room = size + WORDS * min(size, keys)
-        chunk = _Chunk(np.zeros(keys + 1, np.int64), empty_words(2 * room))
-        used = _sort_by_key(partners, slots, direction, turn, chunk)
-        candidates = _Candidates(*(empty_words(room + LANES) for _ in range(3)))
-        queue = _Queue(*(empty_words(2 * _QUEUE) for _ in range(3)))
-        low = np.zeros(first.slots * len(slots), np.uint8)
-        tile = _Tile(low, np.zeros(3 * _QUEUE, np.uint32), slots, counts)
-        _match(groups, first.queens, chunk, used, candidates, queue, tile, stop)
-
+def as_chunks(grid: BoxGrid) -> tuple[Chunk, ...]:
+    """A second grid, once for each direction."""
+    placements, (keys, turn) = list_placements(grid), _keys(grid.n)
+    count = -(-grid.slots // (keys if grid.n <= _MAX_UNCUT_N else _CHUNK))
     # The sum of a mask's positions follows from those of the slot's lines. Like sums go together.
-    rows, columns = lines_in(second.row_sets).sum(1), lines_in(second.column_sets).sum(1)
-    steps: list[Callable[[], None]] = []
-    for direction, groups in enumerate(_cheaper_groups(members, second, keys, turn)):
-        sums = (columns - rows[:, None] if direction else columns + rows[:, None]).ravel()
-        chunks = np.array_split(sums.argsort(stable=True), -(-second.slots // _CHUNK))
-        steps += [partial(match, direction, groups, slots) for slots in chunks]
-    return Tally(counts, steps)
+    rows, columns = lines_in(grid.row_sets).sum(1), lines_in(grid.column_sets).sum(1)
+    chunks = []
+    for direction, sums in enumerate([columns + rows[:, None], columns - rows[:, None]]):
+        for slots in map(np.sort, np.array_split(sums.argsort(None, stable=True), count)):
+            size = int(np.diff(placements.starts)[slots].sum())
+            bundles = empty_words(2 * (size + WORDS * min(size, keys)))
+            chunks.append(Chunk(direction, slots, np.zeros(keys + 1, np.int64), bundles))
+            _sort_by_key(placements, turn, chunks[-1])
+    return tuple(chunks)
+
+
+def sparse_tally(
+    first: tuple[Groups, ...], queens: int, second: tuple[Chunk, ...], counts: Counts, stop: Flag
+) -> Tally:
+    """The tally of two grids, in `counts`, which starts as zeros. The first grid has `queens`."""
+
+    def match(chunk: Chunk) -> None:
+        candidates = _Candidates(*(empty_words(len(chunk.bundles) // 2 + LANES) for _ in range(3)))
+        queue = _Queue(*(empty_words(2 * _QUEUE) for _ in range(3)))
+        shape = len(counts), len(chunk.slots)
+        tile = counts if shape == counts.shape else np.zeros(shape, counts.dtype)
+        used = int(np.bitwise_or.reduce(np.diff(chunk.starts).nonzero()[0]))
+        _match(first[chunk.direction], queens, chunk, used, candidates, queue, tile, stop)
+        if tile is not counts:
+            _add_tile(tile, chunk.slots, counts)
+
+    return Tally(counts, [partial(match, chunk) for chunk in second])
+
+
+def _keys(n: int) -> tuple[int, int]:
+    """How many keys there are, so that each has a few bundles, and the first diagonal of a key."""
+    width = min(max(n - 12, 10 if n <= 18 else 11), 16)  # Enough to number a chunk's slots too.
+    return 1 << width, max(n - width, 0) // 2
 
 
 def _cheaper_groups(
     placements: Placements, other: BoxGrid, keys: int, turn: int
-) -> Iterator[_Groups]:
+) -> Iterator[Groups]:
     """A first grid's rising and falling groups, with each placement in one of them."""
     masks, sizes, numbers = zip(*(_number(placements, each) for each in (0, 1)), strict=True)
     # Diagonals on which the other grid has q queens on average let about e^-1.2q of it pass.
@@ -155,7 +162,7 @@ def _cheaper_groups(
         places[order] = starts[:-1]
         members = np.empty(starts[-1] + 1, np.int64)
         _deal(placements, direction, numbers[direction], places, members)
-        yield _Groups(rotated[order].astype(np.uint32), starts, members)
+        yield Groups(rotated[order].astype(np.uint32), starts, members)
 
 
 def _queens_by_diagonal(grid: BoxGrid) -> NDArray[np.float64]:
@@ -238,12 +245,10 @@ def _deal(
 
 
 @kernel
-def _sort_by_key(
-    placements: Placements, slots: Numbers, direction: int, turn: int, chunk: _Chunk
-) -> int:
-    """One pass counts, and a second fills each key from its end. Returns all keys' diagonals."""
-    starts, bundles = chunk
-    used, key_bits = 0, len(starts) - 2
+def _sort_by_key(placements: Placements, turn: int, chunk: Chunk) -> None:
+    """One pass counts, and a second fills each key from its end."""
+    direction, slots, starts, bundles = chunk
+    key_bits = len(starts) - 2
     for filling in range(2):
         for column in range(len(slots)):
             begin, end = placements.starts[slots[column]], placements.starts[slots[column] + 1]
@@ -262,21 +267,20 @@ def _sort_by_key(
             total += size + -size % WORDS
             if size and not filling:
                 store(bundles, 2 * (total - WORDS), repeated(0))
-                used |= key
-    return used
 
 
 @kernel
 def _match(
-    first: _Groups,
+    first: Groups,
     queens: int,
-    chunk: _Chunk,
+    chunk: Chunk,
     used: int,
     candidates: _Candidates,
     queue: _Queue,
-    tile: _Tile,
+    tile: Counts,
     stop: Flag,
 ) -> None:
+    """`used` has the diagonals of all the chunk's keys."""
     _, layers, columns = candidates
     bundles, key_bits = 0, len(chunk.starts) - 2
     for group in range(len(first.masks)):
@@ -285,24 +289,30 @@ def _match(
         mask = signed(first.masks[group])
         if group == 0 or (mask ^ first.masks[group - 1]) & key_bits:
             bundles = _list_bundles(used & ~mask, chunk.starts, candidates.bundles)
-        count = _sift(mask & ~key_bits, chunk.bundles, bundles, candidates)
+        count = _sift(mask, key_bits, chunk.bundles, bundles, candidates)
         members = first.members[first.starts[group] : first.starts[group + 1]]
         for start in range(0, count, _PASS):
             end = min(start + _PASS, count)
             for layer in range(start, end, LANES):
                 vectors.transpose(layers, layer)
+            some, their_columns = layers[start:end], columns[start:end]
             # Each branch is compiled for its own number of queens.
             if queens <= 7:
-                _pair_up(members, 7, layers[start:end], columns[start:end], queue, tile)
+                _pair_up(members, 7, some, their_columns, queue, tile)
             elif queens == 8:
-                _pair_up(members, 8, layers[start:end], columns[start:end], queue, tile)
+                _pair_up(members, 8, some, their_columns, queue, tile)
             else:
-                _pair_up(members, 16, layers[start:end], columns[start:end], queue, tile)
-    _carry(tile)
-    for slot in range(len(tile.counts)):
-        for column in range(len(tile.slots)):
-            low = tile.low[unsigned(slot * len(tile.slots) + column)]
-            tile.counts[slot, unsigned(tile.slots[column])] += low
+                _pair_up(members, 16, some, their_columns, queue, tile)
+
+
+@kernel
+def _add_tile(tile: Counts, slots: Numbers, counts: Counts) -> None:
+    for row in range(len(tile)):
+        for column in range(len(slots)):
+            slot = unsigned(slots[column])
+            counts[row, slot] += tile[row, column]
+            if counts[row, slot] < tile[row, column]:
+                raise OverflowError
 
 
 @inline
@@ -321,16 +331,16 @@ def _list_bundles(free: int, starts: Numbers, bundles: Words) -> int:
 
 
 @inline
-def _sift(edges: int, bundles: Words, size: int, candidates: _Candidates) -> int:
-    """Keep the placements in the listed bundles that avoid `edges` too. Returns how many."""
+def _sift(mask: int, key_bits: int, bundles: Words, size: int, candidates: _Candidates) -> int:
+    """Keep the placements in the listed bundles that avoid the whole mask. Returns how many."""
     listed, layers, columns = candidates
-    count = 0
+    count, edges = 0, mask & ~key_bits
     for i in range(size):
         vectors.prefetch(bundles, listed[unsigned(i + _AHEAD)])
         vectors.prefetch(bundles, listed[unsigned(i + _AHEAD)] + WORDS)
         others, masks = load(bundles, listed[i]), load(bundles, listed[i] + WORDS)
         kept = vectors.where_zero(masks & edges, others)
-        count = append_nonzero(kept, masks, layers, columns, count)
+        count = append_nonzero(kept, masks & key_bits, layers, columns, count)
     for at in range(count, count + -count % LANES, WORDS):
         store(layers, at, repeated(0))
     return count
@@ -338,7 +348,7 @@ def _sift(edges: int, bundles: Words, size: int, candidates: _Candidates) -> int
 
 @inline
 def _pair_up(
-    members: Numbers, queens: int, layers: Words, columns: Words, queue: _Queue, tile: _Tile
+    members: Numbers, queens: int, layers: Words, columns: Words, queue: _Queue, tile: Counts
 ) -> None:
     queued = 0
     for i in range(len(members)):
@@ -368,7 +378,7 @@ def _avoiding(mask: int, queens: int, layers: Words, start: int) -> Any:
 
 
 @routine
-def _visit(queue: _Queue, queued: int, columns: Words, tile: _Tile) -> int:
+def _visit(queue: _Queue, queued: int, columns: Words, tile: Counts) -> int:
     """Count one pair from each queued word. Returns how many words have more."""
     words, tags, places = queue
     store(words, queued, repeated(0))
@@ -377,28 +387,11 @@ def _visit(queue: _Queue, queued: int, columns: Words, tile: _Tile) -> int:
     for start in range(0, queued, WORDS):
         some, its_tags = load(words, start), load(tags, start)
         lanes = (its_tags & 0xFFFF) + vectors.lowest_bits(some) * WORDS
-        rows = (its_tags >> 16) * len(tile.slots)
-        store(places, start, rows + (vectors.gather(columns, lanes) & _COLUMN))
+        store(places, start, (its_tags >> 16) * tile.shape[1] + vectors.gather(columns, lanes))
         kept = append_nonzero(some & (some + -1), its_tags, words, tags, kept)
-
-    low, carries, waiting = tile.low, tile.carries, signed(tile.carries[0])
     for i in range(queued):
         place = places[i]
-        low[place] = byte = np.uint8(low[place] + 1)
-        if not byte:
-            waiting += 1
-            carries[unsigned(waiting)] = place
-    carries[0] = waiting
-    if waiting >= _QUEUE:
-        _carry(tile)
+        tile[0, place] += 1
+        if not tile[0, place]:
+            raise OverflowError
     return kept
-
-
-@inline
-def _carry(tile: _Tile) -> None:
-    """The tally is far off in memory, so carries wait until many can fetch their counts at once."""
-    width = unsigned(len(tile.slots))
-    for i in range(tile.carries[0]):
-        place = tile.carries[i + 1]
-        tile.counts[place // width, unsigned(tile.slots[place % width])] += 256
-    tile.carries[0] = 0
