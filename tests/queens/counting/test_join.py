@@ -56,12 +56,22 @@ def small_box(n, dark_queens, sizes, name="colours-3", strips=400):
     rng = random.Random(n)
     family = next(each for each in split_of(n, name).families if each.dark_queens == dark_queens)
     boxes = [box for _ in range(strips) for box in family.strip(rng.randrange(family.strips))]
-    corners = []
-    for box in boxes:
-        blocks = zip(box.rows + box.columns, sizes, strict=True)
-        a, b, c, d = (tuple(rng.sample(block, min(size, len(block)))) for block, size in blocks)
-        corners.append(replace(box, rows=(a, b), columns=(c, d)))
-    return max(corners, key=lambda box: box.slack(n))
+    return max((corner(box, sizes, rng) for box in boxes), key=lambda box: box.slack(n))
+
+
+def corner(box, sizes, rng):
+    blocks = zip(box.rows + box.columns, sizes, strict=True)
+    a, b, c, d = (tuple(rng.sample(block, min(size, len(block)))) for block, size in blocks)
+    return replace(box, rows=(a, b), columns=(c, d))
+
+
+def test_a_corner_of_every_box_in_random_parts_of_28_queens_against_plain_backtracking():
+    rng, split = random.Random(28), split_of(28)
+    boxes = [box for part in rng.sample(range(split.parts), 16) for box in split.boxes(part)]
+    corners = [corner(box, (1, 1, 1, 1), rng) for box in boxes if box.slack(28) >= 0]
+    counts = [plain_count(28, box) for box in corners]
+    assert list(map(Join(28).count_box, corners)) == counts
+    assert any(counts)
 
 
 DARK_QUEENS = {24: (12, 10, 8), 25: (13, 11, 15), 26: (12, 10), 27: (13, 15, 11), 28: (14, 12, 10)}
