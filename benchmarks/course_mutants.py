@@ -19,14 +19,13 @@ from typing import Any
 
 from backtrail import Budget, course
 from backtrail.course.review.boards import around, cells_of, grid_of
-from backtrail.course.review.examiner import Failed
+from backtrail.course.review.examiner import Failed, Skipped
 from backtrail.course.review.jigsaw import JigsawExaminer
 from backtrail.course.review.queens import DIGITS, QueensExaminer
 from backtrail.course.review.reviewer import EXAMINERS
 from backtrail.course.review.tentaizu import TentaizuExaminer
 from backtrail.course.sandbox.guest import jigsaw, queens
 from backtrail.course.sandbox.guest.program import Program, Source
-from backtrail.course.sandbox.guest.protocol import NoResult
 from backtrail.course.sandbox.host import Guest, GuestLost, finished
 from backtrail.course.sandbox.local import local_host
 from backtrail.course.submission import Code
@@ -120,7 +119,7 @@ def behaviour(text: str, exercise: str) -> list[Any]:
         examiner = EXAMINERS[exercise](guest, course.Assignment(), 1, 60)
         try:
             return finished(globals()[f"{exercise}_behaviour"](examiner, random.Random(1)))  # type: ignore[no-any-return]
-        except (Failed, NoResult, GuestLost) as error:
+        except (Failed, Skipped, GuestLost) as error:
             return [repr(error)]
 
 

@@ -31,7 +31,7 @@ def test_a_file_sets_the_size_the_names_and_the_points(tmp_path):
 def test_the_heart_of_an_exercise_weighs_most():
     hearts = {"tentaizu": "the recursion is real", "queens": "attacking pairs"}
     for exercise, name in hearts.items():
-        assignment = course.parse_assignment("")
+        assignment = course.Assignment()
         assert assignment.points_for(exercise)[name] >= assignment.max_score(exercise) / 4
 
 
@@ -56,9 +56,10 @@ def test_the_heart_of_an_exercise_weighs_most():
         ("[points]\nother boards = 5", "not valid TOML.*line 2"),
     ],
 )
-def test_a_wrong_file_is_refused_with_the_near_names(text, said):
-    with pytest.raises(InputError, match=f"^week3.toml.*{said}"):
-        course.parse_assignment(text, "week3.toml")
+def test_a_wrong_file_is_refused_with_the_near_names(text, said, tmp_path):
+    (path := tmp_path / "week3.toml").write_text(text)
+    with pytest.raises(InputError, match=f"week3.toml.*{said}"):
+        course.read_assignment(path)
 
 
 def test_nothing_to_run_scores_nothing_out_of_the_exercises_points():

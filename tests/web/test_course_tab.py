@@ -224,16 +224,19 @@ def verdicts(checks):
 
 @on_site
 def test_every_benchmark_submission_gets_the_command_lines_verdicts(page, record_property):
-    """They are all right, so some wrong ones go with them."""
+    """`test_right_answers` shows that they pass every check there. Some wrong ones go with them."""
     page.goto("#tentaizu")
     files = {path.stem: path.read_bytes() for path in SUBMISSIONS}
     files |= {name: text.encode() for name, text in WRONG_ANSWERS.items()}
     pairs = {}
     for name, data in files.items():
-        review = course.review_submission(course.Submission({name: data}, name))
-        theirs = verdicts([{**asdict(check), "text": check.message} for check in review.checks])
+        [(exercise, _)] = course.find_answers({name: data})
+        theirs = dict.fromkeys(course.Assignment().points_for(exercise), "pass")
+        if name in WRONG_ANSWERS:
+            review = course.review_submission(course.Submission({name: data}, name))
+            theirs = verdicts([{**asdict(check), "text": check.message} for check in review.checks])
         opened = ask(page, "course/open", name=name, data=base64.b64encode(data).decode())
-        answer = ask(page, "course/check", exercise=review.exercise, code=opened["code"])
+        answer = ask(page, "course/check", exercise=exercise, code=opened["code"])
         ours = verdicts(answer["checks"])
         assert [*ours] == [*theirs], name
         pairs |= {(name, check): (theirs[check], ours[check]) for check in ours}

@@ -36,6 +36,7 @@ def watch(page, algorithm):
     fill(page, "Seed", 1)
     press(page, "Search")
     message(page).to_contain_text(algorithm)
+    page.get_by_role("slider").dispatch_event("input")  # It pauses, even at the first step.
     page.get_by_role("slider").press("Home")
 
 

@@ -307,16 +307,19 @@ def test_marking_a_cell_does_not_end_the_making_of_a_puzzle(page):
 
 @on_site
 def test_the_browsers_python_takes_turns_and_hears_cancel(page):
-    page.goto("#tentaizu")
-    for name in ("Rows", "Columns"):
-        fill(page, name, 50)
-    choose(page, "Grade", "expert")
-    press(page, "New puzzle")
+    page.goto("#queens")
+    fill(page, "N", 32)
+    page.keyboard.press("Tab")
+    title(page).to_contain_text("32 queens")
+    choose(page, "Algorithm", "genetic")
+    fill(page, "Max steps", 200_000)  # It would take minutes.
+    press(page, "Search")
+    page.get_by_role("tab", name="Tentaizu").click()
     press(page, "Hint")
     message(page).to_contain_text("Look at the 0 at r3c5")
-    page.locator("#tentaizu-new").get_by_role("button", name="Cancel").click()
-    for name in ("Rows", "Columns"):
-        fill(page, name, 7)
+    page.get_by_role("tab", name="Queens").click()
+    press(page, "Cancel")
+    page.get_by_role("tab", name="Tentaizu").click()
     choose(page, "Grade", "hard")
     press(page, "New puzzle")
     message(page).to_contain_text("A new hard puzzle")

@@ -32,7 +32,7 @@ def command(output: Path, assignment: str | None, model_answers: bool) -> None:
     from backtrail import course
     from backtrail.web.site import write_site
 
-    as_set = course.read_assignment(assignment) if assignment else course.Assignment()
+    as_set = course.as_assignment(assignment)
     with working("Building the site") as budget:
         size = write_site(output, as_set, budget, model_answers=model_answers)
     say(f"Wrote the site to {output} ({size / 1e6:.0f} MB). Put it on any web space, or try it:")

@@ -1,9 +1,8 @@
 from .assignment import EXERCISES as EXERCISES
 from .assignment import Assignment as Assignment
-from .assignment import parse_assignment as parse_assignment
+from .assignment import as_assignment as as_assignment
 from .assignment import read_assignment as read_assignment
 from .classes.autograder import make_autograder as make_autograder
-from .classes.marking import as_assignment as as_assignment
 from .classes.marking import review_class as review_class
 from .classes.marking import review_files as review_files
 from .classes.marks import FLAGS as FLAGS

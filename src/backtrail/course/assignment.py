@@ -3,7 +3,7 @@
 import math
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -118,9 +118,7 @@ class Assignment:
         for name, new in self.names.items():
             if not (isinstance(new, str) and new.isidentifier()):
                 raise InputError(f"The course's name for {name} is no Python name: {new!r:.40}.")
-        checks = [
-            name for each in exercises for name in (*POINTS[each], *self.titles(each).values())
-        ]
+        checks = [name for e in exercises for name in (*POINTS[e], *self.titles(e).values())]
         _require_known(self.points, checks, "check")
         for name, points in self.points.items():
             if type(points) not in (int, float) or not 0 <= points <= MAX_POINTS:
@@ -142,9 +140,8 @@ class Assignment:
                     f"{key} is a whole number from {least} to {most}, not {value!r:.40}."
                 )
         rows, columns, stars = self.size("tentaizu")
-        if (self.exercise == "tentaizu" or "stars" in self.variant) and stars > (
-            most := rows * columns * 2 // 5
-        ):
+        most = rows * columns * 2 // 5
+        if stars > most and (self.exercise == "tentaizu" or "stars" in self.variant):
             raise InputError(f"A {rows}×{columns} Tentaizu takes up to {most} stars, not {stars}.")
 
     def size(self, exercise: str) -> Size:
@@ -191,11 +188,7 @@ def total(points: Collection[float]) -> float:
 
 def read_assignment(path: PathLike) -> Assignment:
     """The assignment in a TOML file."""
-    return parse_assignment(read_text(path, MAX_ASSIGNMENT_BYTES), source_name(path))
-
-
-def parse_assignment(text: str, name: str = "The assignment") -> Assignment:
-    """The assignment in a TOML text. Messages call it `name`."""
+    text, name = read_text(path, MAX_ASSIGNMENT_BYTES), source_name(path)
     try:
         tables = tomllib.loads(text)
         _require_known(tables, [each.name for each in fields(Assignment)], "key")
@@ -204,6 +197,16 @@ def parse_assignment(text: str, name: str = "The assignment") -> Assignment:
         raise InputError(f"{name}: {error}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from None
+
+
+def as_assignment(given: Assignment | PathLike | None, exercise: str | None = None) -> Assignment:
+    """An assignment or its file, with the exercise that the caller named beside it."""
+    assignment = given or Assignment()
+    if not isinstance(assignment, Assignment):
+        assignment = read_assignment(assignment)
+    if exercise and assignment.exercise not in (None, exercise):
+        raise InputError(f"The assignment is for {assignment.exercise}, not for {exercise}.")
+    return replace(assignment, exercise=exercise or assignment.exercise)
 
 
 def _require_known(keys: Collection[Any], known: Collection[str], noun: str) -> None:

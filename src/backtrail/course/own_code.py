@@ -30,7 +30,7 @@ class OwnProgram:
 def load_program(path: PathLike) -> OwnProgram:
     """A .py file or a notebook. Its `input()` raises `Stopped`."""
     code = {each.name: each for each in read_submission(path).code()}
-    loader = Program(instrumenters=())
+    loader = Program(is_guest=False)
     loader.sources = {name: Source(name, c.text, c.cell_starts) for name, c in code.items()}
     loaded, _ = loader.perform(program.load, [], math.inf, None)
     faults = [describe(fault, code) for fault in loaded.faults]

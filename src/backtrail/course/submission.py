@@ -231,9 +231,8 @@ def exercises_in(code: Code, names: Mapping[str, str] | None = None) -> list[str
     found = _named_in(code, names or {})
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", code.text).lower()
     if re.search(r"tentaizu|(?<![a-z])stars(?![a-z])", text):
-        is_tentaizu = "tentaizu" in found or (
-            not found and any("solv" in name for name in _defined(code, {}))
-        )
+        has_solver = any("solv" in name for name in _defined(code, {}))
+        is_tentaizu = "tentaizu" in found or (has_solver and not found)
     else:  # Another exercise may well have a helper called `solve`.
         is_tentaizu = found == ["tentaizu"] and not _is_another_puzzle(text)
     return [each for each in EXERCISES if (is_tentaizu if each == "tentaizu" else each in found)]
@@ -241,9 +240,7 @@ def exercises_in(code: Code, names: Mapping[str, str] | None = None) -> list[str
 
 def _is_another_puzzle(text: str) -> bool:
     """Whether a file with a `solve`, and no word of stars, shows signs of something else."""
-    reads_hints = re.search(r"""["']\.["']|isdigit|isnumeric""", text) and re.search(
-        r"\b10\b", text
-    )
+    reads_hints = re.search(r"""(?s)\A(?=.*\b10\b).*(["']\.["']|isdigit|isnumeric)""", text)
     has_boxes = re.search(r"range\((?:9|1, ?10)\)|\b81\b", text) and re.search(r"(?://|%) ?3", text)
     if has_boxes or re.search(r"(?:^|[^a-z])queen", text):
         return True

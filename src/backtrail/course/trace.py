@@ -47,7 +47,7 @@ DEFAULT_SECONDS, MAX_SECONDS = 20.0, 3600.0
 MAX_CALL_CHARACTERS = 10_000
 MAX_TITLE_CHARACTERS = 60
 MAX_STEPS = 20_000
-MAX_REPEATS_NAMED = 4
+MAX_REPEATS, MAX_REPEATS_NAMED = 50, 4
 NODES_IN_AN_OVERFLOW = 36  # More would only repeat.
 
 KEY = {
@@ -144,11 +144,8 @@ class Trace(Drawable):
         return asked
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            key: v
-            for key, v in asdict(self).items()
-            if self.steps or key not in ("steps", "boards")
-        }
+        left_out = () if self.steps else ("steps", "boards")
+        return {key: value for key, value in asdict(self).items() if key not in left_out}
 
     def __str__(self) -> str:
         return self.text()
@@ -188,19 +185,19 @@ def trace_file(
         from backtrail import tentaizu  # The page's reviewer does without it.
 
         rows = tentaizu.as_board(board).rows
-    host = local_host(submission, sandbox, as_budget(budget))
-    return finished(
-        trace_on(
-            *(host, submission, assignment),
-            call=call,
-            board=rows,
-            typed=typed,
-            argv=argv,
-            all_calls=all_calls,
-            seed=seed,
-            seconds=seconds,
-        )
+    work = trace_on(
+        local_host(submission, sandbox, as_budget(budget)),
+        submission,
+        assignment,
+        call=call,
+        board=rows,
+        typed=typed,
+        argv=argv,
+        all_calls=all_calls,
+        seed=seed,
+        seconds=seconds,
     )
+    return finished(work)
 
 
 async def trace_on(
@@ -239,10 +236,7 @@ async def trace_on(
     except GuestLost as loss:
         raise InputError(f"{name} could not be traced. {loss}") from None
     except NoResult as error:
-        _, text, failure = error.problem
-        raise InputError(
-            f"{text:.500} {guest.describe(failure) if failure else ''}".strip()
-        ) from None
+        raise InputError(guest.describe(error.problem.failure, error.problem.text)) from None
 
 
 def _texts(values: Iterable[str]) -> list[str]:
@@ -260,17 +254,15 @@ def _check_call(call: str | None) -> None:
 
 def _trace_of(traced: Traced, guest: Guest) -> Trace:
     title, failure = clipped(traced.title, MAX_TITLE_CHARACTERS), traced.ending.failure
-    account = guest.describe(failure) if failure else ""
+    account = guest.describe(failure)
     faults = [guest.describe(fault) for fault in traced.faults[:3]]
     if not traced.recording.calls:
         if failure and failure.kind == "input":
             raise InputError(f"{account}\nGive an answer for each input().", option="input")
         names = [name[:40] for name in traced.recursive[:9]]
         choices = f", such as {listed(names, 'or')}" if names else ""
-        lines = [*faults, account or f"{title} calls none of the file's functions."]
-        raise InputError(
-            "\n".join([*lines, f"Name a call of a function to trace{choices}."]), option="call"
-        )
+        why = "\n".join([*faults, account or f"{title} calls none of the file's functions."])
+        raise InputError(f"{why}\nName a call of a function to trace{choices}.", option="call")
     trace = _judged(title, traced.recording, traced.ending, account)
     places = {key: guest.place(*key) for key in {step[1:3] for step in traced.steps[:MAX_STEPS]}}
     steps = (
@@ -388,10 +380,8 @@ def _judged(title: str, recording: Recording, ending: Ending, account: str) -> T
         status, last_words = "returned", f"It returned {ending.value:.200}."
     notes = [] if recording.has_recursion or kind else ["No function called itself in this run."]
     notes += filter(None, [_lost_result(nodes)])
-    if recording.sign:
-        notes.append(
-            f"The calls return nothing, so ✓ marks the way to those that {recording.sign:.100}."
-        )
+    if sign := recording.sign:
+        notes.append(f"The calls return nothing, so ✓ marks the way to those that {sign:.100}.")
     if recording.listed_until is not None:
         notes.append(
             f"After the first {recording.listed_until:,} calls, most were only counted, and large "
@@ -488,18 +478,12 @@ def _lost_result(nodes: list[_Node]) -> str | None:
 
 def _repetition(cycle: list[tuple[str, str | None]]) -> tuple[list[str], str]:
     """The calls that repeat on a stack that has overflowed, and a sentence about them."""
-    calls = [
-        f"{name:.80}({'…' if arguments is None else arguments:.200})"
-        for name, arguments in cycle[:50]
-    ]
+    cycle = cycle[:MAX_REPEATS]
+    calls = [f"{name:.80}({'…' if given is None else given:.200})" for name, given in cycle]
     if cycle[0][1] is None:
-        names = [name[:80] for name, _ in cycle[:50]]
+        names = [name[:80] for name, _ in cycle]
         what = f"{names[0]} calls itself" if len(names) == 1 else f"{listed(names)} call each other"
         return calls, f"{what}, and no base case is reached in time."
     shown = " → ".join(calls[:MAX_REPEATS_NAMED]) + " → …" * (len(calls) > MAX_REPEATS_NAMED)
-    what = (
-        "One call repeats"
-        if len(calls) == 1
-        else f"{plural(len(calls), 'call')} repeat in a circle"
-    )
+    what = "One call repeats" if len(calls) == 1 else f"{len(calls)} calls repeat in a circle"
     return calls, f"{what} with the same arguments: {shown}."

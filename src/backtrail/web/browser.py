@@ -181,15 +181,12 @@ async def trace(fields: Fields, request: Request) -> Answer:
     """`case` is that of a finding, and may be left out."""
     code = EditorText(fields)
     case = fields.values.get("case") or {}
-    inputs: dict[str, Any] = {
-        name: case[name] for name in ("board", "call", "typed") if name in case
-    }
+    inputs: dict[str, Any] = {key: case[key] for key in ("board", "call", "typed") if key in case}
     result = await course.trace_on(
         request.connect, code.submission, code.assignment, seed=0, steps=MAX_STEPS, **inputs
     )
-    cut_short = [f"Only the first {MAX_STEPS:,} steps are shown."] * (
-        len(result.steps) == MAX_STEPS
-    )
+    is_cut_short = len(result.steps) == MAX_STEPS
+    cut_short = [f"Only the first {MAX_STEPS:,} steps are shown."] * is_cut_short
     steps = [
         {"call": s.call, "line": code.line(s.line, s.cell), "board": s.board} for s in result.steps
     ]

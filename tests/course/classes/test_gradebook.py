@@ -152,6 +152,23 @@ def test_a_plain_roster_gives_the_table_of_marks(mark):
     ]
 
 
+def test_a_groups_work_counts_for_each_member_who_has_none_of_her_own(mark):
+    people = ["11,Ann Lee,Red", "12,Bo Ng,Red", "13,Cy Oh,Blue", "14,Di Wu,Red", "15,Ed Yu,"]
+    roster = "Identifier,Full name,Group,Grade,Maximum grade,Last modified\n"
+    roster += "".join(f"Participant {person},,20.00,-\n" for person in people)
+    files = {  # The group's own ID is also Cy's.
+        "Red_13_assignsubmission_file/a.py": GOOD,
+        "Di Wu_14_assignsubmission_file/a.py": HALF,
+    }
+    _, table = mark(files, roster)
+    assert [row[3] for row in table[1:]] == ["20", "20", "0", "10", "0"]
+
+
+def test_a_column_of_groups_alone_shares_nobodys_work(mark):
+    _, table = mark({"ann.py": GOOD}, "Name,Group\nAnn,Red\nBo,Red\n")
+    assert [row[table[0].index("score")] for row in table[1:]] == ["20", "0"]
+
+
 def test_the_roster_is_never_written_over(cli, tmp_path):
     (roster := tmp_path / "roster.csv").write_text(CANVAS, "utf-8")
     download = save(tmp_path / "download.zip", FROM_CANVAS)

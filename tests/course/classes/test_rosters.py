@@ -131,6 +131,13 @@ def test_names_in_code_pages(read, encoding, listed, form):
     assert names(read(text, encoding)) == listed.split(",")
 
 
+@pytest.mark.parametrize("text", ["Oppilas\nAnn\nBo\n", "Etunimi,Sukunimi\nAnn,Lee\nBo,Ng\n"])
+def test_a_heading_that_looks_like_a_name_is_no_student_in_silence(read, text):
+    [note] = read(text).notes
+    assert "no known heading" in note and text[:7] in note
+    assert read("Ann,10234\nBo,10235\n").notes == ()
+
+
 def test_what_is_left_out_is_named(read):
     [note] = read("Spring term\n\nOppilas,Numero\nAnn,10234\nBo,10235\nTotal,2\n").notes
     assert all(part in note for part in ("Spring term", "line 3", "line 6"))

@@ -254,7 +254,7 @@ MISTAKES = [
     (
         changed(DRAWS, '", count,', '", len(solved),'),
         "p_solve prints the number of draws",
-        "Only the draws that fit",
+        "only the draws that fit",
     ),
     (
         changed(

@@ -5,10 +5,12 @@ import os
 import socket
 import sys
 import threading
+import tracemalloc
 
 import pytest
 
 from backtrail import Budget, InputError, LimitReached, course
+from backtrail.course.review.tentaizu import MAX_STEPS_EACH
 from backtrail.course.sandbox.host import finished
 from tests.course.review.examining import finding, reviewed, right
 
@@ -193,6 +195,29 @@ def test_all_of_a_guests_replies_together_are_bounded():
     review = finished(course.review_on(guest.start, submission))
     assert "broke its link" in str(review)
     assert sum('"solve", [' in request for request in guest.requests) <= 5
+
+
+def test_a_reply_of_very_many_small_values_is_not_parsed():
+    class Flood(Impostor):
+        async def exchange(self, request, seconds):
+            return reply
+
+    reply, submission = f"[{'[],' * 5_000_000}0]", course.Submission({"a.py": b"pass"}, "a.py")
+    tracemalloc.start()
+    review = finished(course.review_on(Flood({}).start, submission, exercise="queens"))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "broke its link" in str(review) and peak < len(reply)
+
+
+def test_explaining_ends_after_one_calls_time_and_the_failures_stand():
+    solved, loaded = [None, [[0, 0]], "", False, 0, 0, 0], [True, [], [], 2.0]
+    guest = Impostor({"solve": [solved], "load": loaded, "find_clues": [[], 0]})
+    submission = course.Submission({"a.py": b"def solve(p): ..."}, "a.py")
+    review = finished(course.review_on(guest.start, submission, seconds=5))
+    assert [check.status for check in review.checks[2:4]] == ["fail", "fail"]
+    probes = [each for each in guest.requests if f", {MAX_STEPS_EACH}]" in each]
+    assert len(probes) == 3  # Each load claims 2 of the 5 seconds.
 
 
 def test_a_guest_that_claims_to_be_slow_is_spared_no_board():

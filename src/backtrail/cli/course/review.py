@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from backtrail import course
-from backtrail.cli.course._assignment import assignment_options
+from backtrail.cli.course._assignment import assignment_options, sandbox_option
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, note, say, say_json
 from backtrail.cli.progress import working
 from backtrail.core.errors import InputError
 from backtrail.core.words import visible
 
-COLOURS = {"pass": "green", "FAIL": "red", "skip": "yellow", "hand": "yellow"}
+COLOURS = {"pass": "green", "FAIL": "red", "skip": "yellow"}
 
 
 @click.command("review")
@@ -36,7 +36,7 @@ COLOURS = {"pass": "green", "FAIL": "red", "skip": "yellow", "hand": "yellow"}
     metavar="SECONDS",
     help="The time for one call of a student's code.",
 )
-@click.option("--no-sandbox", is_flag=True, help="Run the code with your own rights.")
+@sandbox_option
 @json_option
 @seed_option
 @timeout_option
@@ -93,7 +93,7 @@ def command(
     if output and result.students:
         remarks += [" ".join([f"Wrote {output}.", *course.save_marks(result, output)])]
     if feedback and result.students:
-        remarks += [f"Wrote a page for each student, and for you {save_pages(result, feedback)}."]
+        remarks += save_pages(result, feedback)
     if as_json:
         for review in result.reviews:
             say_json(review.to_json())

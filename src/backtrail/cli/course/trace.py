@@ -1,11 +1,11 @@
 """`backtrail course trace`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from backtrail import course, tentaizu
+from backtrail.cli.course._assignment import assignment_options, sandbox_option
 from backtrail.cli.options import json_option, output_option, seed_option, timeout_option
 from backtrail.cli.output import Status, finish, say, say_json
 from backtrail.cli.progress import working
@@ -42,13 +42,8 @@ STATUSES = {"returned": Status.ANSWERED, "stopped": Status.LIMIT_REACHED}
     metavar="S",
     help="Stop the code after this much processor time, and show the tree so far. Default: 20.",
 )
-@click.option(
-    "--exercise",
-    type=click.Choice(course.EXERCISES, case_sensitive=False),
-    help="Take the file for this exercise, if it is not recognised.",
-)
-@click.option("--assignment", metavar="FILE", help="The course's own size and names, as TOML.")
-@click.option("--no-sandbox", is_flag=True, help="Run the code with your rights and libraries.")
+@assignment_options
+@sandbox_option
 @seed_option
 @json_option
 @output_option("the tree, or an animation of the stack,", *FORMATS)
@@ -84,7 +79,6 @@ def command(
       backtrail course trace homework.py --call "fib(5)" -o stack.gif
     """
     whole, rows = Budget(timeout), None if board is None else _one_board(board)
-    settings = course.read_assignment(assignment) if assignment else course.Assignment()
     with working("Tracing", whole) as budget:
         trace = course.trace_file(
             file,
@@ -92,7 +86,7 @@ def command(
             board=rows,
             typed=typed,
             argv=argv,
-            assignment=replace(settings, exercise=exercise or settings.exercise),
+            assignment=course.as_assignment(assignment, exercise),
             all_calls=all_calls,
             seed=seed,
             seconds=seconds,

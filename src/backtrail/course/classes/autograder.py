@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from importlib import metadata, resources
 from pathlib import Path
 
-from backtrail.course.classes.marking import as_assignment
+from backtrail.course.assignment import as_assignment
 from backtrail.io import PathLike
 from backtrail.io.sources import open_members
 from backtrail.io.text import read_text

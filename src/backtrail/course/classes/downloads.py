@@ -189,11 +189,8 @@ def _plain_works(files: list[File], path: str, name: str, known: Known) -> list[
     whole = Work(Student(name), path)
     whole.add([] if is_class else files)
     if not is_class and all(is_filler(label_of(key)) for key in answers or works):
-        found = [
-            each
-            for each in find_answers(whole.contents, assignment)
-            if not SIDE_FILE.search(each.file)
-        ]
+        found = find_answers(whole.contents, assignment)
+        found = [answer for answer in found if not SIDE_FILE.search(answer.file)]
         if len(answers) < 2 or len(found) == len({answer.exercise for answer in found}):
             return [whole] if any(map(CODE.search, whole.files)) else []
     counts = Counter(exercise for key in answers for exercise in exercises[key])

@@ -8,6 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import first_few, quoted
@@ -15,28 +16,45 @@ from backtrail.course.classes.handed_in import FILLER, Work, is_filler, label_of
 from backtrail.course.classes.rosters import Roster, Row, Student
 
 EXCUSED = ("EX", "N/A")
+GROUP_HEADING = "(group|team)(name)?|gruppe|groupe|grupo"
 TITLE_WORDS = {"tentaizu": "tentaizu", "queens": "queen", "jigsaw": "jigsaw"}
 
 _DECIMAL = re.compile(r"\d+[.,]\d\d")
 
 
 def enrol(works: list[Work], roster: Roster, same_site: bool) -> list[Work]:
-    """A work for each student on the roster, absent or not, and then those that match nobody."""
+    """A work for each student on the roster, absent or not, and then those that match nobody.
+
+    Work that is named after a group goes to each member who has none of her own.
+    """
     # One who is listed twice, as in two sections, is one student.
     last = {student if student.id else at: at for at, student in roster.students.items()}
     students = {at: roster.students[at] for at in sorted(last.values())}
+    groups = defaultdict(list)
+    for place in students:
+        if group := _joined(roster.cell(place, GROUP_HEADING)):
+            groups[group].append(place)
+    # A site names a group's work after the group, with an ID that may be anyone's.
+    shared = [work for work in works if _joined(work.student.name) in groups]
+    works = [work for work in works if _joined(work.student.name) not in groups]
     places, doubtful = _match(_senders(works), students, same_site)
+    matches = list(zip(works, places, strict=True))
+    for work in shared:
+        name = work.student.name
+        members = [place for place in groups[_joined(name)] if place not in places]
+        work.student, work.notes = Student(name), [*work.notes, f"It is the work of {name}."]
+        matches += product([work], members or [None])
     enrolled: dict[int, Work] = {}
     strangers = []
-    for work, place in zip(works, places, strict=True):
-        if place is None:
+    for work, at in matches:
+        if at is None:
             strangers.append(replace(work, flags=("not_on_roster",)))
-        elif place in enrolled:
-            enrolled[place].join(work)
+        elif at in enrolled:
+            enrolled[at].join(work)
         else:
-            student = replace(students[place], id=students[place].id or work.student.id)
-            late = work.late or _is_late(roster, place)
-            enrolled[place] = replace(work, student=student, place=place, late=late)
+            student = replace(students[at], id=students[at].id or work.student.id)
+            late = work.late or "late" in roster.cell(at, "status").split()  # `2 hours late`
+            enrolled[at] = replace(work, student=student, place=at, late=late)
     for place in students.keys() - enrolled.keys():
         flag = "doubtful" if place in doubtful else "absent"
         enrolled[place] = Work(students[place], path="", place=place, flags=(flag,))
@@ -130,13 +148,17 @@ class Index:
         return not (is_short and own and words) or any(word in own for word in words)
 
     def with_name(self, sender: Student) -> set[int]:
-        whole, own = "".join(_words(sender.name)), "".join(_own_words(sender.name))
+        whole, own = _joined(sender.name), "".join(_own_words(sender.name))
         return self.by_name.get(whole) or self.by_name.get(own, set())
 
     def with_part_of_name(self, sender: Student) -> set[int]:
         own = set(_own_words(sender.name))
         names = self.names.items() if own else ()
         return {place for place, words in names if own <= {*words} or own >= {*words}}
+
+
+def _joined(name: str) -> str:
+    return "".join(_words(name))
 
 
 def _own_words(name: str) -> list[str]:
@@ -215,9 +237,8 @@ def _canvas(
 
     Marks under a title such as `Queens quiz` are replaced only if no other column is likely.
     """
-    if "Section" not in heading.cells or not re.match(
-        "(Student|LastName,FirstName),ID,", ",".join(heading.cells)
-    ):
+    begins_so = re.match("(Student|LastName,FirstName),ID,", ",".join(heading.cells))
+    if not begins_so or "Section" not in heading.cells:
         return None
     titles = {c: title for c, title in enumerate(heading.cells) if re.search(r"\(\d+\)$", title)}
     words = [wanted.casefold()] if wanted else [TITLE_WORDS[each] for each in exercises]
@@ -233,9 +254,8 @@ def _canvas(
     choices = named if wanted else [c for c in named if c in unmarked] or named + unmarked
     kept = heading.cells.index("Section") + 1
     if len(choices) != 1:  # Canvas then asks which assignment the new column is.
-        return Gradebook(
-            "Canvas", roster, " and ".join(exercises).title() or "Marks", None, None, kept
-        )
+        title = " and ".join(exercises).title() or "Marks"
+        return Gradebook("Canvas", roster, title, None, None, kept)
     points = [row.cell(choices[0]) for row in roster.rows if _is_points_possible(row)]
     maximum = _read_number("".join(points))
     return Gradebook("Canvas", roster, heading.saved[choices[0]], choices[0], maximum, kept)
@@ -253,25 +273,13 @@ def _moodle(roster: Roster, heading: Row) -> Gradebook | None:
         is_named = heading.cell(column + 1).casefold() == "maximum grade"
         if len(maxima) == 1 and (is_named or _DECIMAL.fullmatch(min(maxima))):
             students = {
-                place: replace(
-                    student,
-                    id=re.sub(r"\D", "", roster.rows[place].cell(0)),
-                    aliases=(student.id, *student.aliases),
-                )
-                for place, student in roster.students.items()
+                place: Student(s.name, re.sub(r"\D", "", row.cell(0)), (s.id, *s.aliases))
+                for row, (place, s) in zip(rows, roster.students.items(), strict=True)
             }
-            roster, maximum = replace(roster, students=students), _read_number(min(maxima))
-            return Gradebook(
-                "Moodle", roster, heading.saved[column], column, maximum, len(heading.cells)
-            )
+            roster, title = replace(roster, students=students), heading.saved[column]
+            maximum = _read_number(min(maxima))
+            return Gradebook("Moodle", roster, title, column, maximum, len(heading.cells))
     return None
-
-
-def _is_late(roster: Roster, place: int) -> bool:
-    """Whether her status, in Moodle's English, ends like `2 hours late`."""
-    headings = roster.heading.cells if roster.heading else []
-    status = dict(zip(headings, roster.rows[place].cells, strict=False)).get("Status", "")
-    return "late" in status.split()
 
 
 def _is_points_possible(row: Row) -> bool:

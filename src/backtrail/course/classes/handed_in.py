@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 
 from backtrail.core.errors import InputError
 from backtrail.course.classes.rosters import Student, tidy
+from backtrail.course.submission import MAX_FILE_BYTES
 from backtrail.io import PathLike
 from backtrail.io.sources import MAX_UNPACKED_BYTES, Member, open_members
 
 MAX_DOWNLOAD_FILES = 50_000
 MAX_ARCHIVE_DEPTH = 3
-MAX_CODE_BYTES = 64 * 2**20  # A notebook holds its pictures.
 MAX_DATA_BYTES = 2**20
 
 OUR_PAGE = b'<meta name="generator" content="Backtrail">'
@@ -132,7 +132,7 @@ def _walk(source: PathLike | bytes, path: str, depth: int) -> Iterator[tuple[Fil
 
 def _read(member: Member) -> bytes:
     if CODE.search(member.name) or ARCHIVE.search(member.name) or GRADESCOPE_LIST in member.name:
-        return member.read(MAX_CODE_BYTES)
+        return member.read(MAX_FILE_BYTES)
     is_data = not member.name.endswith("/") and not DOCUMENT.search(member.name)
     return member.read() if is_data and member.size <= MAX_DATA_BYTES else b""
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -14,24 +14,19 @@ from pathlib import PurePosixPath
 from backtrail.core.budget import POLL_SECONDS, Budget, as_budget
 from backtrail.core.errors import InputError, LimitReached
 from backtrail.core.words import first_few, listed
-from backtrail.course.assignment import Assignment, read_assignment
+from backtrail.course.assignment import Assignment, as_assignment
+from backtrail.course.classes import similarity
 from backtrail.course.classes.downloads import SIDE_FILE, Known, read_as_one, read_download
 from backtrail.course.classes.gradebook import Index, as_gradebook, enrol
 from backtrail.course.classes.handed_in import CODE, Work
 from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview, Feedback, StudentReview
 from backtrail.course.classes.rosters import read_roster
-from backtrail.course.classes.similarity import (
-    MODEL_ANSWER,
-    are_similar,
-    fingerprints,
-    model_fingerprints,
-)
 from backtrail.course.review.report import Review
 from backtrail.course.review.reviewer import CALL_SECONDS, NO_EXERCISE, no_answer, review_submission
 from backtrail.course.submission import Submission, code_of, find_answers
 from backtrail.io import PathLike
 
-MAX_AT_ONCE = 8  # Each may take a gigabyte.
+MAX_AT_ONCE = 8  # Each may take half a gigabyte.
 MAX_COPIES = 8
 MAX_USUAL_COPIES = 3
 TEXT = re.compile(r"(?i).*\.txt|(.*/)?[^./]+")  # Colab saves a notebook with no ending.
@@ -39,6 +34,7 @@ TEXT = re.compile(r"(?i).*\.txt|(.*/)?[^./]+")  # Colab saves a notebook with no
 Answers = dict[str, list[str]]  # The files that answer each exercise.
 Rows = list[StudentReview]
 Key = tuple[int, str | None]  # A work's number, and an exercise.
+Fingerprints = dict[Key, frozenset[int]]
 
 
 def review_files(
@@ -69,16 +65,6 @@ def review_files(
     if result.stopped:
         raise result.stopped
     return result.reviews
-
-
-def as_assignment(given: Assignment | PathLike | None, exercise: str | None = None) -> Assignment:
-    """An assignment or its file, with the exercise that the caller named beside it."""
-    assignment = given or Assignment()
-    if not isinstance(assignment, Assignment):
-        assignment = read_assignment(assignment)
-    if exercise and assignment.exercise not in (None, exercise):
-        raise InputError(f"The assignment is for {assignment.exercise}, not for {exercise}.")
-    return replace(assignment, exercise=exercise or assignment.exercise)
 
 
 def review_class(
@@ -114,13 +100,13 @@ def review_class(
     workers = Budget()
     run = partial(review_submission, seed=seed, seconds=seconds, sandbox=sandbox, budget=workers)
     done: dict[int, Rows] = {}
-    prints: dict[Key, frozenset[int]] = {}
+    prints: Fingerprints = {}
     stopped = None
     try:
         with _pool(workers) as pool:
             jobs = [pool.submit(_review_work, work, assignment, exercises, run) for work in works]
             for exercise in () if one_student else exercises:
-                model_fingerprints(exercise)  # Its library loads while the first answers run.
+                similarity.of_model_answer(exercise)  # Its library loads while the first code runs.
             for n, rows in _as_finished(jobs, budget):
                 done[n] = rows
                 prints |= {} if one_student else _fingerprints(n, works[n], rows)
@@ -130,7 +116,7 @@ def review_class(
     similar, file_names = _find_similar(works, prints), list(_feedback_names(works))
     students = []
     for n, rows in sorted(done.items()):
-        reviews = tuple(replace(row, similar_to=similar.get((n, row.exercise), ())) for row in rows)
+        reviews = tuple(replace(row, similar_to=tuple(similar[n, row.exercise])) for row in rows)
         students.append(Feedback(reviews, file_names[n], works[n].place))
     notes = listing.notes if listing else ()
     notes += (f"No student was found for {first_few(unowned, 10)}.",) if unowned else ()
@@ -190,9 +176,7 @@ def _as_finished(jobs: list[Future[Rows]], budget: Budget) -> Iterator[tuple[int
 def _review_work(
     work: Work, assignment: Assignment, usual: tuple[str, ...], run: Callable[..., Review]
 ) -> Rows:
-    def row(
-        review: Review, notes: list[str], flag: str = "", main: str | None = None
-    ) -> StudentReview:
+    def row(review: Review, notes: list[str], flag: str, main: str | None) -> StudentReview:
         return StudentReview(
             **vars(replace(review, notes=(*notes, *work.notes, *review.notes))),
             student=work.student.name,
@@ -207,11 +191,10 @@ def _review_work(
     answers = _find_answers(work, assignment)
     if not answers:
         reason = _why_no_answer(work, assignment)
-        files = [file.path for file in work.files.values()]
-        review = no_answer(
-            files[0] if len(files) == 1 else work.path, reason, assignment, *usual[:1]
-        )
-        return [row(review, [], "no_answer" if work.path else "")]
+        paths = [file.path for file in work.files.values()]
+        name = paths[0] if len(paths) == 1 else work.path
+        review = no_answer(name, reason, assignment, *usual[:1])
+        return [row(review, [], "no_answer" if work.path else "", None)]
     rows = []
     for exercise, files in answers.items():
         age = min(work.files[file].age for file in files)
@@ -265,30 +248,28 @@ def _why_no_answer(work: Work, assignment: Assignment) -> str:
     return NO_EXERCISE
 
 
-def _find_similar(
-    works: list[Work], prints: dict[Key, frozenset[int]]
-) -> dict[Key, tuple[str, ...]]:
+def _find_similar(works: list[Work], prints: Fingerprints) -> dict[Key, list[str]]:
     """Whom each answer is like. The members of a group have not copied from each other."""
-    similar = {
-        (n, exercise): [MODEL_ANSWER] * are_similar(own, model_fingerprints(exercise))
-        for (n, exercise), own in prints.items()
-    }
+    similar = defaultdict(list)
+    for (n, exercise), own in prints.items():
+        if similarity.are_similar(own, similarity.of_model_answer(exercise)):
+            similar[n, exercise].append(similarity.MODEL_ANSWER)
     for (a, exercise), (b, other) in combinations(sorted(prints), 2):
         are_apart = exercise == other and works[a].path != works[b].path
-        if are_apart and are_similar(prints[a, exercise], prints[b, exercise]):
+        if are_apart and similarity.are_similar(prints[a, exercise], prints[b, exercise]):
             similar[a, exercise].append(works[b].student.name)
             similar[b, exercise].append(works[a].student.name)
-    return {key: tuple(names) for key, names in similar.items()}
+    return similar
 
 
-def _fingerprints(number: int, work: Work, rows: Rows) -> dict[Key, frozenset[int]]:
+def _fingerprints(number: int, work: Work, rows: Rows) -> Fingerprints:
     """Of her answers. Call it from one thread: some Pythons cannot parse in two at once."""
-    prints: dict[Key, frozenset[int]] = {}
+    prints: Fingerprints = {}
     for row in rows:
         with suppress(InputError):  # Her review says why.
             if row.main:
-                modules = Submission(work.contents, row.main).code()
-                prints[number, row.exercise] = fingerprints([code.text for code in modules])
+                texts = [code.text for code in Submission(work.contents, row.main).code()]
+                prints[number, row.exercise] = similarity.fingerprints(texts)
     return prints
 
 

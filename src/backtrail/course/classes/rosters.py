@@ -2,7 +2,8 @@
 
 Each row becomes a student, or is left out and named in the roster's `notes`. A row is the
 headings if its words stand above a column of numbers or addresses, whatever their language, or if
-they are known headings. Where a row may be a student and may not, the file is refused.
+they are known headings. Where a row may be a student and may not, the file is refused. Above plain
+words an unknown heading may look just like a name, so there a note says how the first row was read.
 """
 
 import csv
@@ -85,6 +86,12 @@ class Roster:
     delimiter: str
     encoding: str
 
+    def cell(self, place: int, heading: str) -> str:
+        """A student's cell under the first heading whose letters fit this pattern, if any does."""
+        titles = enumerate(self.heading.cells if self.heading else ())
+        columns = (column for column, title in titles if re.fullmatch(heading, _letters(title)))
+        return self.rows[place].cell(next(columns, None))
+
 
 def read_roster(path: PathLike) -> Roster:
     """The students in a CSV file, or in a list of names or addresses."""
@@ -110,7 +117,9 @@ def read_roster(path: PathLike) -> Roster:
     left_out = [row for place, row in enumerate(rows) if place not in students]
     if heading and len(_known_columns(heading)) * 2 >= min(len(heading.cells), 4):
         left_out.remove(heading)  # Nobody needs to be told of that one.
-    notes = []
+    notes, first = [], rows[min(students)]
+    if not heading and not _has_data(first):
+        notes.append(f"{name} has no known heading, such as Name, so {first} is a student too.")
     if left_out:
         notes.append(f"{name}: no student is on {first_few(map(str, left_out), MAX_TITLE_ROWS)}.")
     if encoding.lower() not in UNICODE and not data.isascii():
@@ -167,9 +176,7 @@ def _csv_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[
 def _is_mail(text: str, delimiter: str) -> bool:
     """Whether it has `<ann@x.edu>`, and not just in a cell under headings or beside a number."""
     top = text.lstrip().partition("\n")[0]
-    is_table = (delimiter in top and "@" not in top) or re.search(
-        r"(?m)> *[,;\t] *\d+\b(?!\S*@)", text
-    )
+    is_table = (delimiter in top and "@" not in top) or re.search(r"> *[,;\t] *\d+\b(?!\S*@)", text)
     return bool(re.search(r"<[^\s<>@]+@", text)) and not is_table
 
 

@@ -8,11 +8,15 @@ short, so every hash is kept as a fingerprint.
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec, module_from_spec
 from itertools import groupby
+from types import ModuleType
 
 RUN = 14
 SHARE = 0.75  # Of the shorter answer's fingerprints. Honest pairs are measured in the benchmarks.
@@ -49,7 +53,7 @@ def fingerprints(texts: Sequence[str]) -> frozenset[int]:
 
 
 @cache
-def model_fingerprints(exercise: str) -> frozenset[int]:
+def of_model_answer(exercise: str) -> frozenset[int]:
     return fingerprints([files("backtrail.answers").joinpath(f"{exercise}.py").read_text("utf-8")])
 
 
@@ -68,13 +72,20 @@ def _skeleton() -> set[int]:
     return _hashes(SKELETON)
 
 
-def _hashes(text: str) -> set[int]:
-    from copydetect.utils import filter_code, hashed_kgrams  # Late, since it loads pyplot.
+@cache
+def _copydetect() -> ModuleType:
+    """Its tokenizer and hashes, by another name. Its own `__init__` would load pyplot."""
+    spec = find_spec("copydetect")
+    assert spec
+    sys.modules["_copydetect"] = module_from_spec(spec)
+    return import_module("_copydetect.utils")
 
+
+def _hashes(text: str) -> set[int]:
     hashes: set[int] = set()
     for part in _functions(text[:MAX_CHARACTERS]):
-        tokens, _ = filter_code(part, "", language="python")
-        hashes.update(hashed_kgrams(tokens, RUN).tolist())
+        tokens, _ = _copydetect().filter_code(part, "", language="python")
+        hashes.update(_copydetect().hashed_kgrams(tokens, RUN).tolist())
     return hashes
 
 

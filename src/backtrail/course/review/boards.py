@@ -144,14 +144,8 @@ class TrialBoards(NamedTuple):
 def trial_boards(size: Size, seed: int) -> TrialBoards:
     """Boards for every check. Most have few blanks, so that even a slow solver meets each case."""
     maker = _BoardMaker(size, Random(seed))
-    by_hints = maker.by_hints()
-    kinds = (
-        by_hints,
-        maker.by_total(),
-        maker.untouched(),
-        maker.unsolvable(by_hints),
-        maker.several(),
-    )
+    by_hints, by_total, untouched = maker.by_hints(), maker.by_total(), maker.untouched()
+    kinds = by_hints, by_total, untouched, maker.unsolvable(by_hints), maker.several()
     return TrialBoards(*(sorted(kind, key=lambda grid: len(blanks_of(grid))) for kind in kinds))
 
 
@@ -164,7 +158,6 @@ class _BoardMaker:
         self.hints_alone = replace(self.rules, has_total=False)
         self.corners = list(product((0, size.rows - 1), (0, size.columns - 1)))
         self.digits = range(min(8, size.stars) + 1)
-        self.ladder = [6, 10, 14, 18, 22, 26, 39]
 
     def by_hints(self) -> list[Grid]:
         """Between them, these put a star in every cell, and have every digit decide something."""
@@ -175,7 +168,7 @@ class _BoardMaker:
             *_found(self._settled, product([[], *layouts], (0, 3))),
             *deciding,
             *map(upside_down, deciding),
-            *_found(self._settled, product([[]], self.ladder)),
+            *_found(self._settled, product([[]], (6, 10, 14, 18, 22))),
         ]
 
     def by_total(self) -> list[Grid]:
@@ -188,8 +181,8 @@ class _BoardMaker:
         ]
 
     def untouched(self) -> list[Grid]:
-        lonely = [*self.corners, *self.random.choices(self.cells, k=len(self.ladder))]
-        return _found(self._untouched, zip(lonely, [3] * 4 + self.ladder, strict=True))
+        lonely = [*self.corners, *self.random.choices(self.cells, k=6)]
+        return _found(self._untouched, zip(lonely, (3, 3, 3, 3, 6, 6, 10, 10, 14, 18), strict=True))
 
     def unsolvable(self, solvable: list[Grid]) -> list[Grid]:
         """A solver that overlooks any one digit finds a solution to one of these."""
@@ -230,9 +223,8 @@ class _BoardMaker:
 
     def _decided_by(self, digit: int) -> Grid | None:
         """Such a board, which without the hints of this digit would have another solution."""
-        middle = self.random.choice(
-            list(product((1, self.size.rows - 2), (1, self.size.columns - 2)))
-        )
+        rows, columns, _ = self.size
+        middle = self.random.choice(list(product((1, rows - 2), (1, columns - 2))))
         ring = sorted(around(middle, self.size))
         if self.size.stars - digit > len(self.cells) - 9:
             return None

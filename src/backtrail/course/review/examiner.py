@@ -25,21 +25,13 @@ MAX_REVIEW_CALLS = 60  # A whole review may take a minute, and so many of one ca
 MAX_MESSAGE_CHARACTERS = 10_000
 
 
-class Drawn(str):
-    """A part of a message that is a picture, made of text."""
-
-
 class Failed(Exception):
-    """The requirement is not met. The arguments are the lines of the message."""
+    """The requirement is not met. `lines` are the words of the message, below `case`'s pictures."""
 
-    def __init__(
-        self,
-        *lines: str,
-        slip: str | None = None,
-        place: Place | None = None,
-        case: Case | None = None,
-    ) -> None:
-        self.lines, self.slip, self.place, self.case = list(filter(None, lines)), slip, place, case
+    place: Place | None = None
+
+    def __init__(self, *lines: str, slip: str | None = None, case: Case | None = None) -> None:
+        self.lines, self.slip, self.case = list(filter(None, lines)), slip, case
 
 
 class Skipped(Exception):
@@ -85,7 +77,6 @@ class Examiner:
         self.guest, self.assignment, self.seed, self.seconds = guest, assignment, seed, seconds
         self.size = assignment.size(self.exercise)
         self.random = random.Random(seed)
-        self.notes: list[str] = []
         self.slowness = ""  # A check sets it to say that time cut it short.
         self.load_seconds = 0.0
         self._findings: dict[str, Finding] = {}
@@ -101,8 +92,7 @@ class Examiner:
         for failure in loaded.left_out:
             self.note(f"A part of the top level was left out. {self.guest.describe(failure)}")
         if faults := loaded.faults:
-            place = self.guest.place(faults[0].file, faults[0].line)
-            raise Failed(*map(self.guest.describe, faults[:3]), place=place)
+            raise self.at(faults[0], Failed(*map(self.guest.describe, faults[:3])))
 
     async def findings(self) -> AsyncIterator[Finding]:
         """The findings that are worth points, in the assignment's order."""
@@ -118,12 +108,10 @@ class Examiner:
             if name != LOADS:
                 await self._finding(LOADS)
             needs = wanted.needs if self._can_load else (LOADS,)
-            unmet = [
-                found for need in needs if (found := await self._finding(need)).status != "pass"
-            ]
-            self._findings[name] = (
-                self._blocked(name, unmet[0]) if unmet else await self._examine(wanted)
-            )
+            earlier = [await self._finding(need) for need in needs]
+            cause = next((each for each in earlier if each.status != "pass"), None)
+            found = self._blocked(name, cause) if cause else await self._examine(wanted)
+            self._findings[name] = found
         return self._findings[name]
 
     def _blocked(self, name: str, by: Finding) -> Finding:
@@ -131,50 +119,31 @@ class Examiner:
             return replace(by, name=name, slow=False)
         title = self.assignment.titles(self.exercise)[by.name]
         is_shown = title in self.assignment.points_for(self.exercise)
-        return Finding(
-            name, "skip", f"“{title}” must pass first." + f"\n{by.message}" * (not is_shown)
-        )
+        why = "" if is_shown else f"\n{by.message}"
+        return Finding(name, "skip", f"“{title}” must pass first.{why}")
 
     async def _examine(self, wanted: Requirement) -> Finding:
         """Make one check. Its random choices, and hers, depend on the seed and its name alone."""
-        self.random.seed(f"{self.seed} {wanted.name}")
-        self.slowness = ""
+        name, self.slowness = wanted.name, ""
+        self.random.seed(f"{self.seed} {name}")
         try:
-            try:
-                await wanted.check(self)
-            except NoResult as error:
-                raise self._verdict_on(error) from None
+            await wanted.check(self)
         except Failed as failed:
-            message = "\n".join(failed.lines)[:MAX_MESSAGE_CHARACTERS]
-            words = "\n".join(line for line in failed.lines if not isinstance(line, Drawn))
-            return Finding(
-                *(wanted.name, "fail", message),
-                slip=failed.slip,
-                place=failed.place,
-                case=failed.case,
-                explanation=words[:MAX_MESSAGE_CHARACTERS],
-            )
+            words, case = "\n".join(failed.lines)[:MAX_MESSAGE_CHARACTERS], failed.case
+            message = f"{side_by_side(*case.pictures)}\n{words}".lstrip("\n") if case else words
+            found = Finding(name, "fail", message, explanation=words)
+            return replace(found, slip=failed.slip, place=failed.place, case=case)
         except Skipped as skipped:
-            return Finding(
-                wanted.name, "skip", skipped.why, bool(self.slowness), by_hand=skipped.by_hand
-            )
+            return Finding(name, "skip", skipped.why, bool(self.slowness), by_hand=skipped.by_hand)
         except GuestLost as loss:
             self._losses += 1
-            return Finding(wanted.name, "fail", str(loss))
+            return Finding(name, "fail", str(loss))
         message = self.slowness or " ".join((wanted.check.__doc__ or "").split())
-        return Finding(wanted.name, "pass", message, bool(self.slowness))
-
-    def _verdict_on(self, error: NoResult) -> Exception:
-        is_fault, text, failure = error.problem
-        if failure and (is_fault or failure.kind in ("library", "backtrail")):
-            return self.failed_by(failure, text)
-        if is_fault:
-            return Failed(text)
-        return Skipped(f"{text:.500} {self.guest.describe(failure) if failure else ''}".strip())
+        return Finding(name, "pass", message, bool(self.slowness))
 
     async def load(self) -> Loaded:
         """Have her code as a new run of Python would, with nothing left of earlier calls."""
-        loaded = await self._ask(self.seconds, program.load)
+        loaded = await self.ask(program.load)
         self.load_seconds = loaded.seconds
         return loaded
 
@@ -191,20 +160,24 @@ class Examiner:
         *arguments: P.args,
         **_: P.kwargs,
     ) -> T:
-        if not self.guest.is_running:
-            await self.load()
-        return await self._ask(seconds, operation, *arguments)
-
-    async def _ask(self, seconds: float, operation: Callable[..., T], *arguments: Any) -> T:
         if self._losses >= MAX_LOSSES:
             raise Skipped("Python had to be stopped too often.")
         if time.monotonic() > self._deadline:
             raise Skipped("The review ran out of time.")
-        return await self.guest.ask(seconds, self.random.getrandbits(32), operation, *arguments)
+        if not self.guest.is_running and operation is not program.load:
+            await self.load()
+        seed = self.random.getrandbits(32)
+        try:
+            return await self.guest.ask(seconds, seed, operation, *arguments, **_)
+        except NoResult as error:
+            is_fault, text, failure = error.problem
+        self.require_libraries(failure)
+        if not is_fault:
+            raise Skipped(self.guest.describe(failure, text))
+        raise self.failed_by(failure, text) if failure else Failed(text)
 
     def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+        self.guest.notes[text] = None
 
     def name(self, name: str) -> str:
         """What this course calls one of the exercise's names."""
@@ -212,45 +185,41 @@ class Examiner:
 
     def require_libraries(self, failure: Failure | None) -> None:
         """End the check, if a call failed for want of a library."""
-        if failure and failure.kind in ("library", "backtrail"):
-            raise self.failed_by(failure)
+        if failure and failure.kind == "library":
+            raise Skipped(self.guest.describe(failure))
+        if failure and failure.kind == "backtrail":
+            raise self.at(failure, Failed(self.guest.describe(failure), slip="uses-backtrail"))
 
     def failed_by(
         self, failure: Failure, *lines: str, after: str = "", case: Case | None = None
-    ) -> Exception:
+    ) -> Failed:
         """The verdict on a call that had to succeed. `lines` show the call."""
-        account, place = self.guest.describe(failure), self.guest.place(failure.file, failure.line)
-        if failure.kind == "library":
-            return Skipped(account)
-        if failure.kind == "backtrail":
-            return Failed(account, slip="uses-backtrail", place=place)
-        return Failed(*lines, account, after, place=place, case=case)
+        self.require_libraries(failure)
+        return self.at(failure, Failed(*lines, self.guest.describe(failure), after, case=case))
+
+    def at(self, where: Failure | Clue | None, failed: Failed) -> Failed:
+        """The same verdict, with her line."""
+        failed.place = where and self.guest.place(where.file, where.line)
+        return failed
 
     def with_clue(self, failed: Failed, clue: Clue | None) -> Failed:
-        """The same failure, with the slip that a run was seen to make, and her line."""
-        if clue and (place := self.guest.place(clue.file, clue.line)):
-            failed.lines.append(
-                self.guest.describe(Failure("error", slips.account_of(clue), clue.file, clue.line))
-            )
-            failed.slip, failed.place = clue.kind, place
-        return failed
+        """The same verdict, with the slip that a run was seen to make."""
+        if not clue or not self.guest.place(clue.file, clue.line):
+            return failed
+        seen = Failure("error", slips.account_of(clue), clue.file, clue.line)
+        failed.lines.append(self.guest.describe(seen))
+        failed.slip = clue.kind
+        return self.at(clue, failed)
 
 
 def contrast(
-    given: str,
-    expected: str,
-    got: str,
-    *why: str,
-    slip: str | None = None,
-    case: Case | None = None,
+    given: str, wanted: str, got: str, *why: str, slip: str | None = None, case: Case | None = None
 ) -> Failed:
     """A failure in the usual form: the input, the two results, and the reason."""
-    return Failed(
-        given, f"Expected: {expected}", f"Got:      {got:.500}", *why, slip=slip, case=case
-    )
+    return Failed(given, f"Expected: {wanted}", f"Got:      {got:.500}", *why, slip=slip, case=case)
 
 
-def side_by_side(*pictures: Picture) -> Drawn:
+def side_by_side(*pictures: Picture) -> str:
     """Pictures as text, each under its title.
 
     >>> print(side_by_side(Picture("Given", (("1", "."),)), Picture("Yours", (("1", "*"),))))
@@ -260,9 +229,7 @@ def side_by_side(*pictures: Picture) -> Drawn:
     columns = []
     for picture in pictures:
         width = max(len(text) for row in picture.rows for text in row)
-        lines = [
-            picture.title,
-            *(" ".join(text.rjust(width) for text in row) for row in picture.rows),
-        ]
+        rows = (" ".join(text.rjust(width) for text in row) for row in picture.rows)
+        lines = [picture.title, *rows]
         columns.append([line.ljust(max(map(len, lines))) for line in lines])
-    return Drawn("\n".join("  " + "    ".join(row).rstrip() for row in zip(*columns, strict=True)))
+    return "\n".join("  " + "    ".join(row).rstrip() for row in zip(*columns, strict=True))

@@ -2,19 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 from backtrail.core.words import listed, plural
-from backtrail.course.review.examiner import (
-    Examiner,
-    Failed,
-    Skipped,
-    contrast,
-    requirement,
-    side_by_side,
-)
+from backtrail.course.review.examiner import Examiner, Failed, Skipped, contrast, requirement
 from backtrail.course.review.report import Case, Picture
+from backtrail.course.review.slips import all_fit
 from backtrail.course.sandbox.guest import jigsaw as guest
 from backtrail.course.sandbox.guest.jigsaw import MAX_PIECES, Graph, Run, Shape
 from backtrail.course.sandbox.guest.program import Loaded
@@ -29,7 +24,8 @@ USES_DRAWS = "p_solve keeps each draw that fits"
 
 RUNS = 4
 MIN_DEPTHS = 3  # Draws are made at so many different depths, if the recursion does the work.
-DRAWS_EACH = 25  # By chance alone, fair draws then miss a piece once in a thousand million reviews.
+# Of each piece. Fair draws miss one in 3% of the first tries, and in one in 10⁹ of the second.
+DRAWS_EACH = (8, 25)
 MAX_TABLE_SIDE = 30
 
 Cell = tuple[int, int]
@@ -75,6 +71,9 @@ class Puzzle:
         turns = {self.cells.get(piece): turn for turn, piece in enumerate(order, 1)}
         return [[turns.get((r, c)) for c in range(self.shape[1])] for r in range(self.shape[0])]
 
+    def picture(self, order: Sequence[int], marked: int) -> Picture:
+        return _picture("Your first pieces", self.turns(order), self.cells[marked])
+
 
 class Solved(NamedTuple):
     """A run that gave all the pieces, each touching an earlier one."""
@@ -110,9 +109,8 @@ class JigsawExaminer(Examiner):
         """A PuzzlePiece has a secret_id, and its own empty list of connected_pieces."""
         (one, other), links, is_empty, are_shared = await self.ask(guest.new_pieces, self.shape)
         if one == other:
-            raise contrast(
-                "Pieces made for (3, 7) and (4, 7)", "each its own secret_id", f"{one} for both"
-            )
+            given = "Pieces made for (3, 7) and (4, 7)"
+            raise contrast(given, "each its own secret_id", f"{one} for both")
         if not is_empty:
             raise contrast("A new piece", "connected_pieces = []", links)
         if are_shared:
@@ -144,14 +142,11 @@ class JigsawExaminer(Examiner):
         if re.findall(r"\d", text) != re.findall(r"\d", secret):
             raise contrast("str(piece), for the piece (3, 7)", repr(secret), repr(text))
 
-    async def new_puzzle(self) -> Puzzle:
-        await self.load()
-        return Puzzle(await self.ask(guest.new_puzzle, self.shape), self.shape)
-
     @requirement(PIECES)
     async def all_pieces(self) -> None:
         """Puzzle() keeps all its pieces in `pieces`, as one list or as a list of rows."""
-        self.puzzle = await self.new_puzzle()
+        await self.load()
+        self.puzzle = Puzzle(await self.ask(guest.new_puzzle, self.shape), self.shape)
 
     @requirement("secret_id is the coordinates", PIECES)
     async def coordinates(self) -> None:
@@ -196,36 +191,35 @@ class JigsawExaminer(Examiner):
     async def draws(self) -> None:
         """random_piece(exclude) returns any piece of the puzzle that is not in `exclude`."""
         n = self.count
-        sizes = ((0, DRAWS_EACH * n), (1, 6 * n), (n // 2, 40), (n * 9 // 10, 20), (n - 2, 2))
-        trials = [(self.random.sample(range(n), size), times) for size, times in sizes]
+        excluding = [(1, 3 * n), (n // 2, 40), (n * 9 // 10, 20), (n - 2, 2)]
+        for each in DRAWS_EACH:
+            if not (never := await self._never_drawn([(0, each * n), *excluding])):
+                return
+        got = f"never {never[0]}" + f", nor {len(never) - 1} more" * (len(never) > 1)
+        raise contrast(f"{each * n:,} calls of random_piece([])", "every piece in the end", got)
+
+    async def _never_drawn(self, sizes: list[tuple[int, int]]) -> list[str]:
+        """Exclude so many pieces, and draw so often. Gives those that the first trial missed."""
+        trials = [(self.random.sample(range(self.count), size), times) for size, times in sizes]
         await self.load()
         graph, drawn, foreign, failure, after = await self.ask(guest.draw, self.shape, trials)
         puzzle = Puzzle(graph, self.shape)
         for index, (exclude, times) in enumerate(trials):
-            names = (
-                listed(map(puzzle.name, exclude)) if len(exclude) < 3 else f"{len(exclude)} pieces"
-            )
-            given, allowed = f"random_piece([{names}])", puzzle.cells.keys() - exclude
+            few = listed(map(puzzle.name, exclude))
+            given = f"random_piece([{few if len(exclude) < 3 else plural(len(exclude), 'piece')}])"
             if failure and index == len(drawn):
                 raise self.failed_by(failure, given)
             if index >= len(drawn) or len(drawn[index]) != times:
                 raise GuestLost("nonsense")
-            for piece in set(drawn[index]) - allowed:
-                got, why = (
-                    (puzzle.name(piece), "That piece is excluded.")
-                    if piece in exclude
-                    else (foreign, "")
-                )
-                raise contrast(given, "a piece that is not excluded", got, why)
-            if not exclude and (never := sorted(allowed - set(drawn[index]))):
-                got = f"never {puzzle.name(never[0])}" + f", nor {len(never) - 1} more" * (
-                    len(never) > 1
-                )
-                raise contrast(f"{times:,} calls of {given}", "every piece, sooner or later", got)
+            if set(drawn[index]) - puzzle.cells.keys():
+                raise contrast(given, "a piece of the puzzle", foreign)
+            for name in map(puzzle.name, set(drawn[index]) & set(exclude)):
+                raise contrast(given, "another piece", name, "That piece is excluded.")
         if set(after) != puzzle.cells.keys():
             raise Failed("random_piece takes pieces out of `pieces`. It must leave them there.")
         if after != list(puzzle.cells):
             self.note("random_piece changes the order of `pieces`.")
+        return list(map(puzzle.name, sorted(puzzle.cells.keys() - drawn[0])))
 
     async def solved(
         self,
@@ -246,47 +240,24 @@ class JigsawExaminer(Examiner):
                     "so exclude the placed pieces, and see that the recursion can end."
                 )
             raise self.failed_by(run.failure, given, after=remark, case=case)
+        if order is None and run.is_none and not remark:
+            remark, slip = "A recursive call's result must be returned too.", "lost-return"
+        wrong = partial(contrast, given, slip=slip, case=case)
         if order is None:
-            if run.is_none and not remark:
-                remark, slip = "A recursive call's result must be returned too.", "lost-return"
-            raise contrast(given, "a list of pieces", run.shown, remark, slip=slip, case=case)
+            raise wrong("a list of pieces", run.shown, remark)
         if sorted(order) != list(puzzle.cells):
-            missing = sorted(puzzle.cells.keys() - order)
-            why = (
-                f"{puzzle.name(missing[0]).capitalize()} is missing."
-                if missing
-                else "A piece is there twice."
-            )
-            why = (
-                "These are not this puzzle's pieces."
-                if order and len(missing) == self.count
-                else why
-            )
-            raise contrast(
-                given,
-                f"the {self.count} pieces, each once",
-                run.shown,
-                why,
-                remark,
-                slip=slip,
-                case=case,
-            )
+            why = "A piece is there twice."
+            if order and puzzle.cells.keys().isdisjoint(order):
+                why = "These are not this puzzle's pieces."
+            elif missing := puzzle.cells.keys() - order:
+                why = f"{puzzle.name(min(missing)).capitalize()} is missing."
+            raise wrong(f"the {self.count} pieces, each once", run.shown, why, remark)
         for turn, piece in enumerate(order[1:], 1):
             if puzzle.links[piece].isdisjoint(order[:turn]):
-                picture = _picture(
-                    "Your first pieces", puzzle.turns(order[: turn + 1]), puzzle.cells[piece]
-                )
                 others = puzzle.places(puzzle.links[piece])
                 got = f"{puzzle.name(piece)} as number {turn + 1}, connected only to {others}"
-                expected, case = (
-                    "each piece connected to an earlier one",
-                    Case((picture,), call=case.call),
-                )
-                failed = contrast(
-                    side_by_side(picture), expected, got, remark, slip=slip, case=case
-                )
-                failed.lines.insert(0, given)
-                raise failed
+                case = Case((puzzle.picture(order[: turn + 1], piece),), call=case.call)
+                raise wrong("each piece connected to an earlier one", got, remark, case=case)
         self._has_solved = True
         return Solved(puzzle, run, order)
 
@@ -313,24 +284,20 @@ class JigsawExaminer(Examiner):
                 raise contrast("Puzzle().p_solve()", "a call of random_piece for each draw", got)
             expected = puzzle.joining_order(solved.draws)
             for turn, piece in enumerate(order):
-                if expected[turn : turn + 1] != [piece]:
-                    picture = _picture(
-                        "Your first pieces", puzzle.turns(order[:turn]), puzzle.cells[piece]
-                    )
+                if (fitting := expected[turn : turn + 1]) != [piece]:
+                    wanted = f"number {turn + 1} to be the next draw that fits"
                     raise contrast(
-                        side_by_side(picture),
-                        f"number {turn + 1} to be the next draw that fits"
-                        + "".join(f", {puzzle.name(each)}" for each in expected[turn : turn + 1]),
+                        "Puzzle().p_solve()",
+                        ", ".join([wanted, *map(puzzle.name, fitting)]),
                         puzzle.name(piece),
                         "A piece fits if it is connected to any placed piece, not only the last.",
-                        case=Case((picture,)),
+                        case=Case((puzzle.picture(order[:turn], piece),)),
                     )
         # A first piece from `random_piece` is random, even if her own seed makes it repeat.
         firsts = {puzzle.name(order[0]) for puzzle, _, order in self.runs}
         if len(firsts) == 1 and any(run.drawn[0] != order[0] for _, run, order in self.runs):
-            raise contrast(
-                f"{RUNS} runs of p_solve", "a random first piece", f"{min(firsts)} every time"
-            )
+            got = f"{min(firsts)} every time"
+            raise contrast(f"{RUNS} runs of p_solve", "a random first piece", got)
 
     @requirement("p_solve prints the number of draws", USES_DRAWS)
     async def prints_draws(self) -> None:
@@ -345,19 +312,14 @@ class JigsawExaminer(Examiner):
         hits = are_off_by(0)
         if sum(hits) >= RUNS - 1 and all(map(max, hits, are_off_by(1))):
             return
-        slip, why = None, ""
+        slip = None
         if all(are_off_by(-1)):
-            slip, why = (
-                "first-draw-not-counted",
-                "It is always one too few. The first piece is a draw too.",
-            )
-        elif all(are_off_by(1)):
-            why = "It is always one too many."
+            slip = "first-draw-not-counted"
         elif all(are_off_by(-self.count)):
-            slip, why = "only-misses-counted", "Only the draws that did not fit are counted."
+            slip = "only-misses-counted"
         elif all({self.count - 1, self.count} & numbers for numbers in printed):
             slip = "only-fits-counted"
-            why = "Only the draws that fit seem to be counted. Those that go back count too."
+        why = "It is always one too many." if all(are_off_by(1)) else all_fit(slip)
         worst = hits.index(False)
         last_line = self.runs[worst].run.printed.strip().rpartition("\n")[2]
         expected = f"{counts[worst]} to be printed, as so many pieces were drawn"
@@ -385,9 +347,8 @@ class JigsawExaminer(Examiner):
         given = "p_solve(), on a puzzle whose connected_pieces do not follow the grid"
         why = "It is right on the plain grid, so the fit is judged by secret_id or by the grid."
         await self.load()
-        await self.solved(
-            given, why, "fit-by-position", self.random.sample(range(self.count), self.count)
-        )
+        rewiring = self.random.sample(range(self.count), self.count)
+        await self.solved(given, why, "fit-by-position", rewiring)
 
     @requirement("a second puzzle", SOLVES)
     async def second_puzzle(self) -> None:
@@ -429,23 +390,19 @@ class JigsawExaminer(Examiner):
             size = f"{len(numbers)} by {len(numbers[0]) if numbers else 0}"
             raise contrast("The table", "{} by {} cells".format(*self.shape), size)
         shown = views[0][0]
-        row, column = next(
-            c for c in puzzle.cells.values() if shown[c[0]][c[1]] != expected[c[0]][c[1]]
-        )
+        cells = puzzle.cells.values()
+        row, column = next((r, c) for r, c in cells if shown[r][c] != expected[r][c])
         from_zero = [[(turn or 0) - 1 for turn in line] for line in expected]
         is_from_zero = any(view == from_zero for view, _ in views)
-        pictures = (
-            _picture("The order of joining", expected),
-            _picture("Your table", shown, (row, column)),
-        )
+        hers = _picture("Your table", shown, (row, column))
         raise contrast(
-            side_by_side(*pictures),
+            "",
             f"{expected[row][column]} in cell {(row, column)}",
             "no number" if shown[row][column] is None else str(shown[row][column]),
             "The numbers start at 0. The first piece is 1." * is_from_zero,
             f"p_solve ran {len(orders)} times, each with an order of its own." * (len(orders) > 1),
             slip="table-from-zero" if is_from_zero else None,
-            case=Case(pictures),
+            case=Case((_picture("The order of joining", expected), hers)),
         )
 
 
@@ -495,10 +452,8 @@ def _views(numbers: Numbers, shape: Shape) -> Iterator[tuple[Numbers, bool]]:
             for left in reversed(range(len(grid[0]) - shape[1] + 1)):
                 block = [row[left : left + shape[1]] for row in grid[top : top + shape[0]]]
                 for down, across in product((1, -1), repeat=2):
-                    yield (
-                        [row[::across] for row in block[::down]],
-                        grid is numbers and down == across == 1,
-                    )
+                    is_plain = grid is numbers and down == across == 1
+                    yield [row[::across] for row in block[::down]], is_plain
 
 
 def _picture(title: str, numbers: Numbers, *marked: Cell) -> Picture:

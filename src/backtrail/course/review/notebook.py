@@ -35,23 +35,17 @@ def check(answer: Any, assignment: Assignment | None = None, *, sandbox: bool = 
     if not any(cells):
         raise InputError(f"The code of {name} was not found. Save it in a file, and review that.")
     code = Code(name, "\n".join(cells))
-    if inspect.isfunction(inner):
-        exercise, names = "tentaizu", {**assignment.names, "solve": name}
-        assignment = (
-            replace(assignment, names=names)
-            if assignment.exercise in (None, exercise)
-            else assignment
-        )
-    else:
-        exercise = next(
-            (each for each in exercises_in(code, assignment.names) if each != "tentaizu"), ""
-        )
+    exercise = assignment.exercise
+    if inspect.isclass(inner):
+        found = (each for each in exercises_in(code, assignment.names) if each != "tentaizu")
+        exercise = exercise or next(found, None)
+    elif exercise in (None, "tentaizu"):
+        exercise = "tentaizu"
+        assignment = replace(assignment, names={**assignment.names, "solve": name})
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
     files = files_named_by(code, Path.cwd()) | {"notebook.ipynb": notebook.encode()}
     submission = Submission(files, "notebook.ipynb", name)
-    return review_submission(
-        submission, assignment, exercise=assignment.exercise or exercise or None, sandbox=sandbox
-    )
+    return review_submission(submission, assignment, exercise=exercise, sandbox=sandbox)
 
 
 def _cells_behind(answer: Any) -> list[str]:
@@ -70,39 +64,33 @@ def _cells_behind(answer: Any) -> list[str]:
 
 def _needed_parts(cells: list[str], name: str) -> Iterator[str]:
     """Each cell, with blank lines in place of the statements that this name does not depend on."""
-    statements: list[tuple[int, ast.stmt]] = []
-    for number, cell in enumerate(cells):
+    bodies: list[list[ast.stmt]] = [[] for _ in cells]
+    for body, cell in zip(bodies, cells, strict=True):
         with suppress(SyntaxError):
-            statements += ((number, node) for node in syntax.parse(cell))
-    needed: set[int] = set()
+            body += syntax.parse(cell)
+    statements, needed = [node for body in bodies for node in body], set[ast.stmt]()
     waiting, seen = [name], {name}
     while waiting:
-        for index in _making(waiting.pop(), [node for _, node in statements]):
-            needed.add(index)
-            waiting += (new := syntax.names_in(statements[index][1]) - seen)
-            seen |= new
-    for number, cell in enumerate(cells):
-        own = [index for index, (owner, _) in enumerate(statements) if owner == number]
-        lines = cell.split("\n")
-        starts = [_first_line(statements[index][1]) for index in own]
-        kept = {
-            line
-            for index, start, end in zip(own, starts, [*starts[1:], len(lines) + 1], strict=False)
-            if index in needed
-            for line in range(start, max(end, start + 1))
-        }
-        yield "\n".join(text * (line in kept) for line, text in enumerate(lines, 1)).rstrip()
+        for node in _making(waiting.pop(), statements):
+            needed.add(node)
+            waiting += syntax.names_in(node) - seen
+            seen |= syntax.names_in(node)
+    for body, cell in zip(bodies, cells, strict=True):
+        lines, is_kept = cell.split("\n"), False
+        for number in range(len(lines)):
+            if starting := {node for node in body if _first_line(node) == number + 1}:
+                is_kept = bool(starting & needed)
+            lines[number] *= is_kept
+        yield "\n".join(lines).rstrip()
 
 
-def _making(name: str, body: list[ast.stmt]) -> Iterator[int]:
+def _making(name: str, body: list[ast.stmt]) -> Iterator[ast.stmt]:
     """From the last back, the statements that fill this name in, as far as the one that sets it."""
-    for index, node in reversed(list(enumerate(body))):
+    for node in reversed(body):
         is_set = name in syntax.names_set_by(node)
         if is_set or "*" in syntax.names_set_by(node) or _changes(node, name):
-            yield index
-        if is_set and (
-            isinstance(node, ast.FunctionDef | ast.ClassDef) or name not in _read_by(node)
-        ):
+            yield node
+        if is_set and not _reads(node, name):
             return
 
 
@@ -122,12 +110,12 @@ def _changes(statement: ast.stmt, name: str) -> bool:
     return False
 
 
-def _read_by(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.AugAssign):
-        return syntax.names_in(statement)
-    return {
-        n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)
-    }
+def _reads(statement: ast.stmt, name: str) -> bool:
+    """Whether a statement that sets this name builds on its earlier value."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return False
+    uses = (node for node in ast.walk(statement) if isinstance(node, ast.Name) and node.id == name)
+    return isinstance(statement, ast.AugAssign) or any(type(n.ctx) is ast.Load for n in uses)
 
 
 def _first_line(statement: ast.stmt) -> int:

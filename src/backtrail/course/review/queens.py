@@ -6,12 +6,12 @@ order do not matter.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple, TypeVar
 
 from backtrail.core.words import listed, plural
 from backtrail.course.review import slips
-from backtrail.course.review.examiner import Drawn, Examiner, Failed, Skipped, contrast, requirement
+from backtrail.course.review.examiner import Examiner, Failed, Skipped, contrast, requirement
 from backtrail.course.review.report import Case, Picture
 from backtrail.course.review.slips import attacks
 from backtrail.course.sandbox.guest import queens as guest
@@ -99,15 +99,12 @@ class QueensExaminer(Examiner):
         """set_state shows a menu, at which the user can type a state."""
         opening, state = await self.talk(()), GOOD_STATES[0]
         if not opening.wants_more:
-            raise Failed(
-                f"{self.shown(opening)} asks nothing. set_state must show a menu, and call input()."
-            )
+            raise Failed(f"{self.shown(opening)} asks nothing. set_state must call input().")
         if await self.find_route():
             return
         await self._require_keys_are_heard()
-        for talk in await self.talk_each(
-            [keys for keys in await self.openings() if len(keys) == 1]
-        ):
+        single_keys = [keys for keys in await self.openings() if len(keys) == 1]
+        for talk in await self.talk_each(single_keys):
             asks_anew = talk.wants_more and talk.questions[-1:] != opening.questions[-1:]
             if asks_anew and not (whole := await self.talk((*talk.keys, state))).wants_more:
                 raise self._wrong_state(whole, f"the state {state!r}")
@@ -138,15 +135,12 @@ class QueensExaminer(Examiner):
         """It asks again after a bad state. Some answer must then lead to the good one."""
         wrong, ending = route.spell(bad), (*route.spell(GOOD_STATES[0]), *route.after)
         agreeing: list[Keys] = [(), ("y",), ("1",), ("",)]
-        retries = list(
-            dict.fromkeys((*yes, *menu) for yes in agreeing for menu in ((), route.before[-1:]))
-        )
-        talks = await self.talk_each(
-            [(*route.before, *wrong, *retry, *ending) for retry in retries]
-        )
+        start, menus = (*route.before, *wrong), dict.fromkeys([(), route.before[-1:]])
+        retries = list(dict.fromkeys((*yes, *menu) for yes in agreeing for menu in menus))
+        talks = await self.talk_each([(*start, *retry, *ending) for retry in retries])
         for retry, talk in zip(retries, talks, strict=False):
             if talk.state == GOOD_STATES[0]:
-                twice = await self.talk((*route.before, *wrong, *retry, *wrong, *retry, *ending))
+                twice = await self.talk((*start, *retry, *wrong, *retry, *ending))
                 if twice.took_all and not is_state(twice.state, N):
                     raise self._lost_state(twice)
                 self._require_refusal(twice, why)
@@ -159,9 +153,8 @@ class QueensExaminer(Examiner):
     def _require_refusal(self, talk: Talk, why: str) -> None:
         if talk.wants_more or is_state(talk.state, N):
             return
-        if talk.ended_by not in ("refusal", "exit") and (
-            talk.ended_by or talk.dialogue.state.is_true
-        ):
+        went_wrong = talk.ended_by or talk.dialogue.state.is_true
+        if went_wrong and talk.ended_by not in ("refusal", "exit"):
             raise self._wrong_state(talk, f"a refusal ({why})")
         self.note("The menu gives up after a bad state. It could ask again.")
 
@@ -220,14 +213,10 @@ class QueensExaminer(Examiner):
             openings = await self.openings()
             for form, some in product(FORMS, _batches(openings, KEYS_AT_ONCE)):
                 routes = [Route(before, *form) for before in some]
-                for route, talk in zip(
-                    routes, await self.talk_each([r.keys(one) for r in routes]), strict=True
-                ):
-                    if (
-                        talk.took_all
-                        and talk.state == one
-                        and (await self.talk(route.keys(other))).state == other
-                    ):
+                talks = await self.talk_each([route.keys(one) for route in routes])
+                for route, talk in zip(routes, talks, strict=True):
+                    has_arrived = talk.took_all and talk.state == one
+                    if has_arrived and (await self.talk(route.keys(other))).state == other:
                         self.route = route
                         return route
         return self.route
@@ -238,11 +227,7 @@ class QueensExaminer(Examiner):
     def _wrong_state(self, talk: Talk, expected: str) -> Failed:
         case = Case(call=f"{self.name('NQueens')}({N})", typed=talk.keys)
         if failure := talk.dialogue.failure:
-            failed = contrast(
-                self.shown(talk), expected, "no result", self.guest.describe(failure), case=case
-            )
-            failed.place = self.guest.place(failure.file, failure.line)
-            return failed
+            return self.failed_by(failure, self.shown(talk), f"Expected: {expected}", case=case)
         lost = "If set_state returns the state, every way through it must return one."
         got = f"state = {talk.dialogue.state.shown}"
         return contrast(self.shown(talk), expected, got, lost * (talk.state is None), case=case)
@@ -263,9 +248,8 @@ class QueensExaminer(Examiner):
             given = f"generate_random_state(), with N = {n}"
             values, failure = await self.call("generate_random_state", [(DIGITS[:n], "")] * 100)
             if wrong := next((value for value in values if not is_state(value.data, n)), None):
-                raise contrast(
-                    given, f"a string of {plural(n, 'digit')} from 1 to {n}", wrong.shown
-                )
+                expected = f"a string of {plural(n, 'digit')} from 1 to {n}"
+                raise contrast(given, expected, wrong.shown)
             if failure:
                 raise self.failed_by(failure, given)
             states = {str(value.data) for value in values}
@@ -286,9 +270,8 @@ class QueensExaminer(Examiner):
             raise Failed(f"{call} shows no menu. __init__ must call set_state.")
         for name, expected, value in zip(("N", "state"), (N, state), values, strict=True):
             if value.data != expected:
-                raise contrast(
-                    f"{call}, given {state!r}", f"{name} = {expected!r}", f"{name} = {value.shown}"
-                )
+                given = f"{call}, given {state!r}"
+                raise contrast(given, f"{name} = {expected!r}", f"{name} = {value.shown}")
 
     @requirement("__str__ describes the state", CLASS)
     async def description(self) -> None:
@@ -310,9 +293,8 @@ class QueensExaminer(Examiner):
     async def accepts(self) -> None:
         """_is_valid returns True for N digits from 1 to N, even if the queens attack."""
         why = "A valid state need not be a solution."
-        await self._require_validity(
-            True, [(len(s), s, why * bool(attacks(s))) for s in await self.states()]
-        )
+        cases = [(len(state), state, why * bool(attacks(state))) for state in await self.states()]
+        await self._require_validity(True, cases)
 
     @requirement("_is_valid refuses other characters", VALID)
     async def refuses_characters(self) -> None:
@@ -345,12 +327,9 @@ class QueensExaminer(Examiner):
         await self._require_validity(False, cases)
 
     async def _require_validity(self, expected: bool, cases: list[tuple[int, str, str]]) -> None:
-        values, failure = await self.call(
-            "_is_valid", [(DIGITS[:n], state) for n, state, _ in cases]
-        )
-        index = next(
-            (i for i, value in enumerate(values) if value.is_true != expected), len(values)
-        )
+        """A case is N, a state, and why that is valid or not."""
+        values, failure = await self.call("_is_valid", [(DIGITS[:n], s) for n, s, _ in cases])
+        index = len(list(takewhile(lambda value: value.is_true == expected, values)))
         if any(type(value.data) is not bool for value in values[:index]):
             self.note("_is_valid does not always return True or False.")
         if index < len(cases):
@@ -375,8 +354,8 @@ class QueensExaminer(Examiner):
             raise await self._miscount(counts)
         if failure:
             state = next(state for state in states if state not in counts)
-            lines = f"The state {state!r}", _drawn(state), f"Expected: {len(attacks(state))}"
-            raise self.failed_by(failure, *lines, case=self._count_case(state))
+            expected = f"Expected: {len(attacks(state))}"
+            raise self.failed_by(failure, expected, case=self._count_case(state))
         state = GOOD_STATES[0]
         values, failure = await self.call("count_attacking_pairs", [(state, state)] * 2)
         given, expected = f"A second call, with the state {state!r}", len(attacks(state))
@@ -387,9 +366,7 @@ class QueensExaminer(Examiner):
             raise contrast(given, str(expected), values[1].shown, why, slip="kept-between-calls")
 
     async def counts(self, states: list[str]) -> tuple[dict[str, object], Failure | None]:
-        values, failure = await self.call(
-            "count_attacking_pairs", [(each, each) for each in states]
-        )
+        values, failure = await self.call("count_attacking_pairs", [(s, s) for s in states])
         return dict(zip(states, map(self._number, values), strict=False)), failure
 
     def _number(self, value: Value) -> object:
@@ -418,8 +395,8 @@ class QueensExaminer(Examiner):
         pairs = listed(map(str, attacks(state)))
         share, fives = (sum(len(each) == N for each in states) for states in (wrong, counts))
         slip = slips.queens_slip(counts)
-        failed = contrast(
-            _drawn(state),
+        return contrast(
+            "",
             str(len(attacks(state))),
             str(counts[state]),
             f"The queens that attack are in columns {pairs}." if pairs else "No two queens attack.",
@@ -428,8 +405,6 @@ class QueensExaminer(Examiner):
             slip=slip,
             case=self._count_case(state),
         )
-        failed.lines.insert(0, f"The state {state!r}")
-        return failed
 
     def _count_case(self, state: str) -> Case:
         return self._case(state, f"{self.name('count_attacking_pairs')}()", _picture(state))
@@ -452,9 +427,8 @@ class QueensExaminer(Examiner):
         if not self._sizes:
             small = [DIGITS[:n] for n in range(1, MIN_USUAL_SIZE)]
             taken = await self.ask(guest.takes_size, await self.working_route(), small)
-            self._sizes = [
-                n for n in range(1, 10) if n >= MIN_USUAL_SIZE or taken[n - 1 : n] == [True]
-            ]
+            refused = [n for n, is_taken in enumerate(taken[: len(small)], 1) if not is_taken]
+            self._sizes = [n for n in range(1, 10) if n not in refused]
         return self._sizes
 
     async def states(self) -> list[str]:
@@ -465,10 +439,8 @@ class QueensExaminer(Examiner):
                 states += map("".join, product(DIGITS[:n], repeat=n))
             else:
                 states += [*(row * n for row in DIGITS[:n]), DIGITS[:n], DIGITS[:n][::-1]]
-                states += (
-                    "".join(self.random.choices(DIGITS[:n], k=n))
-                    for _ in range(300 if n == N else 60)
-                )
+                count = 300 if n == N else 60
+                states += ("".join(self.random.choices(DIGITS[:n], k=n)) for _ in range(count))
         return list(dict.fromkeys(states))
 
     async def call(self, method: str, cases: list[tuple[str, str]]) -> Answers:
@@ -502,13 +474,8 @@ def _complexity(state: str) -> tuple[int, int]:
 
 
 def _picture(state: str) -> Picture:
-    """The board, with row 1 at the bottom. The queens that attack are marked."""
+    """The queens that attack are marked."""
     n, columns = len(state), sorted({column for pair in attacks(state) for column in pair[:2]})
     rows = tuple(tuple("Q" if queen == row else "." for queen in state) for row in DIGITS[:n][::-1])
     marked = tuple((n - int(state[column - 1]), column - 1) for column in columns)
-    return Picture(f"The state {state!r}", rows, marked)
-
-
-def _drawn(state: str) -> Drawn:
-    rows = enumerate(_picture(state).rows)
-    return Drawn("\n".join(f"  {len(state) - index}  {' '.join(row)}" for index, row in rows))
+    return Picture(f"The state {state!r}, with row 1 at the bottom", rows, marked)

@@ -80,7 +80,7 @@ async def review_on(
             findings.append(finding)
             if on_finding:
                 on_finding(finding)
-    return Review(file, exercise, tuple(findings), (*guest.notes, *examiner.notes))
+    return Review(file, exercise, tuple(findings), tuple(guest.notes))
 
 
 def no_answer(

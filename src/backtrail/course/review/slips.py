@@ -71,24 +71,24 @@ SLIPS = {
     # The jigsaw.
     "shared-links": "all pieces share one list of connected_pieces",
     "linked-twice": "pairs of pieces are connected twice",
-    "first-draw-not-counted": "the first piece is not counted as a draw",
-    "only-fits-counted": "only the draws that fit are counted",
+    "first-draw-not-counted": "the count is one too few. The first piece is a draw too",
+    "only-fits-counted": "only the draws that fit are counted. Those that go back count too",
     "only-misses-counted": "only the draws that did not fit are counted",
     "fit-by-position": "the fit is judged by secret_id or by the grid",
     "table-from-zero": "the table's numbers start at 0",
 }
 
-_CLUES = {
+CLUES = {  # The likeliest cause comes first.
     "lost-return": "This call of {} gave an answer, which was thrown away. Is a return missing?",
-    "not-undone": "A call failed, but left its mark in {}. Undo a choice before you return.",
-    "negative-index": "The index {} wraps round the edge: in Python, -1 is the last row or column.",
     "text-and-number": "The text '{0}' is compared with the number {0}, and they are never equal. "
     "input() and the board give texts: use int(), or quotes.",
+    "negative-index": "The index {} wraps round the edge: in Python, -1 is the last row or column.",
+    "not-undone": "A call failed, but left its mark in {}. Undo a choice before you return.",
 }
 
 
 def account_of(clue: Clue) -> str:
-    return _CLUES[clue.kind].format(clue.detail[:60].replace("\n", " "))
+    return CLUES[clue.kind].format(clue.detail[:60].replace("\n", " "))
 
 
 def all_fit(slip: str | None) -> str:
@@ -135,22 +135,15 @@ def _fit(rules: Rules, answers: Mapping[Grid, Stars]) -> bool:
 def _other_rules(size: Size) -> list[tuple[str, Rules]]:
     rules, last = Rules(size), (size.rows - 1, size.columns - 1)
     edges = {cell for cell in cells_of(size) if cell[0] == last[0] or cell[1] == last[1]}
+    ends = (1, 0), (0, 1), (1, 1)  # She may look from the hint, from the star, or round both edges.
     return [
         ("untouched-skipped", replace(rules, places=touched)),
         ("total-and-untouched", replace(rules, has_total=False, places=touched)),
         ("total-ignored", replace(rules, has_total=False)),
         ("total-not-reached", replace(rules, may_fall_short=True)),
-        # She may look from the hint, from the star, or round both edges.
-        *(
-            ("negative-index", replace(rules, neighbours=_wrapping(*ends)))
-            for ends in ((1, 0), (0, 1), (1, 1))
-        ),
+        *(("negative-index", replace(rules, neighbours=_wrapping(*each))) for each in ends),
         ("no-diagonal-neighbours", replace(rules, neighbours=_sides)),
-        *(
-            (f"hint-{digit}-ignored", each)
-            for digit in range(9)
-            for each in _ignoring(digit, rules)
-        ),
+        *((f"hint-{n}-ignored", each) for n in range(9) for each in _ignoring(n, rules)),
         ("star-on-hint", replace(rules, places=lambda grid, size: frozenset(cells_of(size)))),
         ("last-row-skipped", replace(rules, places=lambda grid, _: blanks_of(grid) - edges)),
         ("last-cell-skipped", replace(rules, places=lambda grid, _: blanks_of(grid) - {last})),
@@ -162,21 +155,16 @@ def _wrapping(before: int, after: int) -> Callable[[Cell, Size], Stars]:
 
     @cache
     def neighbours(cell: Cell, size: Size) -> Stars:
-        rows, columns = (
-            range(max(x - 1, -before), min(x + 2, end + after))
-            for x, end in zip(cell, size, strict=False)
-        )
-        return frozenset((r % size.rows, c % size.columns) for r, c in product(rows, columns)) - {
-            cell
-        }
+        rows = range(max(cell[0] - 1, -before), min(cell[0] + 2, size.rows + after))
+        columns = range(max(cell[1] - 1, -before), min(cell[1] + 2, size.columns + after))
+        cells = frozenset((r % size.rows, c % size.columns) for r, c in product(rows, columns))
+        return cells - {cell}
 
     return neighbours
 
 
 def _sides(cell: Cell, size: Size) -> Stars:
-    return frozenset(
-        each for each in around(cell, size) if each[0] == cell[0] or each[1] == cell[1]
-    )
+    return frozenset((r, c) for r, c in around(cell, size) if r == cell[0] or c == cell[1])
 
 
 def _ignoring(digit: int, rules: Rules) -> tuple[Rules, Rules]:
@@ -210,32 +198,22 @@ def attacks(state: str) -> list[Attack]:
     ]
 
 
-def _nearest(pairs: list[Attack]) -> int:
-    return len({(pair.left, pair.slope) for pair in pairs})
-
-
-def _where(is_counted: Callable[[Attack, int], bool]) -> Callable[[list[Attack], int], int]:
-    return lambda pairs, n: sum(is_counted(pair, n) for pair in pairs)
-
-
 _MISCOUNTS: dict[str, Callable[[list[Attack], int], int]] = {
     "pairs-twice": lambda pairs, n: 2 * len(pairs),
-    "adjacent-columns": _where(lambda pair, n: pair.right == pair.left + 1),
-    "adjacent-on-line": lambda pairs, n: _nearest(pairs),
-    "adjacent-in-row": lambda pairs, n: (
-        _nearest([p for p in pairs if not p.slope]) + sum(p.slope**2 for p in pairs)
-    ),
-    "rows-only": _where(lambda pair, n: not pair.slope),
-    "diagonals-only": _where(lambda pair, n: pair.slope != 0),
-    "falling-missed": _where(lambda pair, n: pair.slope >= 0),
-    "rising-missed": _where(lambda pair, n: pair.slope <= 0),
-    "one-step-diagonals": _where(lambda pair, n: not pair.slope or pair.right == pair.left + 1),
-    "last-column-skipped": _where(lambda pair, n: pair.right < n),
-    "first-column-skipped": _where(lambda pair, n: pair.left > 1),
+    "adjacent-columns": lambda pairs, n: sum(p.right == p.left + 1 for p in pairs),
+    "adjacent-on-line": lambda pairs, n: len({(p.left, p.slope) for p in pairs}),
+    "adjacent-in-row": lambda pairs, n: len({p if p.slope else p.left for p in pairs}),
+    "rows-only": lambda pairs, n: sum(p.slope == 0 for p in pairs),
+    "diagonals-only": lambda pairs, n: sum(p.slope != 0 for p in pairs),
+    "falling-missed": lambda pairs, n: sum(p.slope >= 0 for p in pairs),
+    "rising-missed": lambda pairs, n: sum(p.slope <= 0 for p in pairs),
+    "one-step-diagonals": lambda pairs, n: sum(not p.slope or p.right == p.left + 1 for p in pairs),
+    "last-column-skipped": lambda pairs, n: sum(p.right < n for p in pairs),
+    "first-column-skipped": lambda pairs, n: sum(p.left > 1 for p in pairs),
     "paired-with-itself": lambda pairs, n: len(pairs) + n,
     "twice-and-itself": lambda pairs, n: 2 * len(pairs) + n,
-    "first-attack-only": lambda pairs, n: len({pair.left for pair in pairs}),
-    "queens-not-pairs": lambda pairs, n: len({column for pair in pairs for column in pair[:2]}),
+    "first-attack-only": lambda pairs, n: len({p.left for p in pairs}),
+    "queens-not-pairs": lambda pairs, n: len({column for p in pairs for column in p[:2]}),
     "non-attacking": lambda pairs, n: comb(n, 2) - len(pairs),
 }
 

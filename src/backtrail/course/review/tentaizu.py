@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,16 +26,10 @@ from backtrail.course.review.boards import (
     upside_down,
     without,
 )
-from backtrail.course.review.examiner import (
-    Examiner,
-    Failed,
-    Skipped,
-    contrast,
-    requirement,
-    side_by_side,
-)
+from backtrail.course.review.examiner import Examiner, Failed, Skipped, contrast, requirement
 from backtrail.course.review.report import Case, Picture
 from backtrail.course.sandbox.guest import tentaizu as guest
+from backtrail.course.sandbox.guest.protocol import Clue
 from backtrail.course.sandbox.guest.tentaizu import Nesting, Solved
 from backtrail.course.sandbox.host import GuestLost
 
@@ -47,20 +42,20 @@ MIN_SHARE = 0.1  # Of the lines that run on some board, for a recursion that is 
 MAX_TIME_OUTS = 3
 SLIP_BOARDS = 6  # Of each kind: enough to tell one slip from another.
 MIN_SEARCH_STEPS = 100  # No search of the example takes fewer.
-# The work that may go into explaining a failure is counted in steps, so that the explanation is
-# the same on every machine. Time is the last resort, for a solver that takes few steps.
+# The work of naming a slip, or of shrinking a board, is counted in steps, so that the explanation
+# is the same on every machine. All of a review's explaining also ends after one call's time.
 MAX_STEPS_EACH, MAX_STEPS_IN_ALL = 150_000, 1_500_000
 
 _making_boards = threading.Lock()  # A class's reviews start together, and one makes the boards.
 
 
 class Attempt(NamedTuple):
-    """One call of `solve`, judged. A right one has no `fault`. `cells` are those at fault."""
+    """One call of `solve`, judged. A right one has no `fault`. `cell` is the one at fault."""
 
     grid: Grid
     solved: Solved
     fault: str
-    cells: tuple[Cell, ...] = ()
+    cell: Cell | None = None
 
     @property
     def ended_by(self) -> str | None:
@@ -78,6 +73,8 @@ class TentaizuExaminer(Examiner):
 
     carried_over: Attempt | None = None  # One that was wrong only after earlier calls.
     too_many_blanks = math.inf
+    steps_left = 0
+    seconds_explaining = 0.0
 
     @cached_property
     def rules(self) -> Rules:
@@ -103,7 +100,7 @@ class TentaizuExaminer(Examiner):
     @requirement("the example board", ANSWERS)
     async def example(self) -> None:
         """It solves the board that comes with the exercise."""
-        solved = (await self.require([EXAMPLE], patience=2))[0].solved
+        solved = (await self.require([EXAMPLE], 2 * self.seconds))[0].solved
         easiest = self.answers.get(self.boards.by_hints[0])
         if solved.steps < MIN_SEARCH_STEPS or easiest == self.answers[EXAMPLE]:
             turned = await self.alone(upside_down(EXAMPLE))
@@ -163,22 +160,17 @@ class TentaizuExaminer(Examiner):
             if is_search and is_needed and share >= MIN_SHARE:
                 return
         if is_search and is_needed:
-            raise Skipped(
-                "A function calls itself, but does so little that it may be only a helper."
-            )
+            raise Skipped("A function calls itself, but does so little that it may be a helper.")
         if all(each.failure for each in seen):
-            raise Skipped(
-                "It never got far enough to be watched.", by_hand=self.too_many_blanks < math.inf
-            )
+            is_slow = self.too_many_blanks < math.inf
+            raise Skipped("It never got far enough to be watched.", by_hand=is_slow)
         if max(each.depth for each in seen) < MIN_DEPTH:
             why = f"On {len(seen)} boards, no function went on calling itself."
         elif not is_needed:
             why = "A function calls itself, but the answers are right even if it does nothing."
         else:
             why = "A function calls itself, but in the same way wherever the hints lie."
-        advice = (
-            "The search itself must recurse: let it decide one cell, and call itself for the rest."
-        )
+        advice = "The search must recurse: let it decide one cell, and call itself for the rest."
         raise Failed(why, advice, slip="no-recursion")
 
     async def _watch(self, grid: Grid) -> Nesting:
@@ -195,9 +187,8 @@ class TentaizuExaminer(Examiner):
 
     async def _is_needed(self, grid: Grid, nesting: Nesting) -> bool:
         await self.load()
-        solved = await self.ask_within(
-            self.seconds / 2, guest.solve_without, grid, nesting.functions
-        )
+        functions = nesting.functions
+        solved = await self.ask_within(self.seconds / 2, guest.solve_without, grid, functions)
         return bool(self.judged(grid, solved).fault)
 
     @requirement("a second call", OTHERS)
@@ -214,11 +205,11 @@ class TentaizuExaminer(Examiner):
 
     # Trying boards.
 
-    async def require(self, grids: list[Grid], patience: float = 1) -> list[Attempt]:
+    async def require(self, grids: list[Grid], seconds: float = 0) -> list[Attempt]:
         """Fail at the first wrong answer. The larger boards are left if she is too slow."""
         if not grids:
             raise Skipped("No board of this size was found that would show it.")
-        limit, few = self.seconds * patience, self.size.stars + FEW_EXTRA_BLANKS
+        limit, few = seconds or self.seconds, self.size.stars + FEW_EXTRA_BLANKS
         right, waiting, spent = list[Attempt](), list(grids), 0.0
         while waiting:
             most = few if spent > limit else self.too_many_blanks - 1 if right else math.inf
@@ -260,9 +251,7 @@ class TentaizuExaminer(Examiner):
             self.answers[attempt.grid] = frozenset(attempt.solved.stars or ())
         return attempts
 
-    async def alone(
-        self, grid: Grid, seconds: float | None = None, max_steps: int | None = None
-    ) -> Attempt:
+    async def alone(self, grid: Grid, seconds: float = 0, max_steps: int = 0) -> Attempt:
         """An attempt by a new run of her file."""
         await self.load()
         [attempt] = await self.tried([grid], seconds, max_steps)
@@ -270,12 +259,8 @@ class TentaizuExaminer(Examiner):
             self.answers[grid] = frozenset(attempt.solved.stars)
         return attempt
 
-    async def tried(
-        self, grids: list[Grid], seconds: float | None = None, max_steps: int | None = None
-    ) -> list[Attempt]:
-        answers = await self.ask_within(
-            seconds or self.seconds, guest.solve, list(grids), max_steps
-        )
+    async def tried(self, grids: list[Grid], seconds: float = 0, steps: int = 0) -> list[Attempt]:
+        answers = await self.ask_within(seconds or self.seconds, guest.solve, list(grids), steps)
         if not answers:
             raise GuestLost("nonsense")
         # A guest that claimed to be slow would be spared the harder boards, so we time it too.
@@ -284,43 +269,32 @@ class TentaizuExaminer(Examiner):
         return [self.judged(grid, each) for grid, each in zip(grids, timed, strict=False)]
 
     def judged(self, grid: Grid, solved: Solved) -> Attempt:
-        """The attempt, with the first rule that it breaks. Cells are named as her code has them."""
         self.require_libraries(solved.failure)
         if solved.failure:
             return Attempt(grid, solved._replace(stars=None), self.guest.describe(solved.failure))
+        return Attempt(grid, solved, *self._fault(grid, solved))
+
+    def _fault(self, grid: Grid, solved: Solved) -> tuple[str, Cell | None]:
+        """The first rule that her answer breaks, and where. Cells are as her code has them."""
         if (stars := solved.stars) is None:
             lost = "Every way through solve must return a list. Printing it is not enough."
-            return Attempt(
-                grid,
-                solved,
-                lost if solved.is_none else "That is not a list of (row, column) pairs.",
-            )
+            return lost if solved.is_none else "That is not a list of (row, column) pairs.", None
         if not stars:
-            return Attempt(
-                grid, solved, "The board has a solution." if self.rules.solutions(grid) else ""
-            )
-        hints, chosen = hints_of(grid), set[Cell]()
+            return "The board has a solution." if self.rules.solutions(grid) else "", None
+        hints, cells, chosen = hints_of(grid), cells_of(self.size), set[Cell]()
         for star in stars:
-            if star not in cells_of(self.size):
-                last = cells_of(self.size)[-1]
-                return Attempt(
-                    grid, solved, f"{star} is off the board, which runs from (0, 0) to {last}."
-                )
-            if star in hints or star in chosen:
-                why = (
-                    "holds a hint, so it cannot hold a star"
-                    if star in hints
-                    else "is in the list twice"
-                )
-                return Attempt(grid, solved, f"{star} {why}.", (star,))
+            if star not in cells:
+                return f"{star} is off the board, which runs from (0, 0) to {cells[-1]}.", None
+            if star in hints:
+                return f"{star} holds a hint, so it cannot hold a star.", star
+            if star in chosen:
+                return f"{star} is in the list twice.", star
             chosen.add(star)
         for cell, count in hints.items():
             if (seen := len(around(cell, self.size) & chosen)) != count:
-                return Attempt(
-                    grid, solved, f"The {count} at {cell} touches {plural(seen, 'star')}.", (cell,)
-                )
+                return f"The {count} at {cell} touches {plural(seen, 'star')}.", cell
         miscount = f"That is {plural(len(stars), 'star')}, and a board has {self.size.stars}."
-        return Attempt(grid, solved, miscount if len(stars) != self.size.stars else "")
+        return miscount if len(stars) != self.size.stars else "", None
 
     # Explaining a failure.
 
@@ -328,86 +302,70 @@ class TentaizuExaminer(Examiner):
         if attempt.ended_by == "time":
             why = "Any search is short with so few blanks, so look for a loop that never ends."
             return self.explained(attempt, why)
-        if attempt.ended_by in ("memory", "denied"):
-            return self.explained(attempt)
-        slip = await self._slip() if attempt.solved.stars is not None else None
-        # A clue is found only in a short run, so the easiest board is taken if it fails too.
-        easiest = await self.alone(self.boards.by_hints[0])
-        clues = await self.ask(guest.find_clues, (easiest if easiest.fault else attempt).grid)
-        order = ["lost-return", "text-and-number", "negative-index", "not-undone"]
-        clues = [clue for clue in clues if slip in (None, clue.kind) and not attempt.ended_by]
-        clue = min(clues, key=lambda clue: order.index(clue.kind), default=None)
-        shrunk = await self._shrunk(attempt)
+        slip, clue, shrunk = None, None, attempt
+        with suppress(Skipped, GuestLost):  # The verdict stands, however the explaining goes.
+            if attempt.ended_by not in ("memory", "denied"):
+                clues = [] if attempt.ended_by else await self._clues(attempt)
+                slip = None if attempt.solved.stars is None else await self._slip()
+                clue = next((each for each in clues if slip in (None, each.kind)), None)
+                shrunk = await self._shrunk(attempt)
         failed = self.explained(shrunk, "" if clue else slips.all_fit(slip), slip)
         if attempt.grid == EXAMPLE != shrunk.grid:
-            failed.lines.insert(0, "It fails on the example, and still does with fewer hints:")
+            failed.lines.insert(0, "It fails on the example, and as here, with fewer hints.")
         return self.with_clue(failed, clue)
 
+    async def _clues(self, attempt: Attempt) -> list[Clue]:
+        """A clue is found only in a short run, so the easiest board is taken if it fails too."""
+        self.steps_left = MAX_STEPS_IN_ALL
+        if not (easiest := await self._probe(self.boards.by_hints[0])):
+            return []
+        grid = (easiest if easiest.fault else attempt).grid
+        clues, seconds = await self.ask_within(self.seconds / 2, guest.find_clues, grid)
+        self.seconds_explaining += max(seconds, 0)
+        return sorted(clues, key=lambda clue: list(slips.CLUES).index(clue.kind))
+
     async def _slip(self) -> str | None:
-        ration = _Ration(self)
-        for grids in (
-            slips.telling_boards(self.size),
-            *(each[:SLIP_BOARDS] for each in self.boards),
-        ):
-            for grid in grids:
-                if grid not in self.answers:
-                    await ration.attempt(grid)
+        self.steps_left = MAX_STEPS_IN_ALL
+        grids = [grid for kind in self.boards for grid in kind[:SLIP_BOARDS]]
+        for grid in (*slips.telling_boards(self.size), *grids):
+            if grid not in self.answers:
+                await self._probe(grid)
         return slips.tentaizu_slip(self.answers, self.size)
 
     async def _shrunk(self, attempt: Attempt) -> Attempt:
         """Drop hints for as long as the fault stays, so that each one left is needed to show it."""
-        ration, answers, before = _Ration(self), dict(self.answers), None
+        self.steps_left, answers, before = MAX_STEPS_IN_ALL, dict(self.answers), None
         is_solvable = bool(self.rules.solutions(attempt.grid))
         while attempt is not before:
             before = attempt
             for cell in reversed(hints_of(attempt.grid)):
-                other = await ration.attempt(without(attempt.grid, cell))
-                if other and other.symptom == attempt.symptom:
-                    attempt = (
-                        other if bool(self.rules.solutions(other.grid)) == is_solvable else attempt
-                    )
+                other = await self._probe(without(attempt.grid, cell))
+                is_alike = other and other.symptom == attempt.symptom
+                if other and is_alike and bool(self.rules.solutions(other.grid)) == is_solvable:
+                    attempt = other
         self.answers = answers  # Boards this sparse would only slow the naming of a slip.
         return attempt
 
+    async def _probe(self, grid: Grid) -> Attempt | None:
+        """An attempt that serves only to explain, or None if no steps or no time are left."""
+        if self.steps_left <= 0 or self.seconds_explaining > self.seconds:
+            return None
+        attempt = await self.alone(grid, self.seconds / 5, MAX_STEPS_EACH)
+        self.steps_left -= max(attempt.solved.steps, MAX_STEPS_IN_ALL // 500)
+        self.seconds_explaining += attempt.solved.seconds + max(self.load_seconds, 0)
+        return attempt
+
     def explained(self, attempt: Attempt, remark: str = "", slip: str | None = None) -> Failed:
-        grid, solved = attempt.grid, attempt.solved
+        grid, solved, fault, cell = attempt
         pictures, expected = [_picture("The board", grid, ())], "[], as there is no solution"
         if solutions := self.rules.solutions(grid):
             pictures.append(_picture("A solution", grid, solutions[0]))
             expected = f"{sorted(solutions[0])}" + ", or any other solution" * (len(solutions) > 1)
         if solved.stars:
-            pictures.append(_picture("Your stars", grid, solved.stars, attempt.cells))
+            pictures.append(_picture("Your stars", grid, solved.stars, cell))
         case = Case(tuple(pictures), board=grid)
-        failed = contrast(
-            side_by_side(*pictures),
-            expected,
-            solved.shown,
-            attempt.fault,
-            remark,
-            slip=slip,
-            case=case,
-        )
-        failed.place = solved.failure and self.guest.place(solved.failure.file, solved.failure.line)
-        return failed
-
-
-class _Ration:
-    """The attempts that may go into explaining one failure."""
-
-    def __init__(self, examiner: TentaizuExaminer) -> None:
-        self._examiner, self._steps, self._seconds = (
-            examiner,
-            MAX_STEPS_IN_ALL,
-            examiner.seconds / 2,
-        )
-
-    async def attempt(self, grid: Grid) -> Attempt | None:
-        if self._steps <= 0 or self._seconds <= 0:
-            return None
-        attempt = await self._examiner.alone(grid, self._examiner.seconds / 5, MAX_STEPS_EACH)
-        self._steps -= max(attempt.solved.steps, MAX_STEPS_IN_ALL // 500)
-        self._seconds -= attempt.solved.seconds + self._examiner.load_seconds
-        return attempt
+        failed = contrast("", expected, solved.shown, fault, remark, slip=slip, case=case)
+        return self.at(solved.failure, failed)
 
 
 def _few_hints(grid: Grid, size: Size) -> Grid:
@@ -415,12 +373,10 @@ def _few_hints(grid: Grid, size: Size) -> Grid:
     return grid_of(dict(list(hints_of(grid).items())[::4]), size)
 
 
-def _picture(
-    title: str, grid: Grid, stars: Iterable[Cell], marked: tuple[Cell, ...] = ()
-) -> Picture:
+def _picture(title: str, grid: Grid, stars: Iterable[Cell], marked: Cell | None = None) -> Picture:
     starred = set(stars)
     rows = (
         tuple("*" if (r, c) in starred else text for c, text in enumerate(row))
         for r, row in enumerate(grid)
     )
-    return Picture(title, tuple(rows), marked)
+    return Picture(title, tuple(rows), (marked,) if marked else ())

@@ -37,7 +37,8 @@ T = TypeVar("T")
 
 MEMORY_BYTES = 512 * 2**20
 MAX_REPLY_BYTES = 16 * 2**20
-MAX_BYTES_IN_ALL = 24 * 2**20  # Of one student's replies, which the host may keep and work through.
+# Of all one student's replies, which the host may keep. A value of two bytes takes 90 once parsed.
+MAX_BYTES_IN_ALL, MAX_VALUES_IN_ALL = 24 * 2**20, 1_500_000
 MAX_TEXT_CHARACTERS = 200_000
 MAX_NOTES, MAX_NOTE_CHARACTERS = 30, 500
 GRACE_SECONDS = 2.0
@@ -102,10 +103,10 @@ class Guest:
     def __init__(self, host: Host, submission: Submission, names: Mapping[str, str]) -> None:
         self._host, self._submission, self._names = host, submission, dict(names)
         self.code = {code.name: code for code in submission.code()}
-        self.notes: list[str] = []
+        self.notes: dict[str, None] = {}  # In order, and each once.
         self.seconds_taken = 0.0  # By the last request, on the host's own clock.
         self._connection: Connection | None = None
-        self._received = 0
+        self._bytes = self._values = 0
 
     @property
     def is_running(self) -> bool:
@@ -147,16 +148,18 @@ class Guest:
         return result
 
     def _result(self, text: str, operation: Callable[..., Any]) -> Any:
-        self._received += len(text)
+        self._bytes += len(text)
+        self._values += sum(map(text.count, "[{,:"))
         try:
-            if len(text) > MAX_REPLY_BYTES or self._received > MAX_BYTES_IN_ALL:
+            if self._bytes > MAX_BYTES_IN_ALL or self._values > MAX_VALUES_IN_ALL:
                 raise ValueError
             result, problem, notes = _reader(Reply)(json.loads(text))
             result = None if problem else _reader(_result_type(operation))(result)
         except (ValueError, RecursionError, OverflowError):
             raise GuestLost("nonsense") from None
-        new_notes = (note[:MAX_NOTE_CHARACTERS].replace("\n", " ") for note in notes[:MAX_NOTES])
-        self.notes = list(dict.fromkeys([*self.notes, *new_notes]))[:MAX_NOTES]
+        for note in notes[:MAX_NOTES]:
+            if len(self.notes) < MAX_NOTES:
+                self.notes[note[:MAX_NOTE_CHARACTERS].replace("\n", " ")] = None
         if problem:
             raise NoResult(problem.text, problem.failure, problem.is_fault)
         return result
@@ -165,8 +168,8 @@ class Guest:
         """A line of hers, from the host's own copy of her code."""
         return self.code[file].place(line) if file in self.code and line > 0 else None
 
-    def describe(self, failure: Failure) -> str:
-        return describe(failure, self.code)
+    def describe(self, failure: Failure | None, doing: str = "") -> str:
+        return f"{doing:.500} {describe(failure, self.code) if failure else ''}".strip()
 
 
 def describe(failure: Failure, code: Mapping[str, Code]) -> str:

@@ -28,13 +28,25 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
-def save_pages(result: ClassReview, folder: Path) -> Path:
-    """Returns the path of the overview."""
+def save_pages(result: ClassReview, folder: Path) -> list[str]:
+    """Returns what the teacher should know.
+
+    The other pages of an earlier review are deleted, or they would be uploaded with these.
+    """
+    check_folder(folder)
     folder.mkdir(exist_ok=True)
-    for student in result.students:
-        _save(folder / student.file_name, "student.html", reviews=student.reviews)
+    pages = {folder / student.file_name: student.reviews for student in result.students}
+    for page, reviews in pages.items():
+        _save(page, "student.html", reviews=reviews)
     _save(folder / OVERVIEW, OVERVIEW, result=result)
-    return folder / OVERVIEW
+    notes = [f"Wrote a page for each student, and for you {folder / OVERVIEW}."]
+    names = {page.name.casefold() for page in pages}
+    stale = [p for p in folder.glob(f"*{FEEDBACK_ENDING}") if p.name.casefold() not in names]
+    if stale and not result.stopped:
+        notes.append(f"Deleted {plural(len(stale), 'page')} of an earlier review.")
+        for page in stale:
+            page.unlink()
+    return notes
 
 
 def _save(path: Path, template: str, **data: object) -> None:

@@ -17,6 +17,8 @@ from .protocol import Clue
 MAX_COMPARED_CALLS = 3000
 MAX_ITEMS = 200
 
+Marks = dict[str, tuple[Any, str]]  # Collections by their names, each with how it reads.
+
 # A search changes these on purpose, and never changes them back.
 _KEPT_ON_PURPOSE = re.compile(r"(?i)memo|cache|seen|dead|fail|tried|solutions|best|calls|stat|log")
 
@@ -24,10 +26,10 @@ _KEPT_ON_PURPOSE = re.compile(r"(?i)memo|cache|seen|dead|fail|tried|solutions|be
 @contextmanager
 def seeking_clues(program: Program) -> Iterator[list[Clue]]:
     """Load her code anew, with more watching. The first clue of each kind goes into the list."""
-    finder, usual = ClueFinder(program), (program.instrumenters, program.compiled)
+    finder, usual = ClueFinder(program), program.compiled
     program.builtins[syntax.INDEXED_NAME] = finder.indexed
     program.builtins[syntax.COMPARED_NAME] = finder.compared
-    program.instrumenters, program.compiled = (syntax.ClueInstrumenter, *usual[0]), {}
+    program.seeks_clues, program.compiled = True, {}
     try:
         program.load()
         finder.recursive = recursive_names(program.codes())
@@ -35,7 +37,7 @@ def seeking_clues(program: Program) -> Iterator[list[Clue]]:
         yield finder.clues
     finally:
         sys.settrace(None)
-        program.instrumenters, program.compiled = usual
+        program.seeks_clues, program.compiled = False, usual
 
 
 def has_returned(frame: FrameType) -> bool:
@@ -59,6 +61,10 @@ def gave_nothing(result: Any) -> bool:
     return result is None or ((is_plain or type(result).__name__ == "bool") and not result)
 
 
+def is_array(value: object) -> bool:
+    return type(value).__name__ == "ndarray"  # NumPy is not loaded unless she needs it.
+
+
 def parameter_names(code: CodeType) -> tuple[str, ...]:
     starred = (code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)).bit_count()
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
@@ -80,6 +86,8 @@ def variables(frame: FrameType) -> dict[str, Any]:
 
 
 class ClueFinder:
+    """Hears her subscripts, her comparisons, and the calls of her `recursive` functions."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self.clues: list[Clue] = []
@@ -88,7 +96,7 @@ class ClueFinder:
         self._discarded: dict[FrameType, Clue] = {}  # By the caller, until that ends.
 
     def indexed(self, value: Any) -> Any:
-        is_sequence = type(value) in (list, tuple, str) or type(value).__name__ == "ndarray"
+        is_sequence = type(value) in (list, tuple, str) or is_array(value)
         return _Indexed(value, self) if is_sequence else value
 
     def compared(self, value: Any, numbers: tuple[int, ...]) -> Any:
@@ -115,21 +123,17 @@ class ClueFinder:
 
         return on_event
 
-    def _on_return(
-        self, frame: FrameType, value: Any, at_first: dict[str, tuple[Any, str]]
-    ) -> None:
-        lost = self._discarded.pop(frame, None)
+    def _on_return(self, frame: FrameType, value: Any, at_first: Marks) -> None:
+        lost, caller = self._discarded.pop(frame, None), frame.f_back
         if not gave_nothing(value):
-            if frame.f_back and is_discarded(frame):
-                self._discarded[frame.f_back] = _clue(
-                    "lost-return", frame.f_back, frame.f_code.co_name
-                )
+            if caller and is_discarded(frame):
+                self._discarded[caller] = _clue("lost-return", caller, frame.f_code.co_name)
         elif lost:
             self.keep(lost)
-        elif frame.f_back:
-            callers = set(map(id, variables(frame.f_back).values()))
+        elif caller:
+            shared = set(map(id, variables(caller).values()))
             for name, (marks, text) in at_first.items():
-                if id(marks) in callers and _reading(marks) != text:
+                if id(marks) in shared and _reading(marks) != text:
                     self.keep(Clue("not-undone", *self._marking_line(frame, name), name))
 
     def _marking_line(self, frame: FrameType, name: str) -> tuple[str, int]:
@@ -168,24 +172,18 @@ def _clue(kind: Any, frame: FrameType, detail: str) -> Clue:
     return Clue(kind, frame.f_code.co_filename, frame.f_lineno, detail)
 
 
-def _marks(frame: FrameType) -> dict[str, tuple[Any, str]]:
-    """Each small collection that a call could put a mark in, and how it reads now."""
+def _marks(frame: FrameType) -> Marks:
+    """Each small collection that a call could put a mark in."""
     return {
         name: (value, _reading(value))
         for name, value in variables(frame).items()
-        if isinstance(value, list | set | dict) or type(value).__name__ == "ndarray"
-        if getattr(value, "ndim", 1)
-        and len(value) < MAX_ITEMS
-        and not _KEPT_ON_PURPOSE.search(name)
+        if isinstance(value, list | set | dict) or (is_array(value) and value.ndim)
+        if len(value) < MAX_ITEMS and not _KEPT_ON_PURPOSE.search(name)
     }
 
 
 def _reading(marks: Any) -> str:
     """The same for a mark that is undone in any way: a key may stay, with nothing under it."""
     if isinstance(marks, dict):
-        marks = {
-            (repr(key), repr(value))
-            for key, value in marks.items()
-            if not gave_nothing(value) and value != 0
-        }
+        marks = {repr(item) for item in marks.items() if not gave_nothing(item[1]) and item[1] != 0}
     return repr(sorted(marks, key=repr) if isinstance(marks, set) else marks)

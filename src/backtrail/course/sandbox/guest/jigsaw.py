@@ -17,8 +17,8 @@ from .stand_ins import DRAWING, CellTable
 
 FOREIGN = -1  # The index of what is no piece of this puzzle.
 MAX_PIECES = 2000
-MAX_DRAWS = 1_000_000
-MAX_DEPTHS, DEPTH_EVERY = 60, 7  # How deep her recursion is, is looked at for some draws only.
+MAX_DRAWS = 200_000
+MAX_DEPTHS, DEPTH_EVERY = 20, 19  # How deep her recursion is, is looked at for some draws only.
 
 Shape = tuple[int, int]
 Links = tuple[list[str], list[str], list[str]]

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from types import CodeType
 from typing import Any
 
@@ -58,11 +58,13 @@ def recursive_names(codes: Iterable[CodeType]) -> set[str]:
             name = owner if inner.co_name.startswith("<") else inner.co_name
             waiting.append((inner, name))
 
-    def reaches_itself(name: str) -> bool:
-        reached, new = set(), uses[name] & uses.keys()
-        while new:
-            reached |= new
-            new = {used for each in new for used in uses[each] if used in uses} - reached
-        return name in reached
+    return {name for name in uses if name in reachable(uses[name], uses)}
 
-    return set(filter(reaches_itself, uses))
+
+def reachable(names: Iterable[str], uses: Mapping[str, set[str]]) -> set[str]:
+    """These names, those that they use, those that those use, and so on."""
+    reached, new = set(), set(names)
+    while new:
+        reached |= new
+        new = {used for name in new for used in uses.get(name, ())} - reached
+    return reached

@@ -20,7 +20,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.machinery import ModuleSpec
 from pathlib import Path, PurePosixPath
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from . import stand_ins, syntax
@@ -120,14 +120,16 @@ def load(program: "Program") -> Loaded:
 
 
 class Program:
-    """Her definitions, in `module`. Her test code is left out, and a bad line costs only itself."""
+    """Her definitions, in `module`. Her test code is left out, and a bad line costs only itself.
 
-    def __init__(
-        self, instrumenters: Sequence[type[ast.NodeTransformer]] = (syntax.Instrumenter,)
-    ) -> None:
+    Unless it `is_guest`, her code is left as she wrote it, and has the real libraries.
+    """
+
+    def __init__(self, is_guest: bool = True) -> None:
+        self.is_guest, self.seeks_clues = is_guest, False
         self.sources: dict[str, Source] = {}  # The main file comes first.
         self.names: dict[str, str] = {}  # The course's, by the exercise's.
-        self.entry_points: set[str] = set()  # More functions whose calls are test code.
+        self.entry_points = set(ENTRY_POINTS)  # A call of one, at the top level, is test code.
         self.notes: list[str] = []
         self.losses = Losses()
         self.module = ModuleType(MODULE_NAME)
@@ -146,7 +148,6 @@ class Program:
         self.meter = Meter(self.builtins)
         self.builtins[syntax.RENEW_NAME] = self.meter.renew
         self.seconds = math.inf
-        self.instrumenters = instrumenters
         self.compiled: dict[str, list[Statement]] = {}
         self._depth = syntax.DEFAULT_DEPTH
         self._floor = 0  # The frames below hers.
@@ -316,9 +317,8 @@ class Program:
             return "exit", "It ends the whole program (SystemExit)"
         if isinstance(error, MemoryError):
             return "memory", "It ran out of memory (MemoryError)"
-        text = f"{type(error).__name__}: {self.call(str, error).value or '':.200}".removesuffix(
-            ": "
-        )
+        message = self.call(str, error).value or ""
+        text = f"{type(error).__name__}: {message:.200}".removesuffix(": ")
         if self._is_deliberate(error):
             return "refusal", text
         if denial := _denial(error):
@@ -376,11 +376,9 @@ class Program:
         """The top level of one file. It raises `SyntaxError` if that is not valid Python."""
         if name not in self.compiled:
             body = self.parse(name)
-            self._depth = max(self._depth, syntax.recursion_limit(body))
-            entry_points = [
-                *(self.names.get(each, each) for each in ENTRY_POINTS),
-                *self.entry_points,
-            ]
+            if "setrecursionlimit" in self.sources[name].text:
+                self._depth = max(self._depth, syntax.recursion_limit(body))
+            entry_points = (self.names.get(each, each) for each in self.entry_points)
             sorted_body = list(syntax.sort_statements(body, entry_points))
             codes = self.compile(name, [node for node, _ in sorted_body])
             self.compiled[name] = [
@@ -408,13 +406,12 @@ class Program:
     def compile(self, name: str, body: list[ast.stmt]) -> Iterator[CodeType]:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for node in body:
-            for instrumenter in (kind() for kind in self.instrumenters):
-                instrumenter.visit(node)
-                if getattr(instrumenter, "has_pause", False):
-                    self.note("An input() whose answer is not used was taken for a pause.")
-            module = ast.fix_missing_locations(ast.Module([node], []))
+            if self.seeks_clues:
+                syntax.watch_for_clues(node)
+            if self.is_guest and syntax.count_steps(node):
+                self.note("An input() whose answer is not used was taken for a pause.")
             with warnings.catch_warnings(action="ignore"):
-                code = compile(module, name, "exec", flags, dont_inherit=True)
+                code = compile(ast.Module([node], []), name, "exec", flags, dont_inherit=True)
             flags |= code.co_flags & __future__.annotations.compiler_flag
             yield code
 
@@ -481,7 +478,7 @@ class Program:
         library = name.partition(".")[0]
         if level and not (globals or {}).get("__package__"):
             level = 0  # `from .rules import …`, in a file that was run as a part of a package.
-        if not level and self.instrumenters and not self._file_of(library):
+        if not level and self.is_guest and not self._file_of(library):
             if library in stand_ins.DRAWING_LIBRARIES:
                 is_table = name == "matplotlib.table" and fromlist
                 return stand_ins.DRAWING.table if is_table else stand_ins.DRAWING
@@ -490,9 +487,7 @@ class Program:
         try:
             return builtins.__import__(name, globals, locals, fromlist, level)
         except ModuleNotFoundError as error:
-            if (error.name or "").partition(".")[
-                0
-            ] != library or library not in stand_ins.WHERE_MISSING:
+            if library not in stand_ins.WHERE_MISSING or self._missing_library(error) != library:
                 raise
         self.note(f"{library} is not available here, so a small stand-in took its place.")
         return stand_ins.WHERE_MISSING[library]
@@ -543,8 +538,8 @@ def _denial(error: BaseException) -> str | None:
     """What the sandbox lacks, if that is the error's cause."""
     if not IS_WEBASSEMBLY:
         return None
-    frames: list[FrameType] = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    modules = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames}
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames}
     if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
         modules.add(error.obj.__name__)
     if isinstance(error, ImportError):

@@ -150,9 +150,8 @@ class _Driver:
 
     def _construct(self, n: int) -> Any:
         problem = self.kind(*self._arguments(self.kind, n, "", first="N"))
-        if not self._program.console.prompts and (
-            name := self._program.spelling(problem, "set_state")
-        ):
+        name = self._program.spelling(problem, "set_state")
+        if name and not self._program.console.prompts:
             self.constructor_asks = False
             set_state = getattr(problem, name)
             if isinstance(state := set_state(*self._arguments(set_state, n, "", first="N")), str):
@@ -220,9 +219,8 @@ class _Driver:
         program = self._program
         if name in self._method_names:
             return getattr(problem, self._method_names[name])
-        if not program.spelling(problem, name) and (
-            outside := program.spelling(program.module, name)
-        ):
+        outside = program.spelling(program.module, name)
+        if outside and not program.spelling(problem, name):
             program.note(f"{outside} is a function outside the class.")
             function = getattr(program.module, outside)
             return partial(function, problem) if required(function)[:1] == ["self"] else function

@@ -14,7 +14,7 @@ import inspect
 import math
 import sys
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from types import CodeType, FrameType
@@ -23,6 +23,7 @@ from typing import Any, Literal, NamedTuple, TextIO
 from .clues import (
     gave_nothing,
     has_returned,
+    is_array,
     is_discarded,
     outer_variables,
     parameter_names,
@@ -384,8 +385,7 @@ class ArgumentWriter:
     def _outer_boards(self, frame: FrameType, passed: set[int]) -> Iterator[tuple[str, object]]:
         """The outer collections, but not the arguments, the constants, or a list of answers."""
         for name, value in outer_variables(frame).items():
-            is_collection = type(value) in COLLECTIONS or type(value).__name__ == "ndarray"
-            is_new = is_collection and id(value) not in passed
+            is_new = (type(value) in COLLECTIONS or is_array(value)) and id(value) not in passed
             may_change = is_new and self._unchanged[name] <= CONSTANT_AFTER
             if may_change and not self.effects.signs([_change_of(name)]):
                 yield name, value
@@ -400,11 +400,7 @@ def _exit_by(result: object) -> Exit:
         return "none"
     if not gave_nothing(result):
         return "something"
-    return (
-        "empty"
-        if isinstance(result, list | tuple | set | frozenset | dict) and not result
-        else "false"
-    )
+    return "empty" if isinstance(result, Sized) and not result else "false"
 
 
 def _change_of(name: str) -> str:

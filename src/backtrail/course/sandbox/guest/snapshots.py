@@ -71,8 +71,8 @@ def argument_text(name: str, now: Snapshot, before: Snapshot | None) -> str:
     changes = list(islice(_changes(before, now, ""), MAX_CHANGES + 1))
     if len(changes) <= 1:
         return name + "".join(changes)
-    more = [" …"] * (len(changes) > MAX_CHANGES)
-    return f"{name}{{{'; '.join(changes[:MAX_CHANGES])}{''.join(more)}}}"
+    more = " …" * (len(changes) > MAX_CHANGES)
+    return f"{name}{{{'; '.join(changes[:MAX_CHANGES])}{more}}}"
 
 
 def _changes(old: Snapshot, new: Snapshot, path: str) -> Iterator[str]:
@@ -164,10 +164,7 @@ def _own_text(value: object) -> str:
         raise
     except Exception:
         text = None
-    return _one_line(text) if text and " at 0x" not in text else type(value).__name__
-
-
-def _one_line(text: str) -> str:
-    """On one line, and with nothing that a terminal would obey."""
-    text = "".join(c if c.isprintable() else " " for c in text) if not text.isprintable() else text
+    if not text or " at 0x" in text:
+        return type(value).__name__
+    text = "".join(c if c.isprintable() else " " for c in text[: MAX_CHARACTERS + 1])
     return text if len(text) <= MAX_CHARACTERS else f"{text[: MAX_CHARACTERS - 1]}…"

@@ -9,8 +9,9 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from typing import TypeVar
 
-from .names import plain
+from .names import plain, reachable
 
 # What the added code calls. `Program` puts these among her builtins.
 STEPS_NAME, NEXT_NAME, RENEW_NAME = "__steps__", "__next__", "__renew__"
@@ -21,6 +22,9 @@ DEFAULT_DEPTH, MAX_DEPTH = 1000, 100_000
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _MAGICS_THAT_RUN = ("time", "capture", "prun", "writefile", "file")
+_LONG_ITERATORS = {"combinations", "permutations", "product", "count", "cycle"}
+
+Node = TypeVar("Node", bound=ast.AST)
 
 
 def parse(text: str, name: str = "", first_line: int = 1) -> list[ast.stmt]:
@@ -100,9 +104,8 @@ def sort_statements(
     """
     entry_points = set(map(plain, entry_points))
     calls = {plain(each.name): _called(each) for each in body if isinstance(each, ast.FunctionDef)}
-    starters = set(entry_points)  # And her functions, such as `main`, that lead to one.
-    while more := {name for name, called in calls.items() if called & starters} - starters:
-        starters |= more
+    # Her functions that lead to one, such as `main`, start it too.
+    starters = entry_points | {name for name in calls if reachable([name], calls) & entry_points}
 
     def is_test(statement: ast.stmt) -> bool:
         if isinstance(statement, _DEFINITIONS) or starters.isdisjoint(_called(statement)):
@@ -141,21 +144,15 @@ def names_in(statement: ast.AST) -> set[str]:
 
 def variables_reached(statement: ast.stmt, body: list[ast.stmt]) -> set[str]:
     """The top-level variables that a statement may read or change, through her functions too."""
-    definitions = {
-        each.name: each for each in body if isinstance(each, ast.FunctionDef | ast.ClassDef)
-    }
-    reached, new = set(), names_in(statement)
-    while new:
-        reached |= new
-        new = {
-            n for name in new & definitions.keys() for n in names_in(definitions[name])
-        } - reached
-    variables = {
-        n for each in body if not isinstance(each, _DEFINITIONS) for n in names_set_by(each)
-    }
-    for node in ast.walk(ast.Module(body, [])):
-        variables.update(node.names if isinstance(node, ast.Global) else ())
-    return reached & variables
+    uses, variables = dict[str, set[str]](), set[str]()
+    for each in body:
+        if isinstance(each, ast.FunctionDef | ast.ClassDef):
+            uses[each.name] = names_in(each)
+        elif not isinstance(each, _DEFINITIONS):
+            variables |= names_set_by(each)
+        for node in ast.walk(each):
+            variables.update(node.names if isinstance(node, ast.Global) else ())
+    return reachable(names_in(statement), uses) & variables
 
 
 def recursion_limit(body: list[ast.stmt]) -> int:
@@ -169,82 +166,73 @@ def recursion_limit(body: list[ast.stmt]) -> int:
     return limit
 
 
-class Instrumenter(ast.NodeTransformer):
-    """Adds the counting of steps, and lets the order to stop pass a bare `except:`.
+def count_steps(statement: ast.stmt) -> bool:
+    """Add the counting of steps, and let the order to stop pass a bare `except:`.
 
-    An `input()` whose answer is thrown away only waits for Enter, and becomes a pause.
+    An `input()` whose answer is thrown away only waits for Enter, and becomes a pause. The result
+    tells whether there was one.
     """
-
-    def __init__(self) -> None:
-        self.has_pause = False
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        if any("jit" in ast.unparse(each) for each in node.decorator_list):
-            return node  # Numba could not compile what is added.
-        self.generic_visit(node)
-        start = 0 if ast.get_docstring(node) is None else 1
-        beside = node.body[min(start, len(node.body) - 1)]
-        node.body.insert(start, ast.copy_location(ast.If(_step(), [ast.Return(None)], []), beside))
-        return node
-
-    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        self.generic_visit(node)
-        node.body = ast.copy_location(ast.IfExp(_step(), ast.Constant(None), node.body), node.body)
-        return node
-
-    def visit_While(self, node: ast.While | ast.For) -> ast.AST:
-        self.generic_visit(node)
-        node.body.insert(0, ast.copy_location(ast.If(_step(), [ast.Pass()], []), node.body[0]))
-        return node
-
-    visit_For = visit_While
-
-    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
-        """Most are short, and are not worth slowing."""
-        if _called(node.iter) & {"combinations", "permutations", "product", "count", "cycle"}:
-            node.ifs.insert(0, ast.UnaryOp(ast.Not(), _step()))
-        return self.generic_visit(node)
-
-    def visit_Try(self, node: ast.Try) -> ast.AST:
-        self.generic_visit(node)
-        if node.handlers:
-            handler = ast.ExceptHandler(_name(STOP_NAME), None, [ast.Raise()])
-            node.handlers.insert(0, ast.copy_location(handler, node.handlers[0]))
-        return node
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        match node.value:
-            case ast.Call(ast.Name("input") as function):
-                function.id, self.has_pause = PAUSE_NAME, True
-        return self.generic_visit(node)
+    has_pause, waiting = False, list[ast.AST]([statement])
+    while waiting:
+        node = waiting.pop()
+        if any("jit" in ast.unparse(each) for each in getattr(node, "decorator_list", ())):
+            continue  # Numba could not compile what is added.
+        waiting += ast.iter_child_nodes(node)
+        match node:
+            case ast.Name() | ast.Load() | ast.Constant():
+                pass  # Most nodes are these.
+            case ast.FunctionDef(body=body):
+                start = 0 if ast.get_docstring(node) is None else 1
+                beside = body[min(start, len(body) - 1)]
+                body.insert(start, _at(beside, ast.If(_step(), [ast.Return(None)], [])))
+            case ast.Lambda():
+                node.body = _at(node.body, ast.IfExp(_step(), ast.Constant(None), node.body))
+            case ast.While(body=body) | ast.For(body=body) if not _is_short(node):
+                body.insert(0, _at(body[0], ast.If(_step(), [ast.Pass()], [])))
+            case ast.comprehension() if _called(node.iter) & _LONG_ITERATORS:
+                node.ifs.insert(0, _at(node.iter, ast.UnaryOp(ast.Not(), _step())))
+            case ast.Try(handlers=[first, *_]):
+                handler = ast.ExceptHandler(_name(STOP_NAME), None, [ast.Raise()])
+                node.handlers.insert(0, _at(first, handler))
+            case ast.Expr(ast.Call(ast.Name("input") as function)):
+                function.id, has_pause = PAUSE_NAME, True
+    return has_pause
 
 
-class ClueInstrumenter(ast.NodeTransformer):
-    """Has each computed index, and each comparison with a number, looked at as it is made."""
+def _is_short(loop: ast.While | ast.For) -> bool:
+    """Whether it is an innermost loop over a range or a written list, and not worth slowing."""
+    match loop:
+        case ast.For(iter=ast.List() | ast.Tuple() | ast.Call(ast.Name("range"))):
+            return sum(isinstance(node, ast.For | ast.While) for node in ast.walk(loop)) == 1
+    return False
 
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        self.generic_visit(node)
-        is_meant = any(isinstance(n, ast.UnaryOp | ast.Slice) for n in ast.walk(node.slice))
-        if not is_meant and not isinstance(node.slice, ast.Constant):
-            node.value = ast.copy_location(ast.Call(_name(INDEXED_NAME), [node.value], []), node)
-        return node
 
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        self.generic_visit(node)
-        other = node.comparators[0]
-        items = other.elts if isinstance(other, ast.List | ast.Tuple | ast.Set) else [other]
-        if all(isinstance(each, ast.Constant) and type(each.value) is int for each in items):
-            numbers = ast.Tuple(list(items), ast.Load())
-            node.left = ast.copy_location(
-                ast.Call(_name(COMPARED_NAME), [node.left, numbers], []), node
-            )
-        return node
+def watch_for_clues(statement: ast.stmt) -> None:
+    """Have each computed index, and each comparison with a number, looked at as it is made."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(sequence, index) if not isinstance(index, ast.Constant):
+                if not any(isinstance(n, ast.UnaryOp | ast.Slice) for n in ast.walk(index)):
+                    node.value = _at(node, _call(INDEXED_NAME, sequence))
+            case ast.Compare(left, _, [other, *_]):
+                items = getattr(other, "elts", [other])
+                if all(type(getattr(each, "value", None)) is int for each in items):
+                    numbers = ast.Tuple(list(items), ast.Load())
+                    node.left = _at(node, _call(COMPARED_NAME, left, numbers))
 
 
 def _step() -> ast.expr:
     """`__next__(__steps__, 1) and __renew__()`, which `Meter` explains."""
-    taken = ast.Call(_name(NEXT_NAME), [_name(STEPS_NAME), ast.Constant(1)], [])
-    return ast.BoolOp(ast.And(), [taken, ast.Call(_name(RENEW_NAME), [], [])])
+    taken = _call(NEXT_NAME, _name(STEPS_NAME), ast.Constant(1))
+    return ast.BoolOp(ast.And(), [taken, _call(RENEW_NAME)])
+
+
+def _at(place: ast.AST, added: Node) -> Node:
+    return ast.fix_missing_locations(ast.copy_location(added, place))
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(_name(name), list(arguments), [])
 
 
 def _name(name: str) -> ast.Name:

@@ -49,7 +49,7 @@ class Nesting(NamedTuple):
     failure: Failure | None
 
 
-def solve(program: Program, grids: list[Grid], max_steps: int | None = None) -> list[Solved]:
+def solve(program: Program, grids: list[Grid], max_steps: int = 0) -> list[Solved]:
     """Her answer to each board, until one call fails or half of the time is spent."""
     solver, answers, spent = find_solver(program), list[Solved](), 0.0
     for grid in grids:
@@ -61,9 +61,8 @@ def solve(program: Program, grids: list[Grid], max_steps: int | None = None) -> 
             return [*answers, Solved(program.failure(error), None, "no result", False, *costs)]
         if board != [list(row) for row in grid]:
             program.note("solve changes the board that it is given.")
-        answers.append(
-            Solved(None, _cells(program, value), program.shown(value), value is None, *costs)
-        )
+        stars = _cells(program, value)
+        answers.append(Solved(None, stars, program.shown(value), value is None, *costs))
         if (spent := spent + costs[0]) > program.seconds / 2:
             break
     return answers
@@ -78,10 +77,11 @@ def solve_without(program: Program, grid: Grid, functions: list[tuple[str, int]]
         program.meter.is_skipped = None
 
 
-def find_clues(program: Program, grid: Grid) -> list[Clue]:
+def find_clues(program: Program, grid: Grid) -> tuple[list[Clue], float]:
+    """The clues in one run, and its seconds."""
     with seeking_clues(program) as clues:
-        solve(program, [grid], MAX_CLUE_STEPS)
-    return clues
+        [solved] = solve(program, [grid], MAX_CLUE_STEPS)
+    return clues, solved.seconds
 
 
 def watch(program: Program, grid: Grid) -> Nesting:

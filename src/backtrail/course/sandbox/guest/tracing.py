@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from types import FrameType
 from typing import Any, NamedTuple
 
-from .clues import variables
+from .clues import is_array, variables
 from .jigsaw import make_puzzle
 from .names import recursive_names, required
 from .program import Program, execute, load
@@ -19,9 +19,10 @@ from .snapshots import snapshot
 from .tentaizu import find_solver
 
 MAX_SIDE = 30
-MAX_BOARDS = 4000
+MAX_CELLS = 400_000  # In all the pictures of one variable.
 
 Rows = tuple[tuple[str, ...], ...]
+Step = tuple[int, str, int, int | None]  # A call's index, a file, a line, and a board's index.
 
 
 class Request(NamedTuple):
@@ -46,14 +47,14 @@ class Ending(NamedTuple):
 
 
 class Traced(NamedTuple):
-    """A step is a call's index, a file, a line, and the index of the board as `variable` has it."""
+    """`boards` are the states of her `variable` that shows best what the search is doing."""
 
     title: str
     recording: Recording
     ending: Ending
     recursive: list[str]
     faults: list[Failure]
-    steps: list[tuple[int, str, int, int | None]]
+    steps: list[Step]
     variable: str
     boards: list[list[list[str]]]
 
@@ -98,11 +99,8 @@ def _choose_work(program: Program, request: Request) -> tuple[str, Callable[[], 
         if request.exercise == "jigsaw":
             puzzle = make_puzzle(program, request.shape)
             name = program.name_of(puzzle, "p_solve")
-            name = (
-                program.name_of(puzzle, "p_solve_table")
-                if required(getattr(puzzle, name))
-                else name
-            )
+            if required(getattr(puzzle, name)):
+                name = program.name_of(puzzle, "p_solve_table")
             return f"{type(puzzle).__name__}().{name}()", getattr(puzzle, name)
     main = next(iter(program.sources))
     script = list(program.compile(main, program.parse(main)))
@@ -128,15 +126,15 @@ class _LineFollower:
     def on_line(self, frame: FrameType, record: Record) -> bool:
         shown = {}
         for name, value in variables(frame).items():
-            if (rows := self._picture(name, value)) and len(self._boards[name]) < MAX_BOARDS:
-                shown[name] = self._boards[name].setdefault(rows, len(self._boards[name]))
+            if rows := self._picture(name, value):
+                boards = self._boards[name]
+                if len(boards) * len(rows) * len(rows[0]) < MAX_CELLS:
+                    shown[name] = boards.setdefault(rows, len(boards))
         self._steps.append((record, frame.f_code.co_filename, frame.f_lineno, shown))
         return len(self._steps) < self._max_steps
 
-    def result(
-        self, records: list[Record]
-    ) -> tuple[list[tuple[int, str, int, int | None]], str, list[list[list[str]]]]:
-        """The steps of these calls, with the variable that shows best what the search is doing."""
+    def result(self, records: list[Record]) -> tuple[list[Step], str, list[list[list[str]]]]:
+        """The steps of these calls, the best variable, and its boards."""
 
         def merit(name: str) -> tuple[bool, bool, bool, int]:
             changes = len(self._boards[name])
@@ -153,7 +151,7 @@ class _LineFollower:
 
     def _picture(self, name: str, value: Any) -> Rows | None:
         """A grid as it is, and a collection of cells or of pieces as marks on the given board."""
-        if type(value).__name__ == "ndarray" and value.size <= MAX_SIDE**2:
+        if is_array(value) and value.size <= MAX_SIDE**2:
             value = value.tolist()
         if not isinstance(value, list | tuple | set | frozenset | dict) or len(value) > MAX_SIDE**2:
             return None
@@ -176,9 +174,8 @@ def _is_grid(rows: Sequence[Any]) -> bool:
     if not (2 < len(rows) <= MAX_SIDE and all(type(row) in (list, tuple, str) for row in rows)):
         return False
     is_even = 2 < len(rows[0]) <= MAX_SIDE and len(set(map(len, rows))) == 1
-    return is_even and all(
-        isinstance(cell, int | float | str | None) for row in rows for cell in row
-    )
+    cells = (cell for row in rows for cell in row)
+    return is_even and all(isinstance(cell, int | float | str | None) for cell in cells)
 
 
 def _cell_text(cell: object) -> str:

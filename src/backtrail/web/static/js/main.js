@@ -35,7 +35,10 @@ function followAddress() {
 
 names.forEach((name, index) => {
   const tab = byId(name + "-tab");
-  tab.addEventListener("click", () => (location.hash = name));
+  tab.addEventListener("click", () => {
+    location.hash = name;
+    followAddress(); // At once, or a quick next click would land on the tab that she has left.
+  });
   tab.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!step) return;
