@@ -129,6 +129,7 @@ def page(browser, site, problems, request):
             _keep_pyodide_compiled(page.context)
     if is_shared:
         WINDOWS[site] = page
+    page.bring_to_front()  # One behind another gets a frame a second, and a click waits for two.
     for event, watch in watchers.items():
         page.context.on(event, watch)
     yield page

@@ -8,7 +8,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 from backtrail.core.errors import InputError
 from backtrail.core.words import first_few, quoted
@@ -43,7 +42,7 @@ def enrol(works: list[Work], roster: Roster, same_site: bool) -> list[Work]:
         name = work.student.name
         members = [place for place in groups[_joined(name)] if place not in places]
         work.student, work.notes = Student(name), [*work.notes, f"It is the work of {name}."]
-        matches += product([work], members or [None])
+        matches += [(work, place) for place in members] or [(work, None)]
     enrolled: dict[int, Work] = {}
     strangers = []
     for work, at in matches:

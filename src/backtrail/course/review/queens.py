@@ -354,8 +354,8 @@ class QueensExaminer(Examiner):
             raise await self._miscount(counts)
         if failure:
             state = next(state for state in states if state not in counts)
-            expected = f"Expected: {len(attacks(state))}"
-            raise self.failed_by(failure, expected, case=self._count_case(state))
+            wanted = f"Expected: {len(attacks(state))}"
+            raise self.failed_by(failure, wanted, case=self._count_case(state))
         state = GOOD_STATES[0]
         values, failure = await self.call("count_attacking_pairs", [(state, state)] * 2)
         given, expected = f"A second call, with the state {state!r}", len(attacks(state))
