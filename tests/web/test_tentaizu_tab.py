@@ -312,7 +312,7 @@ def test_the_browsers_python_takes_turns_and_hears_cancel(page):
     page.keyboard.press("Tab")
     title(page).to_contain_text("32 queens")
     choose(page, "Algorithm", "genetic")
-    fill(page, "Max steps", 200_000)  # It would take minutes.
+    page.get_by_role("spinbutton", name="Population").fill("1000")  # It would take minutes.
     press(page, "Search")
     page.get_by_role("tab", name="Tentaizu").click()
     press(page, "Hint")
