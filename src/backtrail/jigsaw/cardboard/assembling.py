@@ -5,8 +5,6 @@ group grows from each segment for as long as good seams are found, and its flat 
 frame is. If the box looks complete but no group fills it, it is also solved as tiles would be.
 """
 
-import math
-
 import numpy as np
 
 from backtrail.jigsaw.assembly.board import Board, by_side, neighbouring
@@ -14,7 +12,6 @@ from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import (
     HOLE,
     SIDES,
-    Floats,
     Mask,
     Numbers,
     Shape,
@@ -24,10 +21,10 @@ from backtrail.jigsaw.assembly.edges import (
 from backtrail.jigsaw.assembly.joining import find_segments
 from backtrail.jigsaw.assembly.layout import CONFIDENT
 from backtrail.jigsaw.assembly.placement import fill
-from backtrail.jigsaw.assembly.refinement import refine
+from backtrail.jigsaw.assembly.refinement import MAX_PATCH, refine
 from backtrail.jigsaw.assembly.solver import solve
 from backtrail.jigsaw.cardboard.confidence import held_together, judge
-from backtrail.jigsaw.cardboard.seams import MAX_PAR, Seams
+from backtrail.jigsaw.cardboard.seams import MAX_PAR, Seams, whole_shapes
 
 ROOM = 6
 """A group is given so many empty lines to grow into, wherever it has no frame."""
@@ -36,12 +33,10 @@ NEARLY_ALL, MOST = 0.9, 0.7
 puzzle is solved afresh as a whole."""
 GOOD_FIT, POOR_FIT = 1.0, -8.0
 """What a piece must gain in all to join a growing group, and to fill a cell inside the frame."""
-TORN, TORN_PRIOR = -2.0, 3.0
-"""When the last holes are filled: the most that one seam loses, and what the others must gain."""
-STRAYS = 0.01
-"""The share of a whole box that may be strays, or shapes mistaken for pieces."""
-MISFIT = -4.0
-"""A piece with no confident seam is taken out if its seams gain less than this on average."""
+TORN, MIN_SUPPORT = -2.0, 4.0
+"""For a piece with no confident seam: the most that one seam loses, and what all must gain."""
+FORCED = -4.0
+"""Parts were forced together if their seams gain less than this on average."""
 
 
 class _GroupBoard(Board):
@@ -56,29 +51,31 @@ class _GroupBoard(Board):
         return loose.compress(self.free[loose])
 
 
+class _FrameBoard(Board):
+    """A frame that should be full, so that any loose piece may take a cell that is emptied."""
+
+    def lift(self, cells: Numbers) -> Numbers:
+        lifted, loose = super().lift(cells), self.loose_tiles()
+        return loose if len(loose) <= 2 * MAX_PATCH else lifted
+
+
 def assemble(seams: Seams, size: Shape | None) -> tuple[list[Numbers], bool]:
     """The groups as grids of poses, the largest first, and whether the first is a whole frame."""
     shortlist, flat = seams.shortlist(), seams.sides.flat
     groups = _groups(shortlist, flat)
     boards = []
     if groups and _is_framed(groups[0], flat) and _suits(size or groups[0].shape, groups[0], flat):
-        board = Board(shortlist, groups[0])
-        fill(board, POOR_FIT)
-        boards.append(_without_misfits(board))
-        if _share_held(board) < 1:
-            boards.append(_without_misfits(refine(board)))
-    for shape in _whole_shapes(flat, size):
+        seams.relearn(*seams_in(groups[0]))
+        shortlist = seams.shortlist()
+        boards.append(_completed(Board(shortlist, groups[0])))
+    for shape in whole_shapes(flat, size):
         is_wanted = all(_share_held(board) < MOST for board in boards)
         if is_wanted and (not groups or _suits(shape, groups[0], flat)):
-            boards.append(_without_misfits(solve(shortlist, shape)))
+            boards.append(_completed(solve(shortlist, shape)))
     boards = [b for b in boards if _share_held(b) >= NEARLY_ALL or _is_likely(b, groups, flat)]
     if not boards:
         return groups, False
-    best = max(boards, key=Board.total)
-    if MOST <= _share_held(best) < 1:
-        seams.relearn(*seams_in(best.grid))
-    whole = _LenientBoard(seams.shortlist(), best.grid)
-    fill(whole, GOOD_FIT)
+    whole = max(boards, key=Board.total)
     # Pieces that make a large group of their own are a second puzzle, or a part that belongs in
     # the frame but touches nothing. They are worth showing. A few strays are not.
     placed = whole.grid[whole.grid != HOLE] // 4
@@ -114,14 +111,33 @@ def _grown(shortlist: Shortlist, group: Numbers, flat: Mask, free: Mask) -> Numb
         group = larger
 
 
-def _core(board: Board) -> Numbers:
-    """The largest part that confident seams hold together, in the smallest grid that has room."""
+def _completed(board: Board) -> Board:
+    """Keep what is sure, and place all the rest together, for as long as more becomes sure.
+
+    Where cuts are much alike, one piece after another goes astray, but belief propagation does not.
+    """
+    sure = 0
+    while sure < _size(held := _held(board)) < board.grid.size:
+        sure, again = _size(held), _FrameBoard(board.shortlist, held)
+        again.pinned = again.poses != HOLE
+        if len(again.loose_tiles()) > MAX_PATCH:
+            fill(again, POOR_FIT)
+        holes, loose = np.flatnonzero(again.inside & (again.poses == HOLE)), again.loose_tiles()
+        again.poses[holes[: len(loose)]] = 4 * loose[: len(holes)]  # Anyhow, to be refined.
+        board = max(board, refine(again), key=lambda each: (_size(each.grid), each.total()))
+    return _without_misfits(board)
+
+
+def _held(board: Board) -> Numbers:
+    """The grid with only the largest part that confident seams hold together."""
     parts = held_together(board)
-    if not parts.any():
-        return board.grid
-    held = parts == np.bincount(parts[parts > 0]).argmax()
-    core: Numbers = np.where(held, board.grid, HOLE)
-    return core.compress(held.any(axis=1), axis=0).compress(held.any(axis=0), axis=1)
+    return np.where(parts == np.bincount(parts[parts > 0], minlength=1).argmax(), board.grid, HOLE)
+
+
+def _core(board: Board) -> Numbers:
+    """That part, in the smallest grid that has room."""
+    core = _held(board)
+    return core.compress((core != HOLE).any(axis=1), 0).compress((core != HOLE).any(axis=0), 1)
 
 
 def _has_wall(group: Numbers, side: int, flat: Mask) -> bool:
@@ -132,22 +148,6 @@ def _has_wall(group: Numbers, side: int, flat: Mask) -> bool:
 
 def _is_framed(group: Numbers, flat: Mask) -> bool:
     return all(_has_wall(group, side, flat) for side in SIDES)
-
-
-def _whole_shapes(flat: Mask, size: Shape | None) -> list[Shape]:
-    """The two frames that best suit the number of pieces and of flat sides, if any does."""
-    count, rim = len(flat) // 4, int(flat.sum())
-    if size:
-        return [size] if 0.8 <= count / math.prod(size) <= 1 + STRAYS else []
-    misses = {}
-    for rows in range(1, math.isqrt(count) + 2):
-        surplus = count % rows
-        columns = max(count // rows + (surplus > STRAYS * count), rows)
-        holes, lost = rows * columns - count, 2 * (rows + columns) - rim
-        if holes <= count / 10 and abs(lost) <= rim / 6 + 1:
-            misses[rows, columns] = abs(holes) + abs(lost)
-    ranked = sorted(misses, key=misses.__getitem__)
-    return ranked[:1] if 0 in misses.values() else ranked[:2]
 
 
 def _suits(shape: Shape, group: Numbers, flat: Mask) -> bool:
@@ -164,7 +164,7 @@ def _suits(shape: Shape, group: Numbers, flat: Mask) -> bool:
 
 def _share_held(board: Board) -> float:
     """The largest confident part, as a share of what the frame could hold from this box."""
-    return _size(_core(board)) / min(board.grid.size, board.shortlist.seams.count)
+    return _size(_held(board)) / min(board.grid.size, board.shortlist.seams.count)
 
 
 def _is_likely(board: Board, groups: list[Numbers], flat: Mask) -> bool:
@@ -180,7 +180,7 @@ def _is_forced(board: Board) -> bool:
     large = np.where(np.bincount(parts.ravel())[parts] > 3, parts, 0)
     pairs = zip(neighbouring(large), board.gains(), strict=True)
     joins = np.concatenate([gains[(a != b) & (a * b > 0)] for (a, b, _), gains in pairs])
-    return len(joins) > 1 and bool(joins.max() < 0 and joins.mean() < MISFIT)
+    return len(joins) > 1 and bool(joins.max() < 0 and joins.mean() < FORCED)
 
 
 def _seam_gain(board: Board) -> float:
@@ -188,31 +188,19 @@ def _seam_gain(board: Board) -> float:
 
 
 def _without_misfits(board: Board) -> Board:
-    """Take out the pieces that were put into a cell only because it was empty."""
+    """Take out the pieces that were put into a cell only because it was empty.
+
+    A bad seam loses little here, so that good sides can keep a piece that has a spoilt one.
+    """
     while True:
-        gains = board.gains()
-        seams = by_side(*(1.0 * ~np.isnan(part) for part in gains)).sum(axis=1)
-        mean = by_side(*gains).sum(axis=1) / np.maximum(seams, 1)
+        edges, mates = seams = seams_in(board.grid)
+        gains = np.maximum(MAX_PAR - board.shortlist.seams.costs(edges, mates), TORN)
+        support = np.bincount(seams.ravel() // 4, np.tile(gains, 2), board.shortlist.seams.count)
         unsure = (by_side(*judge(board)).max(axis=1) < CONFIDENT) & (board.poses != HOLE)
-        misfits = unsure & ((mean < MISFIT) | (seams < min(2, board.grid.size - 1)))
-        if not misfits.any():
+        support = np.where(unsure, support[board.poses // 4], np.inf)
+        if support.min() > MIN_SUPPORT:
             return board
-        board.lift(np.flatnonzero(misfits & (mean <= mean[misfits].min() + 2)))
-
-
-class _LenientBoard(Board):
-    """A bad seam loses little here, so that good sides can place a piece that has a spoilt one."""
-
-    def fits(self, cells: Numbers, tiles: Numbers) -> Floats:
-        poses, seams = self.poses_of(tiles), self.shortlist.seams
-        gains = np.full((len(cells), len(poses)), -TORN_PRIOR, np.float32)
-        for side, beside in zip(SIDES, self.around(cells).T, strict=True):
-            edges, met = clockwise(poses, side), self.poses[beside] != HOLE
-            table = MAX_PAR - seams.table(clockwise(self.poses[beside[met]], side + 2), edges)
-            gains[met] += np.maximum(table, TORN)
-            if seams.walls is not None:
-                gains[~self.inside[beside]] += np.minimum(seams.walls[edges], 0) / 4
-        return gains.reshape(len(cells), len(self.orientations), len(tiles))
+        board.lift(np.flatnonzero(support <= min(support.min() + 2, MIN_SUPPORT)))
 
 
 def seams_in(grid: Numbers) -> Numbers:

@@ -222,7 +222,8 @@ class Sides:
     def best_errors(self, pieces: Numbers, owners: Numbers, colour_weight: float = 0) -> Floats:
         """For these pieces, the mean log of the error between their sides and their best mates.
 
-        Pieces with the same owner are not compared. A flat side counts as a middling one.
+        Pieces with the same owner are not compared. A flat side counts as a poor one, since an
+        outline that misses a tab or a blank has one.
         """
         edges = (4 * pieces[:, None] + np.arange(4)).ravel()
         mates = nearest(self._descriptors[0][edges], self._descriptors[1], 10, self.budget)
@@ -232,7 +233,7 @@ class Sides:
         errors = np.log(np.where(barred, MAX_ERROR, found.error.clip(max=MAX_ERROR)) + 0.002)
         errors = (errors + colour_weight * np.nan_to_num(found.colour)).min(axis=1)
         if not straight.all():
-            errors[straight] = np.percentile(errors[~straight], 30) + 0.3
+            errors[straight] = np.percentile(errors[~straight], 90)
         return np.asarray(errors.reshape(-1, 4).mean(axis=1))
 
     def barred(self, edges: Numbers, mates: Numbers) -> Mask:

@@ -6,6 +6,7 @@ each other ("best buddies": Pomeranz, Shemesh and Ben-Shahar, 2011), and four su
 loop round a corner. Those say what a true seam is like, and how each photo distorts its pieces.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +19,7 @@ from scipy.sparse.linalg import spsolve
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.costs import IMPOSSIBLE, SHORTLIST_LENGTH, SeamCosts, Shortlist
-from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, clockwise
+from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, Shape, clockwise
 from backtrail.jigsaw.cardboard.matching import TRIM, Measures, Sides, align, nearest
 from backtrail.jigsaw.cardboard.outlines import SIDE_POINTS, Points, as_pairs, outward
 from backtrail.jigsaw.cardboard.photos import Detection
@@ -41,6 +42,8 @@ WALL = 12.0
 """What a flat side gains against the frame, and any other side loses."""
 LID_WEIGHT = 12.0
 """What two sides gain by lying together on the lid, or lose by lying apart there."""
+STRAYS = 0.01
+"""The share of a whole box that may be strays, or shapes mistaken for pieces."""
 MIN_LOOPED = 16
 """Fewer sides in loops say too little of how true seams vary."""
 MIN_CALIBRATION = 6
@@ -102,11 +105,13 @@ class Seams(SeamCosts):
         barred = sides.barred(self._edges, mates)
         self._extras = 2 * IMPOSSIBLE * barred + self._extra_costs(self._edges, mates)
         self.model = SeamModel(np.zeros(self.count))
+        # In a whole box every side has a mate, so best buddies are true even without loops.
+        is_whole = self.count in map(math.prod, whole_shapes(sides.flat, None))
         for _ in range(2):
             best, mutual, looped = self.best_buddies(self.model)
             edges = np.flatnonzero(looped if looped.any() else mutual)
             if len(edges):
-                self._learn(edges, best[edges], are_true=bool(looped.any()) or self._is_whole_box())
+                self._learn(edges, best[edges], are_true=bool(looped.any()) or is_whole)
             trials = [replace(self.model, colour_weight=weight) for weight in COLOUR_WEIGHTS]
             if sides.coloured.any():
                 loops = [self.best_buddies(trial)[2].sum() // 4 for trial in trials]
@@ -203,14 +208,6 @@ class Seams(SeamCosts):
             dear = float(np.percentile(costs, 90)) + self.model.allowance
             self.model = replace(self.model, allowance=min(max(dear - 2, 0), MAX_PAR / 2))
 
-    def _is_whole_box(self) -> bool:
-        """Whether the flat sides are just those of a full frame, so that every side has a mate."""
-        flats = self.sides.flat.reshape(-1, 4).sum(axis=1)
-        rows = np.arange(2, self.count)
-        return bool(
-            (flats == 2).sum() == 4 and (rows * (flats.sum() / 2 - rows) == self.count).any()
-        )
-
     def _scales(self, ours: Numbers, theirs: Numbers, zooms: Floats) -> tuple[Floats, float]:
         """The scale of each piece's picture, and how far true seams then differ in size.
 
@@ -228,6 +225,22 @@ class Seams(SeamCosts):
         wanted, ridge = left(scales).clip(-0.1, 0.1), np.where(counts > 3, 2, 1e3)
         scales = scales + fit_differences(pictures[ours], pictures[theirs], wanted, ridge)
         return scales[pictures], _spread(left(scales))
+
+
+def whole_shapes(flat: Mask, size: Shape | None) -> list[Shape]:
+    """The two frames that best suit the number of pieces and of flat sides, if any does."""
+    count, rim = len(flat) // 4, int(flat.sum())
+    if size:
+        return [size] if 0.8 <= count / math.prod(size) <= 1 + STRAYS else []
+    misses = {}
+    for rows in range(1, math.isqrt(count) + 2):
+        surplus = count % rows
+        columns = max(count // rows + (surplus > STRAYS * count), rows)
+        holes, lost = rows * columns - count, 2 * (rows + columns) - rim
+        if holes <= count / 10 and abs(lost) <= rim / 6 + 1:
+            misses[rows, columns] = abs(holes) + abs(lost)
+    ranked = sorted(misses, key=misses.__getitem__)
+    return ranked[:1] if 0 in misses.values() else ranked[:2]
 
 
 def _spread(values: Floats) -> float:
