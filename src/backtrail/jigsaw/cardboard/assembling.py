@@ -24,7 +24,7 @@ from backtrail.jigsaw.assembly.placement import fill
 from backtrail.jigsaw.assembly.refinement import MAX_PATCH, refine
 from backtrail.jigsaw.assembly.solver import solve
 from backtrail.jigsaw.cardboard.confidence import held_together, judge
-from backtrail.jigsaw.cardboard.seams import MAX_PAR, Seams, whole_shapes
+from backtrail.jigsaw.cardboard.seams import MAX_PAR, STRAYS, Seams, whole_shapes
 
 ROOM = 6
 """A group is given so many empty lines to grow into, wherever it has no frame."""
@@ -125,7 +125,10 @@ def _completed(board: Board) -> Board:
         holes, loose = np.flatnonzero(again.inside & (again.poses == HOLE)), again.loose_tiles()
         again.poses[holes[: len(loose)]] = 4 * loose[: len(holes)]  # Anyhow, to be refined.
         board = max(board, refine(again), key=lambda each: (_size(each.grid), each.total()))
-    return _without_misfits(board)
+    fitting = _without_misfits(board.copy())
+    # With no piece missing and none to spare, the last one or two have nowhere else to go.
+    is_whole = board.shortlist.seams.count == board.grid.size
+    return board if is_whole and _size(fitting.grid) >= (1 - STRAYS) * board.grid.size else fitting
 
 
 def _held(board: Board) -> Numbers:

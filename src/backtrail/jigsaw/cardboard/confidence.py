@@ -95,6 +95,7 @@ def _unrivalled(board: Board, in_doubt: Mask) -> Mask:
     own, neighbours = board.poses[cells, None], board.poses[board.around(cells)]
     met, facing = neighbours != HOLE, clockwise(neighbours, sides + 2) % len(walls)
     walled = ~board.inside[board.around(cells)] & (walls[clockwise(own, sides)] > 0)
+    walled &= 2 * board.grid.size >= shortlist.seams.count  # Any four corners make a small frame.
     others = np.hstack([clockwise(shortlist.mates[facing[:, side]], -side) for side in SIDES])
     edges = clockwise(np.c_[own, others][..., None], sides)  # Cell × pose × side.
     costs = MAX_PAR * walled[:, None] * (walls[edges] < 0)

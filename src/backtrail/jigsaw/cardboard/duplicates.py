@@ -57,7 +57,8 @@ def find_duplicates(seen: Sequence[Detection], budget: Budget) -> list[Duplicate
     first, poses, errors = _alike_in_shape(seen, False, budget)
     alike, patterned = _colours_agree(seen, first, poses)
     first, poses, close = first[alike], poses[alike], errors[alike] < SAME_SHAPE
-    proven = _neighbours_agree(seen, first, poses, close) | (close & patterned[alike])
+    patterned = patterned[alike]
+    proven = _neighbours_agree(seen, first, poses, close | patterned) | (close & patterned)
     found = [
         Duplicate(int(first[k]), int(poses[k] // 4), bool(proven[k]))
         for k in np.flatnonzero(proven | close)
@@ -68,7 +69,7 @@ def find_duplicates(seen: Sequence[Detection], budget: Budget) -> list[Duplicate
 def _fronts_and_backs(seen: Sequence[Detection], budget: Budget) -> list[Duplicate]:
     """Whoever scans backs as well scans many, so a few mirror images are chance."""
     plain = _unevenness(seen)[0] < 2 * PLAIN
-    if plain.mean() < 0.2:
+    if plain.mean() < 0.2 or not any(each.crop for each in seen):
         return []
     first, poses, errors = _alike_in_shape(seen, True, budget)
     likely = (errors < 2 * SAME_SHAPE) & (plain[first] | plain[poses // 4])

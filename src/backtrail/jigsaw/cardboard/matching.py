@@ -17,16 +17,16 @@ from scipy import ndimage
 
 from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, blocks, clockwise
-from backtrail.jigsaw.cardboard.outlines import SIDE_POINTS, Points, bulges, outward, unit
+from backtrail.jigsaw.cardboard.outlines import MIN_TAB, SIDE_POINTS, Points, bulges, outward, unit
 from backtrail.jigsaw.cardboard.photos import SIDE_COLOURS, Detection
 
 BATCH = 512
 """So many pairs stay in the processor's cache."""
 TRIM = 2
 """So many points at each end of a side are left out, since corners wear."""
-STRAIGHT, FLAT = 0.03, 0.05
-"""A side that bulges by less than the first share of its length is on the border. Up to the second
-it probably is, but some puzzles have a gentle wave in place of a tab."""
+STRAIGHT = 0.03
+"""A side that bulges by less than this share of its length is on the border. Up to `MIN_TAB` it
+probably is, but some puzzles have a gentle wave in place of a tab."""
 REACH = 1.6
 """A mate is hopeless if its descriptor is so many times as far off as the last candidate's."""
 ALWAYS_NEAR = 0.12
@@ -70,21 +70,7 @@ def nearest(ours: Floats, theirs: Floats, count: int, budget: Budget) -> Numbers
     return found
 
 
-class Alignment(NamedTuple):
-    """Pairs of curves, each laid on the other. Lengths are shares of the curves' own size."""
-
-    apart: Floats
-    """Pair × point: how far outside of our curve theirs runs, before the `step`."""
-    moves: Floats
-    """Pair × move × point: how far two shifts, a zoom, a turn and a swelling move each point."""
-    step: Floats
-    """Pair × move: how much of each brings the curves nearest."""
-    errors: Floats
-    """The usual distance between them that is then left."""
-
-
-def align(ours: Shapes, theirs: Shapes, first: Numbers, second: Numbers) -> Alignment:
-    """Lay each of our `first` curves on their `second` curve at the same index."""
+def _align(ours: Shapes, theirs: Shapes, first: Numbers, second: Numbers) -> tuple[Floats, Floats]:
     length = ours.points.shape[1]
     points, normals = ours.points[first, TRIM:-TRIM], ours.normals[first, TRIM:-TRIM]
     spacing = np.abs(points[:, 20:21] - points[:, 19:20]) + 1e-6
@@ -109,17 +95,21 @@ def align(ours: Shapes, theirs: Shapes, first: Numbers, second: Numbers) -> Alig
     left = np.abs(apart - (step.mT @ moves)[:, 0])
     # Curves that cross at an angle are near there, but not alike.
     left += 0.1 * np.abs(1 - (between.real**2 + between.imag**2))
-    return Alignment(apart, moves, step[..., 0], left.mean(axis=1))
+    return left.mean(axis=1), step[..., 0]
 
 
 def compare_shapes(
     ours: Shapes, theirs: Shapes, first: Numbers, second: Numbers, budget: Budget
 ) -> tuple[Floats, Floats]:
-    """The `errors` and the `step` of `align`, for any number of pairs."""
+    """Lay each of our `first` curves on their `second` curve at the same index.
+
+    Gives the usual distance that is left between them, as a share of their size. And pair × move:
+    the two shifts, the zoom, the turn and the swelling that it took.
+    """
     errors, steps = np.empty(len(first), np.float32), np.empty((len(first), 5), np.float32)
     for part in blocks(len(first), BATCH):
         budget.check()
-        _, _, steps[part], errors[part] = align(ours, theirs, first[part], second[part])
+        errors[part], steps[part] = _align(ours, theirs, first[part], second[part])
     return errors, steps
 
 
@@ -174,7 +164,7 @@ class Sides:
         self.curves = face_up_sides(pieces, face_down).reshape(-1, SIDE_POINTS)
         heights = np.abs(bulges(self.curves))
         self.straight: Mask = heights < STRAIGHT
-        self.flat: Mask = heights < FLAT
+        self.flat: Mask = heights < MIN_TAB
         self.coloured: Mask = ~face_down & [piece.crop is not None for piece in pieces]
         numbers: dict[object, int] = {}
         self.pictures = np.array([numbers.setdefault(p.picture, len(numbers)) for p in pieces])

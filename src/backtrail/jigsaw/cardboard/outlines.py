@@ -166,15 +166,11 @@ class Outline:
     """The share of the ring that runs where the picture has no sharp edge."""
     print_outside: float
     """The share of it that has print just outside."""
-    table_inside: float
-    """The share of its area that has the colour of the table or of a shadow, and not of print."""
 
     @classmethod
-    def of(
-        cls, ring: Points, blur: float = 0.0, print_outside: float = 0.0, table_inside: float = 0.0
-    ) -> "Outline":
+    def of(cls, ring: Points, blur: float = 0.0, print_outside: float = 0.0) -> "Outline":
         ring = resample_ring(ring, RING_POINTS)
-        return cls(ring, *_find_corners(smooth_ring(ring, 1)), blur, print_outside, table_inside)
+        return cls(ring, *_find_corners(smooth_ring(ring, 1)), blur, print_outside)
 
     @property
     def corners(self) -> Points:
@@ -200,15 +196,18 @@ class Outline:
         return centroid(self.ring)
 
     @cached_property
+    def heights(self) -> Floats:
+        """Of its tabs and blanks, the least first. A flat side's is under `MIN_TAB`."""
+        return np.sort(np.abs(bulges(self.sides)))
+
+    @cached_property
     def flaws(self) -> float:
         """All that is unlike a die's cut: odd corners, wiggles, notches, and a missing edge."""
         gentle = smooth_ring(self.ring, 1)
         chords = _ahead(gentle, 3) - gentle
         notches = np.maximum(-np.angle(chords * _ahead(chords, -3).conj()) - NOTCH, 0).sum()
         wiggles = _turning(gentle) - _turning(smooth_ring(self.ring, 4))
-        misplaced = 5 * self.blur + 10 * self.print_outside
-        # A little table inside is a blank that was closed. Much of it is print of that colour.
-        misplaced += min(50 * self.table_inside, 2.5)
+        misplaced = 10 * (self.blur + self.print_outside)
         return float(self.corner_cost / 2 + misplaced + wiggles + min(notches, 3))
 
     @cached_property
@@ -216,8 +215,7 @@ class Outline:
         """Whether it has four sides, not all of them flat or bowed as a label's or a coin's are."""
         if self.corner_cost >= MAX_CORNER_COST or self.blur > MAX_BLUR or self.flaws > MAX_FLAWS:
             return False
-        has_tab = np.abs(bulges(self.sides)).max() >= MIN_TAB
-        return bool(has_tab) and _turning(smooth_ring(self.ring, 8)) > 1.3
+        return bool(self.heights[3] >= MIN_TAB) and _turning(smooth_ring(self.ring, 8)) > 1.3
 
 
 def _turning(ring: Points) -> float:

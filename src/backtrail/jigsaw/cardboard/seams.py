@@ -3,26 +3,22 @@
 Nothing is known beforehand of the pictures' scale, of how exact the outlines are, or of whether
 the colours mean anything. So the seams that are beyond doubt are found first: both sides choose
 each other ("best buddies": Pomeranz, Shemesh and Ben-Shahar, 2011), and four such seams close a
-loop round a corner. Those say what a true seam is like, and how each photo distorts its pieces.
+loop round a corner. Those say what a true seam is like.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 from scipy.sparse import coo_array, diags_array
 from scipy.sparse.linalg import spsolve
 
-from backtrail.core.budget import Budget
 from backtrail.jigsaw.assembly.costs import IMPOSSIBLE, SHORTLIST_LENGTH, SeamCosts, Shortlist
 from backtrail.jigsaw.assembly.edges import Floats, Mask, Numbers, Shape, clockwise
-from backtrail.jigsaw.cardboard.matching import TRIM, Measures, Sides, align, nearest
-from backtrail.jigsaw.cardboard.outlines import SIDE_POINTS, Points, as_pairs, outward
-from backtrail.jigsaw.cardboard.photos import Detection
+from backtrail.jigsaw.cardboard.matching import Measures, Sides, nearest
+from backtrail.jigsaw.cardboard.outlines import Points, as_pairs
 
 MIN_CANDIDATES, MAX_CANDIDATES, PAIRS = 32, 128, 100_000
 """How many mates of each side are measured at the start: as many as make so many pairs in all."""
@@ -46,8 +42,6 @@ STRAYS = 0.01
 """The share of a whole box that may be strays, or shapes mistaken for pieces."""
 MIN_LOOPED = 16
 """Fewer sides in loops say too little of how true seams vary."""
-MIN_CALIBRATION = 6
-"""A photo's distortion is worked out if it holds so many pieces."""
 
 
 @dataclass(frozen=True)
@@ -85,16 +79,14 @@ class Seams(SeamCosts):
     `on_lid` is where the middle of each side lies on the lid, in pieces, or NaN if that is unsure.
     """
 
-    def __init__(self, sides: Sides, on_lid: Points | None = None, candidates: int = 0) -> None:
+    def __init__(self, sides: Sides, on_lid: Points | None = None) -> None:
         self.sides, self.budget, size = sides, sides.budget, len(sides.flat)
         self.count, self.rotated = size // 4, True
         self.walls = np.where(sides.flat, WALL, -WALL)
         self._on_lid = np.full(size, np.nan) if on_lid is None else on_lid
         is_small = self.count <= MAX_TABLE_PIECES
         self._table = np.zeros((size, size), np.float32) if is_small else None
-        mates = sides.candidates(
-            candidates or min(max(PAIRS // size, MIN_CANDIDATES), MAX_CANDIDATES)
-        )
+        mates = sides.candidates(min(max(PAIRS // size, MIN_CANDIDATES), MAX_CANDIDATES))
         if on_lid is not None:
             spots = np.nan_to_num(as_pairs(on_lid), nan=-9)
             mates = np.hstack([mates, nearest(spots, spots, 3, self.budget)])
@@ -266,72 +258,3 @@ def fit_differences(
     weighted = differences.T * weights
     system = (weighted @ differences + diags_array(ridge.astype(float))).tocsc()
     return np.atleast_1d(spsolve(system.astype(np.result_type(wanted, float)), weighted @ wanted))
-
-
-def calibrated(pieces: Sequence[Detection], face_down: Mask, budget: Budget) -> list[Detection]:
-    """The pieces without the distortion that each photo gives them, as the best seams show it.
-
-    A lens or a slant stretches a piece, and a shadow or the cardboard's side thickens it along one
-    direction. Each is a few terms that vary evenly across a photo. Their sizes are those that bring
-    the two sides of the seams nearest, by least squares, as in a camera's self-calibration.
-    """
-    sides = Sides(pieces, face_down, budget)
-    crowded = np.bincount(sides.pictures) >= MIN_CALIBRATION
-    if not crowded.any():
-        return list(pieces)
-    budget.report("Correcting the photos' distortion")
-    seams = Seams(sides, candidates=8)
-    mates, mutual, looped = seams.best_buddies(seams.model)
-    edges = np.flatnonzero(mutual & (np.arange(len(mates)) < mates))
-    if looped.sum() < MIN_LOOPED:
-        return list(pieces)
-    mates, ends = mates[edges], np.c_[edges, mates[edges]] // 4
-
-    # How far each term moves each point of the two sides towards the other.
-    terms = _distortions(pieces) * crowded[sides.pictures, None, None, None]
-    curves = np.array([piece.sides for piece in pieces])
-    outwards = (terms * outward(curves)[..., None].conj()).real
-    outwards[face_down] = outwards[face_down, ::-1, ::-1]
-    outwards = outwards.reshape(len(sides.flat), SIDE_POINTS, -1)[:, TRIM:-TRIM]
-    outwards /= sides.forwards.sizes[:, None, None]
-    effects = np.concatenate([outwards[edges], outwards[mates, ::-1]], axis=2)
-
-    # A seam may still shift, turn and zoom as it likes.
-    apart, moves, _, errors = align(sides.forwards, sides.backwards, edges, mates)
-    basis = np.linalg.qr(moves[:, :4].mT)[0]
-    table = np.concatenate([effects, apart[..., None]], axis=2)
-    table -= basis @ (basis.mT @ table)
-    usual = np.median(errors[looped[edges]])
-    weights = np.where(looped[edges], 1, 0.3) / (usual**2 + errors**2) / SIDE_POINTS * 6
-    products = table.mT @ table * weights[:, None, None]
-
-    count = terms.shape[-1]
-    numbers = (crowded.cumsum() - 1).clip(0)[sides.pictures]
-    columns = (numbers[ends, None] * count + np.arange(count)).reshape(len(edges), -1)
-    rows, across = np.broadcast_arrays(columns[:, :, None], columns[:, None])
-    size = int(crowded.sum()) * count
-    system = coo_array(
-        (products[:, :-1, :-1].ravel(), (rows.ravel(), across.ravel())), (size, size)
-    )
-    wanted = np.bincount(columns.ravel(), products[:, :-1, -1].ravel(), size)
-    sizes = spsolve((system + diags_array(np.full(size, 0.01**-2))).tocsc(), wanted)
-    shifts = np.einsum("pskt,pt->psk", terms, sizes.reshape(-1, count)[numbers])
-    return [
-        replace(p, sides=p.sides + np.complex64(s)) for p, s in zip(pieces, shifts, strict=True)
-    ]
-
-
-def _distortions(pieces: Sequence[Detection]) -> Points:
-    """Piece × side × point × term: how each kind of distortion moves each point."""
-    curves = np.array([piece.sides for piece in pieces])
-    centred = curves - curves.mean(axis=(1, 2), keepdims=True)
-    normals = outward(ndimage.gaussian_filter1d(curves, 1, axis=2, mode="nearest"))
-    swelling = normals * np.abs(centred).mean(axis=(1, 2), keepdims=True)
-    stretches = centred.conj(), 1j * centred.conj()
-    # Thickening on one side is the same as on both, but for a shift. So it goes by twice the angle.
-    thickenings = swelling, swelling * (normals**2).real, swelling * (normals**2).imag
-    sizes = np.array([complex(p.picture.width, p.picture.height) for p in pieces])
-    places = (np.array([p.corners.mean() for p in pieces]) - sizes / 2) / np.abs(sizes) * 3
-    trends = np.c_[np.ones(len(pieces)), as_pairs(places)].astype(np.float32)
-    kinds = np.stack([*stretches, *thickenings], axis=-1).astype(np.complex64)
-    return np.reshape(kinds[..., None] * trends[:, None, None, None], (*curves.shape, -1))

@@ -10,7 +10,7 @@ A silhouette, or a picture with a clear background, says itself which pixels are
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,6 @@ from backtrail.jigsaw.cardboard.outlines import (
     Outline,
     Points,
     as_pairs,
-    bulges,
     contours,
     outward,
 )
@@ -36,18 +35,9 @@ from backtrail.jigsaw.cardboard.tracing import Tracer
 
 SMALL_COPY = 560
 """The most pixels along the small copy."""
-MASK_WIDTH, TRACE_WIDTH = 56, 130
+MASK_WIDTH, TRACE_WIDTH = 56, 100
 """A picture is reduced by a whole factor, as far as leaves a piece this wide for each job."""
-LEVELS = (
-    (2.0, False),
-    (1.1, True),
-    (3.0, False),
-    (4.5, False),
-    (3.0, True),
-    (8.0, True),
-    (0.7, True),
-    (0.45, True),
-)
+LEVELS = ((2.0, False), (1.1, True), (4.5, False), (3.0, True), (0.7, True), (0.45, True))
 """The thresholds of saliency in the order in which they are tried, and whether a hole that looks
 like background is then taken for print. It may be that, or a blank that a shadow closes."""
 FAINT = 0.3
@@ -57,11 +47,11 @@ MIN_BACKGROUND = 0.3
 BUILT_SIDE, BUILT_LEVEL = 1600, 2.5
 CLEAN = 1.5
 """An outline with fewer flaws is taken without trying further levels."""
-MIN_BLANK = 0.015
-"""But not one with this share of table inside it, which may be a blank that was closed."""
 MAX_ALTERNATIVES = 3
 SMALL, LARGE = 0.3, 2.2
 """The least and the most area of a piece, relative to the usual one in its picture."""
+CLOSE_UP = 16
+"""A picture with less room than so many pieces take may be of a single one."""
 MAX_TOUCHING = 40
 """A region as large as so many pieces is the floor, or a part of the puzzle that is built."""
 
@@ -131,7 +121,7 @@ def segment(pixels: Pixels, budget: Budget) -> Segmentation:
 
 def _looks_built(outline: Outline) -> bool:
     """With no other piece to give the scale, a built part has four sides too, but odd ones."""
-    heights = np.sort(np.abs(bulges(outline.sides)))
+    heights = outline.heights
     return bool(outline.flaws > 4.5 * CLEAN or heights[2] < MIN_TAB or heights[3] < 1.6 * MIN_TAB)
 
 
@@ -160,7 +150,7 @@ def _as_silhouette(image: Image.Image, pixels: Pixels) -> Image.Image | None:
     """A picture of two colours, or of black and white with smoothed rims, as white on black."""
     sample = pixels[:: 1 + len(pixels) // 200, :: 1 + len(pixels) // 200]
     rim = np.sort(border(pixels), axis=0)
-    if image.mode == "L" and np.isin(sample, (0, 255)).mean() > 0.9:
+    if image.mode == "L" and ((sample == 0) | (sample == 255)).mean() > 0.9:
         return image if rim[len(rim) // 2] < 128 else ImageChops.invert(image)
     if len(to_image(sample).getcolors(2) or ()) != 2:
         return None
@@ -175,6 +165,13 @@ def _in_cover(image: Image.Image, cover: Image.Image, budget: Budget) -> Segment
     step = max(1, int(width / TRACE_WIDTH))
     reduced = cover.reduce(step)
     shares = np.asarray(reduced) / np.float32(255)
+    found = Segmentation(reduced if image is cover else image.reduce(step), step, image is cover)
+    # Silhouettes often come one to a file, by the thousand, and then there is nothing to sort.
+    is_close_up = shares.size < CLOSE_UP * (width / step) ** 2 and width > MIN_PIECE_PIXELS
+    if is_close_up and border(shares).max() < 0.5:
+        rings = contours(shares)
+        if len(rings) == 1 and (only := Outline.of(rings[0])).is_piece and only.flaws < 2 * CLEAN:
+            return replace(found, pieces=[[only, *only.with_other_corners()]])
 
     def outlines(regions: Sequence[Region]) -> list[Outline]:
         budget.check()
@@ -183,7 +180,6 @@ def _in_cover(image: Image.Image, cover: Image.Image, budget: Budget) -> Segment
 
     candidates = Candidates(reduced.size, 1, width / step, outlines, shares < 0.5)
     candidates.add(shares > 0.5)
-    found = Segmentation(reduced if image is cover else image.reduce(step), step, image is cover)
     return candidates.sort_into(found)
 
 
@@ -204,7 +200,8 @@ def _in_photo(
     for level, fills in LEVELS:
         budget.check()
         mask = saliency > level
-        mask = ~dilated(~dilated(mask)) if level < 1 else mask  # A faint edge has breaks.
+        if level < 1:  # A faint edge has breaks, and a faint shape that is no piece is the table.
+            mask, candidates.pieces_only = ~dilated(~dilated(mask)), True
         candidates.add(mask, None if fills else saliency < FAINT * level)
     return candidates.sort_into(Segmentation(image, step))
 
@@ -224,7 +221,8 @@ def _piece_width(mask: Mask) -> float:
 
 
 def _weighted_median(values: Floats, weights: Floats) -> float:
-    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+    order = np.argsort(values)  # `np.quantile` takes longer than tracing a silhouette does.
+    return float(values[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]])
 
 
 class Candidates:
@@ -244,6 +242,7 @@ class Candidates:
         self.size, self.scale, self.trace, self.bare = size, scale, trace, bare
         self.usual_area = max(width, MIN_PIECE_PIXELS) ** 2
         self.max_flaws = CLEAN
+        self.pieces_only = False
         self.outlines: list[Outline] = []
         self._tried = np.zeros((0, 6))
         self._taken = Image.new("1", (math.ceil(size[0] / scale), math.ceil(size[1] / scale)))
@@ -254,10 +253,12 @@ class Candidates:
         Holes that are `never_filled` stay open.
         """
         usual = self.usual_area / self.scale**2
-        free = ~dilated(np.asarray(self._taken), round(0.08 * math.sqrt(usual)))
+        if self.outlines:
+            mask = mask & ~dilated(np.asarray(self._taken), round(0.04 * math.sqrt(usual)))
         regions = list(_regions(ndimage.label(mask)[0], usual / 10))
         check_count(len(regions), 2 * MAX_PIECES, "shapes in one picture")
-        regions = [r for r in regions if np.count_nonzero(r.mask & free[r.box]) > usual / 30]
+        # Under the table's own grain, a level gives the whole table.
+        regions = [r for r in regions if r.mask.shape != mask.shape or mask.size < CLOSE_UP * usual]
         solid = [part for region in regions for part in _solid(region, usual, never_filled)]
         solid = list(filter(self._is_untried, solid))
         whole = dict(zip(self._add(solid), solid, strict=True))
@@ -265,23 +266,25 @@ class Candidates:
         while clumps := [whole.pop(each) for each in list(whole) if self._may_be_several(each)]:
             usual = self.usual_area / self.scale**2
             parts = (p for box, own in clumps for p in _split(Region(box, own & mask[box]), usual))
-            self._add([part for part in parts if free[part.box][part.mask].mean() > 0.5])
+            self._add(list(filter(self._is_untried, parts)))
 
     def _is_untried(self, region: Region) -> bool:
         """Whether no earlier level gave a region with much the same box, area and length of rim."""
         (rows, columns), width = region.box, math.sqrt(np.count_nonzero(region.mask))
-        rim = len(contours(region.mask)[0])  # A blank that opens hardly changes the area.
-        key = np.array([rows.start, rows.stop, columns.start, columns.stop, 1.5 * width, rim / 10])
+        rim = np.count_nonzero(region.mask ^ dilated(region.mask))  # It grows as a blank opens.
+        key = np.array([rows.start, rows.stop, columns.start, columns.stop, 1.5 * width, rim / 7])
         if is_untried := not (np.abs(self._tried - key).max(axis=1) < 2.5).any():
             self._tried = np.vstack([self._tried, key])
         return is_untried
 
     def _add(self, regions: Sequence[Region]) -> list[Outline]:
         outlines = self.trace(regions) if regions else []
-        self.outlines += filter(self._lies_on_background, outlines)
+        wanted = (each for each in outlines if each.is_piece or not self.pieces_only)
+        self.outlines += filter(self._lies_on_background, wanted)
         self._learn_usual(3 * CLEAN)
         for outline in filter(self._is_clean, outlines):
-            _draw(self._taken, outline.ring / self.scale, 1)
+            if outline.heights[0] > MIN_TAB:  # Or else a tab may have been missed.
+                _draw(self._taken, outline.ring / self.scale, 1)
         return outlines
 
     def _learn_usual(self, max_flaws: float) -> None:
@@ -312,12 +315,15 @@ class Candidates:
         return outline.flaws + 8 * max(size - 0.4, 0) + 10 * max(-size - 0.25, 0)
 
     def _rank(self, outline: Outline) -> float:
-        """Among outlines of one piece. A high level takes pale print off it, so area counts."""
-        return self._flaws(outline) - 10 * math.log(min(outline.area, 1.2 * self.usual_area))
+        """Among outlines of one piece. A high level takes pale print off it, so area counts.
+
+        A low one may close a blank, which then looks flat.
+        """
+        size = math.log(min(outline.area, 1.2 * self.usual_area))
+        return self._flaws(outline) - 10 * size + 2 * int((outline.heights < 1.5 * MIN_TAB).sum())
 
     def _is_clean(self, outline: Outline) -> bool:
-        is_open = outline.table_inside < MIN_BLANK
-        return is_open and self._is_piece(outline) and self._flaws(outline) < self.max_flaws
+        return self._is_piece(outline) and self._flaws(outline) < self.max_flaws
 
     def sort_into(self, found: Segmentation) -> Segmentation:
         """Keep the best outlines that do not overlap, and say what each of them is."""
@@ -334,13 +340,14 @@ class Candidates:
             if not met:
                 kept.append([outline])
                 _draw(owners, outline.ring / self.scale, len(kept))
-            elif len(met) == 1 and self._is_piece(outline):
+            elif len(met) == 1 and self._is_piece(outline) and _differs(outline, kept[met[0] - 1]):
                 kept[met[0] - 1].append(outline)
         for best, *others in (sorted(each, key=self._rank) for each in kept):
             if self._is_cut_off(best, alone=len(kept) == 1):
                 found.cut_off += best.corner_cost < 20 and best.area < LARGE * self.usual_area
             elif self._is_piece(best):
-                found.pieces.append([*_distinct(best, others), *best.with_other_corners()])
+                others = [each for each in others if 0.85 < each.area / best.area < 1.5]
+                found.pieces.append([best, *others[:MAX_ALTERNATIVES], *best.with_other_corners()])
             elif best.area > 1.5 * self.usual_area:
                 found.clumps.append(best)
             else:
@@ -372,16 +379,10 @@ def _labels_under(owners: Image.Image, ring: Points) -> list[int]:
     return [int(label) for label in np.flatnonzero(np.bincount(labels) > len(labels) / 50) if label]
 
 
-def _distinct(best: Outline, others: list[Outline]) -> list[Outline]:
-    """The best outline, and a few others to have in reserve that really differ from it."""
-    kept = [best]
-    for outline in others:
-        apart = min(
-            np.abs(outline.ring[::8, None] - each.ring[::2]).min(axis=1).max() for each in kept
-        )
-        if apart > 0.03 * math.sqrt(best.area) and 0.85 < outline.area / best.area < 1.5:
-            kept.append(outline)
-    return kept[: 1 + MAX_ALTERNATIVES]
+def _differs(outline: Outline, others: list[Outline]) -> bool:
+    """Whether the outline somewhere leaves each of the others by more than an edge's own width."""
+    apart = (np.abs(outline.ring[::8, None] - each.ring[::2]) for each in others)
+    return all(each.min(axis=1).max() > 0.03 * math.sqrt(outline.area) for each in apart)
 
 
 def _regions(labels: Numbers, least: float, origin: complex = 0) -> Iterator[Region]:

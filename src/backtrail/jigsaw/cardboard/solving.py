@@ -36,7 +36,7 @@ from backtrail.jigsaw.cardboard.photos import (
     read_pixels,
 )
 from backtrail.jigsaw.cardboard.result import CardboardPiece, PieceLayout
-from backtrail.jigsaw.cardboard.seams import Seams, calibrated, fit_differences
+from backtrail.jigsaw.cardboard.seams import Seams, fit_differences
 
 ANCHOR = 0.003
 """How hard a piece is pulled to the middle of its cell, where a sure seam pulls with 1."""
@@ -102,7 +102,7 @@ def _fit(
     check_count(len(seen), MAX_PIECES, "pieces")
     clearest, face_down = choose_outlines([each[0] for each in seen], budget)
     matches = find_on_lid(clearest, lid, budget) if lid else None
-    sides = Sides(calibrated(clearest, face_down, budget), face_down, budget)
+    sides = Sides(clearest, face_down, budget)
     seams = Seams(sides, matches.sides.ravel() if matches else None)
     groups, framed = assemble(seams, size)
     grid, group_at = _side_by_side([_upright(group, sides, matches, size) for group in groups])

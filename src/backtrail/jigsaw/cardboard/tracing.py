@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 from scipy import ndimage
 
 from backtrail.core.budget import Budget
@@ -52,12 +52,10 @@ SILHOUETTE = (Pass(192, np.arange(-7, 2.1, 1.0), 0.1), Pass(384, np.arange(-2.75
 """First, onto the rim of the piece and its shadow together."""
 SHADOW_DEPTH = Pass(128, np.arange(-13, 1.1, 1.0), 0.06)
 """Then freely inwards, only to measure how deep the shadow is."""
-FACE = Pass(384, np.arange(-2.75, 2.8, 0.5), 5.0)
+FACE = Pass(384, np.arange(-2.75, 2.8, 0.5), 2.5, 0.35)
 """Last, with the shadow trimmed, onto the edge of the print."""
 CHECK = Pass(128, np.array([-22, -2.5, 2.5, 7.5]))
 """Where the result is looked at: deep inside, on both sides of the edge, and beyond it."""
-LEEWAY = 2.0
-"""A piece's own shadow depth counts only by as much more than this as it is unusual."""
 RIM, INTERIOR = np.array([[-6, -4, -2, 0, 2], [-22, -20, -18, -16, -14]])
 """Where the colours are learnt, in the same units."""
 BINS, BINS_A_ROOT = 24, 0.7
@@ -68,8 +66,6 @@ LIKE_BACKGROUND = 25
 """A silhouette leaves out the colours that are within so many levels of the background."""
 MIN_EDGE = 6
 """An edge changes the colour by so many levels at least, and a glare has none."""
-INSIDE_SAMPLES = 40
-"""The inside of a ring is looked at in so many places across."""
 BATCH = 128
 
 
@@ -118,21 +114,8 @@ class Tracer:
             edges, contrasts = np.linalg.norm([inside - outside, deep - beyond], axis=1)
             blurs = (edges < np.maximum(contrasts / 3, MIN_EDGE)).mean(axis=1)
             is_print = np.minimum(votes, not_background).take(_bins(beyond)) > 0
-            tables = [self._table_inside(ring, votes) for ring in batch]
-            outlines += map(Outline.of, batch, blurs, is_print.mean(axis=1), tables)
+            outlines += map(Outline.of, batch, blurs, is_print.mean(axis=1))
         return outlines
-
-    def _table_inside(self, ring: Points, votes: Floats) -> float:
-        """The share of what is well inside the ring that is surely no print."""
-        origin = complex(ring.real.min(), ring.imag.min())
-        step = float(np.ptp(as_pairs(ring), axis=0).max()) / INSIDE_SAMPLES
-        corners = as_pairs((ring[::4] - origin) / step).ravel().tolist()
-        mask = Image.new("1", (INSIDE_SAMPLES, INSIDE_SAMPLES))
-        ImageDraw.Draw(mask).polygon(corners, fill=1, outline=0)
-        rows, columns = np.nonzero(mask)
-        places = origin + step * (columns + 1j * rows + 0.5 + 0.5j)
-        change = self.colours_at(places) - self._background(places * self._to_background)
-        return np.count_nonzero(votes.take(_bins(self._axes @ change)) < -0.5) / max(len(rows), 1)
 
     def _learn_background(self, batch: Rings) -> Floats:
         """For each bin of colours, a vote from -1 for the background to 1 for anything else."""
@@ -155,19 +138,12 @@ class Tracer:
         return np.asarray(votes, np.float32)
 
     def _without_shadow(self, batch: Rings, votes: Floats) -> Rings:
-        """Each ring trimmed as the photo's others are, or further where its own colours insist."""
+        """Each ring trimmed as the photo's others are: its own print may be as dark as a shadow."""
         own = self._slide(batch, SHADOW_DEPTH, votes)[1]
         rings, normals = _normals(batch, 2 * SHADOW_DEPTH.points)
         terms = self._shadow_terms(rings, normals)
         self._shadows.append(np.dstack([terms[:, ::2], own]).reshape(own.size, -1))
-        usual = terms @ self._fit_shadow()
-        extra = ndimage.gaussian_filter1d(own.repeat(2, axis=1) - usual, 1.5, mode="wrap")
-        moved = rings + normals * (usual + extra - extra.clip(-LEEWAY, LEEWAY))
-        # At a sharp corner, points that move inwards pass each other.
-        forwards = (outward(moved) * normals.conj()).real > 0
-        return [
-            r[kept] if kept.mean() > 0.5 else r for r, kept in zip(moved, forwards, strict=True)
-        ]
+        return _without_loops(rings + normals * (terms @ self._fit_shadow()), normals)
 
     def _fit_shadow(self) -> Floats:
         """The weights of `_shadow_terms` that give the face's offset, with least absolute error."""
@@ -219,7 +195,9 @@ class Tracer:
         pull = np.take_along_axis(edges, near, axis=0) ** 2 + 1e-3
         between = ndimage.gaussian_filter1d((pull * near).sum(0) / pull.sum(0), 1, mode="wrap")
         moved = places[0] + (places[1] - places[0]) * (between + 0.5)
-        return list(moved), step.offsets[0] + spacing * (between + 0.5)
+        return _without_loops(moved, places[1] - places[0]), step.offsets[0] + spacing * (
+            between + 0.5
+        )
 
 
 def _normals(batch: Rings, count: int) -> tuple[Points, Points]:
@@ -232,6 +210,12 @@ def _normals(batch: Rings, count: int) -> tuple[Points, Points]:
         [max(math.sqrt(abs(area(ring))) / 100, 0.8) for ring in rings], np.float32
     )
     return rings, outward(gentle) * hundredths[:, None]
+
+
+def _without_loops(moved: Points, normals: Points) -> Rings:
+    """At a sharp bend, points that move along their normals pass each other. Leave those out."""
+    forwards = (outward(moved) * normals.conj()).real > 0
+    return [r[kept] if kept.mean() > 0.5 else r for r, kept in zip(moved, forwards, strict=True)]
 
 
 def _bins(colours: Floats) -> Numbers:
