@@ -28,17 +28,12 @@ from benchmarks.cardboard_cases import Card, Record, Studio, box_of, mark, photo
 from benchmarks.harness import data_path, print_machine, print_table, read_records, run
 
 HEADER = ("Set", "Pieces", "Placed", "Grid", "Neighbours", "False fits", "called confident")
-DRAWN = ("wall6.png", "night30.png", "chalks32.png", "nine-on-white.jpg", "nine-on-black.jpg")
-PHOTOS = (
-    "animals513",
-    "dark500",
-    "feather300",
-    "horse208",
-    "twelve.jpg",
-    "carpet12.jpg",
-    "glare.jpg",
-    "ten.jpg",
-)
+SETS = {
+    "photos": "animals513 dark500 feather300 horse208 twelve.jpg carpet12.jpg glare.jpg ten.jpg",
+    "cardboard": "toy48 plain500.zip white1000.zip wall6.png night30.png chalks32.png "
+    "nine-on-white.jpg nine-on-black.jpg",
+}
+FOLDERS = {name: folder for folder, names in SETS.items() for name in names.split()}
 MAGENTA = (200, 40, 170)
 CAMERA = Studio(MAGENTA, shadow=0.5, vignette=0.4, grain=3, litter=True, jpeg=True)
 BOXES = 4
@@ -57,20 +52,17 @@ print(loaded - started + (time.process_time() - loaded) * len(box) / len(sample)
 """
 
 
-def row(name: str, layout: jigsaw.PieceLayout, key: Sequence[Record] | None) -> list[object]:
-    """Without a key, the seams that the result itself calls confident stand in."""
+def row(name: str, layout: jigsaw.PieceLayout, key: Sequence[Record]) -> list[object]:
     grid = "{}×{}".format(*layout.shape) if layout.framed else plural(len(layout.groups), "group")
     start = [name, len(layout.pieces), len(layout.placed), grid]
-    if key is None:
-        return [*start, f"no key; {len(layout.doubtful_seams)} seams doubtful", "", ""]
     marks = mark(layout.to_json(), key)
     return [*start, f"{marks.right} of {marks.pairs}", marks.wrong, marks.wrong_but_confident]
 
 
 def photos(names: Sequence[str]) -> Iterator[list[object]]:
-    """The whole command on photos that have no key. One with a lid counts its spots as placed."""
+    """The whole command on each real set. One with a lid counts its spots as placed."""
     for name in names:
-        path = data_path("photos") / name
+        path = data_path(FOLDERS[name]) / name
         lid = path.with_stem(f"{path.stem}-lid")
         options = ["--json", *(["--reference", str(lid)] if lid.exists() else [])]
         done = run([sys.executable, "-m", "backtrail", "jigsaw", "pieces", str(path), *options])
@@ -81,17 +73,17 @@ def photos(names: Sequence[str]) -> Iterator[list[object]]:
         grid = f"{result['rows']}×{result['columns']}" if result["framed"] else "no frame"
         sure = f"{seams - len(result['doubtful_seams'])} of {seams}"
         doubt, seconds = result["doubt"] or "none", f"{done.cpu_seconds:.1f}"
-        yield [name, len(result["pieces"]), placed, grid, sure, doubt, seconds]
+        right = "no key"
+        if (key := path.with_suffix(".jsonl")).exists():
+            right = "{1} of {0}".format(*mark(result, read_records(key)))
+        yield [name, len(result["pieces"]), placed, grid, sure, right, doubt, seconds]
 
 
 def real(clone: Path | None) -> Iterator[list[object]]:
     folder = data_path("cardboard")
-    yield row("toy48", jigsaw.fit_pieces(folder / "toy48"), read_records(folder / "toy48.jsonl"))
     for name in ("plain500", "white1000"):
         key = read_records(folder / f"{name}.jsonl")
         survey = jigsaw.find_pieces(folder / f"{name}.zip")
-        whole = jigsaw.fit_pieces(survey)
-        yield row(name, whole, key)
         for missing in (5, 50):
             kept = random.Random(1).sample(survey.seen, len(survey.seen) * (100 - missing) // 100)
             files = {seen.file for seen in kept}
@@ -100,8 +92,6 @@ def real(clone: Path | None) -> Iterator[list[object]]:
         yield row(
             f"{name}, a third the size", jigsaw.fit_pieces(shrunk(folder / f"{name}.zip")), key
         )
-    for name in DRAWN:
-        yield row(name, jigsaw.fit_pieces(folder / name), None)
     if clone:
         layout = jigsaw.fit_pieces(clone / "example_data" / "0_photos")
         yield row("camera photos", layout, key_by_outline(layout, survey, key))
@@ -204,13 +194,13 @@ def main() -> None:
     parser.add_argument("table", choices=("photos", "real", "staged", "speed"))
     parser.add_argument("--puzzle-bot", type=lambda name: Path(name).resolve(), metavar="CLONE")
     parser.add_argument(
-        "--only", nargs="+", default=PHOTOS, metavar="SET", help="Some of the photos."
+        "--only", nargs="+", default=FOLDERS, metavar="SET", help="Some of the real sets."
     )
     arguments = parser.parse_args()
     print_machine()
     if arguments.table == "photos":
         print_table(
-            ("Set", "Found", "Placed", "Grid", "Sure seams", "Doubt", "CPU s"),
+            ("Set", "Found", "Placed", "Grid", "Sure seams", "Neighbours", "Doubt", "CPU s"),
             photos(arguments.only),
         )
     elif arguments.table == "real":

@@ -4,6 +4,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
@@ -30,6 +31,11 @@ def saved(image, kind="PNG", **settings):
     return file.getvalue()
 
 
+def heic(image):
+    pillow_heif.from_pillow(image).save(file := io.BytesIO(), quality=70)
+    return file.getvalue()
+
+
 def test_each_piece_is_found_where_it_lies_among_shadows_dust_and_a_label():
     data, key = photograph(printed(), "photo", CAMERA)
     found = jigsaw.find_pieces(data)
@@ -43,10 +49,11 @@ def test_each_piece_is_found_where_it_lies_among_shadows_dust_and_a_label():
         lambda image: saved(image.convert("L")),
         lambda image: saved(ImageOps.invert(image.convert("L").point(lambda v: 255 * (v > 170)))),
         lambda image: saved(image.convert("CMYK"), "JPEG"),
+        heic,
         lambda image: np.asarray(image).astype(np.uint16) * 257,
         lambda image: np.dstack([image, (np.asarray(image)[..., 0] > 130) * np.uint8(255)]),
     ],
-    ids=["grey", "black on white", "CMYK", "16 bits", "alpha"],
+    ids=["grey", "black on white", "CMYK", "HEIC", "16 bits", "alpha"],
 )
 def test_any_kind_of_picture_gives_the_same_pieces(change):
     data, key = photograph(blank(2, 2), "photo", PLAIN)
@@ -173,3 +180,8 @@ def test_the_halo_that_jpeg_leaves_on_a_smooth_cloth_costs_no_piece_its_darker_p
     found = jigsaw.find_pieces(photo(cards, Studio(jpeg=True)))
     areas = [area(seen.ring) for seen in found.seen]
     assert areas == pytest.approx([area(card.ring) for card in cards], rel=0.04)
+
+
+def test_a_real_carpet_is_not_taken_for_pieces_that_touch():
+    found = jigsaw.find_pieces(shared("photos/carpet12.jpg"))
+    assert (len(found.seen), found.notes) == (12, ())

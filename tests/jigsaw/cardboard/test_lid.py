@@ -29,6 +29,15 @@ def test_pieces_are_found_on_a_slanted_lid_with_glare(count):
         assert min(math.dist(place.centre, spot) for place in piece.places) < 40
 
 
+def test_none_of_many_loose_pieces_gets_a_wrong_spot():
+    cards = [card for card in printed(11, 10) if sum(card.cell) % 2]
+    lid, spots = lid_photo(cards, slant=25)
+    pieces = jigsaw.fit_pieces(photo(cards), reference=lid).pieces
+    misses = [math.dist(p.spot, spot) for p, spot in zip(pieces, spots, strict=True) if p.spot]
+    assert len(misses) > len(cards) / 2
+    assert max(misses) < 20  # A quarter of a piece: still its own cell.
+
+
 def test_plain_sky_gets_likely_places_in_the_sky_and_never_a_sure_one():
     picture = Image.fromarray(jigsaw.sample_picture().pixels)
     ImageDraw.Draw(picture).rectangle((0, 0, 512, 240), "#7db4f0")

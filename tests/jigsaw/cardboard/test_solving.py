@@ -56,6 +56,14 @@ def test_missing_pieces_leave_holes_and_strays_are_set_aside():
     assert [piece.number for piece in layout.set_aside] == [19, 20]
 
 
+def test_the_last_piece_takes_the_last_hole_but_is_not_sure():
+    inner = next(card for card in blank(4, 5, seed=2) if card.cell == (1, 1))
+    box = [card for card in blank(4, 5) if card.cell != (1, 1)] + strays([inner])
+    layout, marks = solved((box, PLAIN))
+    assert (len(layout.placed), marks.right, marks.wrong_but_confident) == (20, marks.pairs, 0)
+    assert [piece.number for piece in layout.pieces if piece.doubtful] == [20]
+
+
 def test_a_part_of_a_puzzle_gives_its_groups():
     part = [c for c in blank(5, 8) if c.cell[0] in (1, 2) and c.cell[1] in (1, 2, 3, 5, 6)]
     layout, marks = solved((part, PLAIN))
@@ -143,6 +151,12 @@ def test_a_given_size_sets_the_frame_and_says_what_a_whole_box_has():
 def test_a_real_photo_of_dark_pieces_with_shadows():
     layout = jigsaw.fit_pieces(shared("photos/twelve.jpg"))
     assert (layout.shape, len(layout.placed), layout.doubtful) == ((3, 4), 12, False)
+
+
+def test_a_real_box_of_cuts_that_are_much_alike():
+    layout = jigsaw.fit_pieces(shared("photos/dark500"))
+    assert (sorted(layout.shape), layout.doubtful) == ([20, 25], False)
+    assert len(layout.placed) >= 495
 
 
 def test_real_spots_of_glare_are_no_pieces():

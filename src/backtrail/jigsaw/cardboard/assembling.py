@@ -127,8 +127,8 @@ def _completed(board: Board) -> Board:
         board = max(board, refine(again), key=lambda each: (_size(each.grid), each.total()))
     fitting = _without_misfits(board.copy())
     # With no piece missing and none to spare, the last one or two have nowhere else to go.
-    is_whole = board.shortlist.seams.count == board.grid.size
-    return board if is_whole and _size(fitting.grid) >= (1 - STRAYS) * board.grid.size else fitting
+    is_whole = board.shortlist.seams.count == (cells := board.grid.size)
+    return board if is_whole and cells - _size(fitting.grid) <= max(STRAYS * cells, 1) else fitting
 
 
 def _held(board: Board) -> Numbers:

@@ -159,12 +159,17 @@ def find_gaps(picture: Picture, loose: Mapping[int, Detection], budget: Budget) 
     laid, scores, touching = rim.fit(starts, colours[edges // 4])
     widths = np.abs(laid[:, :2, 0] - laid[:, 2:, 0]).mean(axis=1) / 2**0.5
     order = [k for k in np.argsort(-scores) if touching[k] > 1 and scores[k] > 1.5]
+    if not order:
+        return []
+    # One chance fit may be at any scale, but the true ones agree.
+    logs = np.log(widths[order])
+    width = widths[order][((np.abs(logs[:, None] - logs) < 0.1) @ scores[order]).argmax()]
 
     gaps: list[Gap] = []
     turned = np.concatenate([np.roll(sides, -turn, axis=1) for turn in range(4)])
     colours = np.concatenate([np.roll(colours, -turn, axis=1) for turn in range(4)])
     for k in order:
-        width, centre = widths[order[0]], laid[k].mean()
+        centre = laid[k].mean()
         is_new = all(abs(centre - gap.ring.mean()) > 0.6 * width for gap in gaps)
         if not (is_new and 0.8 < widths[k] / width < 1.25 and len(gaps) < MAX_GAPS):
             continue

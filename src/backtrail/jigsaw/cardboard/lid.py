@@ -149,13 +149,14 @@ def find_on_lid(pieces: Sequence[Detection], lid: Image.Image, budget: Budget) -
     scales = FINE / SPAN * np.array([1, 0.85, 1.18] if len(pieces) <= 5 * MAX_PROBES else [1])
     poses = _find(templates, pyramid, scales, 0, budget)
     # A piece that is not found may have been given the wrong outline, or the wrong corners.
-    lost = np.flatnonzero(poses.score[:, 0] < MIN_CORRELATION).tolist()
+    lost = np.flatnonzero(~poses.sure & (poses.score[:, 0] < MAX_RIVAL)).tolist()
     if options := [(k, other) for k in lost for other in pieces[k].alternatives]:
         owners, others = zip(*options, strict=True)
         squared = _frames([*pieces, *others])[len(pieces) :]
         again = _find(_templates(others, squared), pyramid, scales, 0, budget)
+        merits = again.sure + again.score[:, 0]
         for option, owner in enumerate(owners):
-            if again.score[option, 0] > poses.score[owner, 0]:
+            if merits[option] > poses.sure[owner] + poses.score[owner, 0]:
                 frames[owner] = squared[option]
                 for old, new in zip(poses, again, strict=True):
                     old[owner] = new[option]

@@ -279,7 +279,8 @@ class Candidates:
 
     def _add(self, regions: Sequence[Region]) -> list[Outline]:
         outlines = self.trace(regions) if regions else []
-        wanted = (each for each in outlines if each.is_piece or not self.pieces_only)
+        most = MAX_TOUCHING * self.usual_area
+        wanted = (o for o in outlines if not self.pieces_only or (o.is_piece and o.area < most))
         self.outlines += filter(self._lies_on_background, wanted)
         self._learn_usual(3 * CLEAN)
         for outline in filter(self._is_clean, outlines):

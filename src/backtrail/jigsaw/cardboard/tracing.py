@@ -56,6 +56,8 @@ FACE = Pass(384, np.arange(-2.75, 2.8, 0.5), 2.5, 0.35)
 """Last, with the shadow trimmed, onto the edge of the print."""
 CHECK = Pass(128, np.array([-22, -2.5, 2.5, 7.5]))
 """Where the result is looked at: deep inside, on both sides of the edge, and beyond it."""
+LEEWAY = 4.0
+"""A piece's own shadow depth counts only by as much more than this as it is unusual."""
 RIM, INTERIOR = np.array([[-6, -4, -2, 0, 2], [-22, -20, -18, -16, -14]])
 """Where the colours are learnt, in the same units."""
 BINS, BINS_A_ROOT = 24, 0.7
@@ -138,12 +140,15 @@ class Tracer:
         return np.asarray(votes, np.float32)
 
     def _without_shadow(self, batch: Rings, votes: Floats) -> Rings:
-        """Each ring trimmed as the photo's others are: its own print may be as dark as a shadow."""
+        """Each ring trimmed as the photo's others are, or further where its own colours insist."""
         own = self._slide(batch, SHADOW_DEPTH, votes)[1]
         rings, normals = _normals(batch, 2 * SHADOW_DEPTH.points)
         terms = self._shadow_terms(rings, normals)
         self._shadows.append(np.dstack([terms[:, ::2], own]).reshape(own.size, -1))
-        return _without_loops(rings + normals * (terms @ self._fit_shadow()), normals)
+        usual = terms @ self._fit_shadow()
+        extra = ndimage.gaussian_filter1d(own.repeat(2, axis=1) - usual, 1.5, mode="wrap")
+        moved = rings + normals * (usual + extra - extra.clip(-LEEWAY, LEEWAY))
+        return _without_loops(moved, normals)
 
     def _fit_shadow(self) -> Floats:
         """The weights of `_shadow_terms` that give the face's offset, with least absolute error."""
