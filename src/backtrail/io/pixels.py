@@ -23,6 +23,8 @@ Size = tuple[int, int]  # Height first, or rows first.
 MAX_PIXELS = 150_000_000
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 """The shares of red, green and blue in brightness (ITU-R BT.601)."""
+YCBCR = np.array([LUMA, (-0.1687, -0.3313, 0.5), (0.5, -0.4187, -0.0813)], np.float32)
+"""From red, green and blue to the luma and the two chromas of JPEG."""
 
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

@@ -28,6 +28,12 @@ DEMAND_WEIGHT = 0.8
 """How fast a tile's odds fall as the demand for it rises."""
 DAMPING = 0.2
 """How much of a neighbour's last message is kept, so that the odds do not swing."""
+MAX_SEARCHED = 2500
+"""With more doubtful cells than this, a few patches make no difference."""
+MAX_ROUNDS, MAX_FAILURES = 16, 4
+WORTHWHILE = 5.0
+"""A round that gains less has failed."""
+NOISE = 0.7
 
 
 def refine(board: AnyBoard) -> AnyBoard:
@@ -35,10 +41,32 @@ def refine(board: AnyBoard) -> AnyBoard:
     patches = _patches(board, _doubtful(board))
     for done, cells in enumerate(patches):
         board.budget.report("Refining doubtful parts", done, len(patches))
-        swapped, replaced = board.copy(), board.copy()
-        _swap(swapped, cells)
-        _place_again(replaced, cells)
-        board = max(board, swapped, replaced, key=lambda each: each.total())
+        rivals = board, _swapped(board, cells), _placed_again(board, cells, ITERATIONS)
+        board = max(rivals, key=lambda each: each.total())
+    return board
+
+
+def refine_further(board: Board) -> Board:
+    """A board at least as good, if most of it is doubtful, as after heavy compression.
+
+    Lifting all that is doubtful would leave no anchor. So only the weakest patch is lifted, again
+    and again, and smooth noise moves its outline. That is a large neighbourhood search.
+    """
+    doubtful, shape = len(_doubtful(board)), board.grid.shape
+    if not MAX_PATCH / 2 < board.grid.size / 2 < doubtful <= MAX_SEARCHED:
+        return board
+    random, failures = np.random.default_rng(0), 0
+    for done in range(MAX_ROUNDS):
+        board.budget.report("Refining doubtful parts", done, MAX_ROUNDS)
+        hold = ndimage.gaussian_filter(_hold(board)[board.inside].reshape(shape), 1)
+        noise = ndimage.gaussian_filter(random.normal(size=shape), 5)
+        order = np.argsort(hold + NOISE * bool(done) * hold.std() * noise / noise.std(), axis=None)
+        cells = np.flatnonzero(board.inside)[order[: min(MAX_PATCH, doubtful // 2)]]
+        replaced = _placed_again(board, cells, 2 * ITERATIONS)
+        gain = replaced.total() - board.total()
+        board = replaced if gain > 0 else board
+        if (failures := failures + (gain < WORTHWHILE)) == MAX_FAILURES:
+            break
     return board
 
 
@@ -58,10 +86,14 @@ def unwrap(board: Board) -> Board:
     return board
 
 
+def _hold(board: Board) -> Floats:
+    """For each cell, by how much its seams are better than doubtful ones."""
+    return by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())).sum(axis=1)
+
+
 def _doubtful(board: Board) -> Numbers:
     """The cells whose tiles are weakly held, the holes, and their neighbours."""
-    hold = by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())).sum(axis=1)
-    weak = board.inside & (hold <= 0)
+    weak = board.inside & (_hold(board) <= 0)
     weak[board.around(np.flatnonzero(weak))] = True
     return np.flatnonzero(weak & board.inside & ~board.pinned)
 
@@ -79,7 +111,7 @@ def _patches(board: Board, cells: Numbers) -> list[Numbers]:
                 patches.append(part)
             else:
                 patches[-1] = np.r_[patches[-1], part]
-    return [patch for patch in patches if (board.poses[patch] != HOLE).any()]
+    return [patch for patch in patches if len(patch)]
 
 
 def _halved(board: Board, cells: Numbers, most: int) -> list[Numbers]:
@@ -91,25 +123,27 @@ def _halved(board: Board, cells: Numbers, most: int) -> list[Numbers]:
     return [part for half in halves for part in _halved(board, half, most)]
 
 
-def _swap(board: Board, cells: Numbers) -> None:
+def _swapped(board: AnyBoard, cells: Numbers) -> AnyBoard:
     """Rearrange the white squares of a chessboard among themselves, then the black, and again.
 
     Squares of one colour do not touch, so the best arrangement of them is found exactly.
     """
-    colours = np.add(*np.divmod(cells, board.shape[1])) % 2
+    board, colours = board.copy(), np.add(*np.divmod(cells, board.shape[1])) % 2
     for colour in (0, 1, 0, 1):
         squares = cells[colours == colour]
         if len(tiles := board.lift(squares)):
             assign(board, squares, tiles, board.fits(squares, tiles))
+    return board
 
 
-def _place_again(board: Board, cells: Numbers) -> None:
-    tiles = board.lift(cells)
-    assign(board, cells, tiles, _propagate_beliefs(board, cells, tiles))
-    _swap(board, cells)
+def _placed_again(board: AnyBoard, cells: Numbers, iterations: int) -> AnyBoard:
+    board = board.copy()
+    if len(tiles := board.lift(cells)):
+        assign(board, cells, tiles, _propagate_beliefs(board, cells, tiles, iterations))
+    return _swapped(board, cells)
 
 
-def _propagate_beliefs(board: Board, cells: Numbers, tiles: Numbers) -> Floats:
+def _propagate_beliefs(board: Board, cells: Numbers, tiles: Numbers, iterations: int) -> Floats:
     """Cell × orientation × tile: the log odds that the cells come to agree on."""
     poses = board.poses_of(tiles)
     potentials = _potentials(board, poses)
@@ -120,7 +154,7 @@ def _propagate_beliefs(board: Board, cells: Numbers, tiles: Numbers) -> Floats:
     odds = board.fits(cells, tiles)
     messages = np.zeros((4, len(cells), len(poses)), np.float32)  # The last from each side.
     flat = odds.reshape(len(cells), -1)
-    for _ in range(ITERATIONS):
+    for _ in range(iterations):
         for side in SIDES:
             board.budget.check()
             _balance_demand(odds)
@@ -150,12 +184,12 @@ def _potentials(board: Board, poses: Numbers) -> tuple[Floats, ...]:
 
 def _balance_demand(odds: Floats) -> None:
     """Lower the odds of each tile that several cells want, and raise those of the unwanted."""
-    chances = _likelihoods(odds.reshape(len(odds), -1)).reshape(odds.shape).sum(axis=1)
-    demand = (chances / chances.sum(axis=1, keepdims=True)).sum(axis=0)
+    chances = _likelihoods(odds.reshape(len(odds), -1))
+    demand = np.einsum("c,cp", 1 / chances.sum(axis=1), chances).reshape(odds.shape[1:]).sum(axis=0)
     odds -= np.log(demand + 1e-3) * DEMAND_WEIGHT
 
 
 def _likelihoods(odds: Floats) -> Floats:
     """Each row's exponentials, the largest being 1. None is so small as to slow the processor."""
     relative: Floats = odds - odds.max(axis=1, keepdims=True)
-    return np.exp(np.maximum(relative, -30))
+    return np.exp(np.maximum(relative, -30, out=relative), out=relative)

@@ -11,10 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from backtrail.io.pixels import Pixels, eight_bit, luma, standard
+from backtrail.core.budget import Budget
+from backtrail.io.pixels import Pixels, eight_bit, luma, on_white, standard
 from backtrail.jigsaw.assembly.edges import HOLE, Floats, Numbers, compose
 from backtrail.jigsaw.assembly.layout import Layout
+from backtrail.jigsaw.tiles.deblocking import deblock
 from backtrail.jigsaw.tiles.grid import TileGrid, join
+from backtrail.jigsaw.tiles.seams import is_smeared
 
 THICK_GUTTER = 5
 """A gutter so many pixels wide parts the tiles, rather than covering them."""
@@ -43,6 +46,8 @@ class TileSet:
     """The quarter turns that each has already had, to make oblongs lie alike."""
     gap: int = 0
     """How many lines of pixels may be missing at a true seam."""
+    coarseness: float = 0
+    """Of the JPEG compression that was undone, if any was."""
     empty: tuple[int, ...] = ()
     """The tiles that are only empty cells. They are not placed, but show in the holes."""
 
@@ -59,15 +64,26 @@ class TileSet:
         return compose(-self.turns[grid] % 4, orientations)
 
 
-def cut_tiles(picture: Pixels, grid: TileGrid, deblur: bool, pinned: Collection[int]) -> TileSet:
+def cut_tiles(
+    picture: Pixels, grid: TileGrid, deblur: bool, pinned: Collection[int], budget: Budget
+) -> TileSet:
     """The tiles in the grid, row by row. A `pinned` one is never taken for an empty cell."""
     pixels = grid.cut(picture)
     compared, gutter = standard(pixels), max(grid.gutters)
     empty = tuple(tile for tile in _empty_cells(compared) if tile not in pinned)
-    gap = round(gutter) if gutter < THICK_GUTTER else 0
+    gap, coarseness = round(gutter) if gutter < THICK_GUTTER else 0, 0.0
     if deblur and (sharp := _deblurred(standard(picture), grid)) is not None:
         compared, gap = sharp, 2
-    return TileSet(pixels, compared, np.zeros(len(pixels), np.intp), gap, empty)
+    elif _may_deblock(compared, grid) and (
+        restored := deblock(on_white(standard(picture)), grid, budget)
+    ):
+        compared, coarseness = grid.cut(restored[0]), restored[1]
+    return TileSet(pixels, compared, np.zeros(len(pixels), np.intp), gap, coarseness, empty)
+
+
+def _may_deblock(tiles: Pixels, grid: TileGrid) -> bool:
+    small = grid.height * grid.width <= MAX_PIXELS_TO_DEBLUR
+    return small and grid.pitch == grid.tile and is_smeared(tiles)
 
 
 def _empty_cells(tiles: Pixels) -> list[int]:

@@ -15,7 +15,7 @@ from backtrail.io.pixels import Pixels, Size
 from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import HOLE, MIRRORED, SIDES, Cell, Numbers, oriented
 from backtrail.jigsaw.tiles.grid import allowed_orientations, digests
-from backtrail.jigsaw.tiles.seams import PixelSeams, without_spoiled_rims
+from backtrail.jigsaw.tiles.seams import PixelSeams, choose_bands, without_spoiled_rims
 from backtrail.jigsaw.tiles.text_seams import TextSeams, read_ink
 
 PROBES = 12
@@ -62,9 +62,15 @@ class Problem:
     """
 
     def __init__(
-        self, tiles: Pixels, rotated: bool, mirrored: bool, budget: Budget, gap: int
+        self,
+        tiles: Pixels,
+        gap: int,
+        coarseness: float,
+        budget: Budget,
+        mirrored: bool,
+        rotated: bool,
     ) -> None:
-        """`gap` is how many lines of pixels may be missing at a true seam."""
+        """`gap` and `coarseness` are those of a `TileSet`."""
         self.square = tiles.shape[1] == tiles.shape[2]
         self.rotated, self.mirrored, self.budget = rotated, mirrored, budget
         self.orientations = allowed_orientations(rotated, mirrored, self.square)
@@ -85,7 +91,8 @@ class Problem:
         # Margins and the room between lines would pass for spoiled rims.
         self.pixels = without_spoiled_rims(self.whole) if ink is None else self.whole
         self.gap = gap + self.whole.shape[1] - self.pixels.shape[1]
-        self.seams = PixelSeams(self.pixels, self._turning, budget, len(copies), self.gap > 0)
+        bands = choose_bands(self.pixels, self.gap, coarseness)
+        self.seams = PixelSeams(self.pixels, self._turning, budget, len(copies), bands)
         self.ink = None if rotated or mirrored else ink
         """If the tiles are upright print, their ink."""
 

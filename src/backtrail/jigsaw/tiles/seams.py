@@ -15,7 +15,7 @@ product compares many edges with many.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,18 +24,17 @@ from scipy.fft import dct
 from scipy.spatial import KDTree
 
 from backtrail.core.budget import Budget
-from backtrail.io.pixels import luma
+from backtrail.io.pixels import YCBCR, luma
 from backtrail.jigsaw.assembly.costs import IMPOSSIBLE, SeamCosts, all_dots
 from backtrail.jigsaw.assembly.edges import SIDES, Floats, Numbers, blocks
 
 DEPTH = 6
 """How many lines make a rim."""
 CHROMA = slice(1, 3)
-YCBCR = ((0.299, 0.587, 0.114), (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081))
 MAX_TRIM = 6
 SPOILED = 0.55
 """How much larger, as a log, the step out of a spoiled line is."""
-SMEARED = 0.65
+ROUGH_RIM = 0.65
 """How much rougher, as a log, the rims of compressed tiles are. Clean ones stay near 0."""
 
 MAX_KEPT = 2**22
@@ -89,12 +88,18 @@ GAPPED = (
     Band(2.7, reach=(0, -0.2), bend=(-0.4, -0.45), noise=(5, 1.2)),
 )
 """For tiles that have lost a line or two at every edge, so that predictions must reach further."""
-COMPRESSED = (
-    Band(3.1, reach=(0.0, -0.4), bend=(0.1, 0), noise=(10, 4.5), widening=(1, 2.8)),
-    Band(1.8, reach=(0.4, -0.4), bend=(0.0, 0), noise=(40, 20), widening=(1, 2.8)),
-    Band(0.6, reach=(0.4, -0.4), bend=(0.0, 0), noise=(40, 20), widening=(1, 2.8)),
+SMEARED = (
+    Band(1.9, reach=(0, -1.2), bend=(0, -0.85), noise=(37, 37), widening=(1.2, 4)),
+    Band(2.3, reach=(0.1, -1), bend=(-0.1, 0), noise=(230, 150), widening=(1.2, 6)),
+    Band(2.1, reach=(0.2, -0.3), bend=(-0.2, -0.2), noise=(650, 120), widening=(1.1, 25)),
 )
-"""For tiles that JPEG has smeared: only the low frequencies are left, and chroma is averaged."""
+"""For tiles that JPEG has smeared. Their chroma is taken from further in."""
+DEBLOCKED = (
+    Band(2.0, reach=(0.25, -0.25), bend=(0, -0.05), noise=(24, 4.5), widening=(1.2, 6.5)),
+    Band(1.9, reach=(0.3, -0.35), bend=(-0.15, 0.3), noise=(55, 60), widening=(1.2, 5)),
+    Band(2.25, reach=(0.2, -0.45), bend=(-0.25, 0), noise=(200, 50), widening=(1.1, 14)),
+)
+"""For those that were then restored. The noise grows with the coarseness of the JPEG."""
 
 
 class PixelSeams(SeamCosts):
@@ -106,19 +111,14 @@ class PixelSeams(SeamCosts):
         rotated: bool,
         budget: Budget,
         copies: int = 1,
-        gapped: bool = False,
+        bands: tuple[Band, ...] = CLEAN,
     ) -> None:
-        """`gapped` tiles have lost their outermost lines, and with them the worst of any smear."""
         self.count = len(tiles)
         self.rotated = rotated
         self.budget = budget
         self.copies = copies
         colours = _colour_space(tiles)
-        self.smeared = not gapped and _is_smeared(
-            tiles[: max(16, SAMPLE // sum(tiles.shape[1:3]))], colours
-        )
         self._channels = len(colours)
-        bands = COMPRESSED if self.smeared else GAPPED if gapped else CLEAN
         self._terms = self._read_edges(tiles, colours, bands)
         # A longer seam says more, but not in proportion: its pixels are far from independent.
         strength = (np.mean(tiles.shape[1:3]) / USUAL_LENGTH) ** 0.5
@@ -182,8 +182,7 @@ class PixelSeams(SeamCosts):
         for part in blocks(self.count, 4 * BLOCK):
             for side in SIDES:
                 self.budget.report("Reading edges", part.start, self.count)
-                rim = _read_rims(tiles[part], side, colours)
-                found = _predict(_without_smear(rim) if self.smeared else rim, bands)
+                found = _predict(_read_rims(tiles[part], side, colours), bands)
                 for band, rows in zip(terms, found, strict=True):
                     band[:, part, side, : rows[0].shape[1]] = rows
         return [band.reshape(2, 4 * self.count, -1) for band in terms]
@@ -223,6 +222,16 @@ class PixelSeams(SeamCosts):
 
     def _column(self, mates: Numbers) -> Numbers:
         return mates if self.rotated else mates >> 2
+
+
+def choose_bands(tiles: NDArray[Any], gap: int, coarseness: float) -> tuple[Band, ...]:
+    """Tiles that have lost their outermost lines have lost the worst of any smear with them."""
+    if gap:
+        return GAPPED
+    if not coarseness:
+        return SMEARED if is_smeared(tiles) else CLEAN
+    level = coarseness * float(_colour_space(tiles)[0].sum()) ** 2  # Noise is stretched too.
+    return tuple(replace(b, noise=(level * b.noise[0], level * b.noise[1])) for b in DEBLOCKED)
 
 
 def _split_bands(length: int) -> list[range]:
@@ -360,7 +369,7 @@ def without_spoiled_rims(tiles: NDArray[Any]) -> NDArray[Any]:
     return tiles[:, most:-most, most:-most] if most else tiles
 
 
-def _is_smeared(tiles: NDArray[Any], colours: Floats) -> bool:
+def is_smeared(tiles: NDArray[Any]) -> bool:
     """Was the picture compressed after it was scrambled?
 
     A cleanly cut tile is no rougher at its rim than further in. JPEG makes it so: luma rings
@@ -368,21 +377,14 @@ def _is_smeared(tiles: NDArray[Any], colours: Floats) -> bool:
     """
     if min(tiles.shape[1:3]) < DEPTH + 2:
         return False
+    tiles = tiles[: max(16, SAMPLE // sum(tiles.shape[1:3]))]
+    colours = _colour_space(tiles)
     steps = (np.diff(_read_rims(tiles, side, colours), axis=0) for side in SIDES)
     by_side = [np.log(np.square(step).mean(axis=3) + 0.1).mean(axis=1) for step in steps]
     roughness = np.mean(by_side, axis=0)  # Line × channel.
     ringing = roughness[0, 0] - roughness[4, 0]
     bleeding = (roughness[0, CHROMA] - roughness[2, CHROMA]).sum() / 2
-    return bool(ringing + bleeding > SMEARED)
-
-
-def _without_smear(rim: Floats) -> Floats:
-    """The rim with its chroma taken one pixel further in, where no neighbour's is mixed in."""
-    length = rim.shape[3]
-    inner = np.arange(length).clip(1, length - 2)
-    clean = rim.copy()
-    clean[:-1, :, CHROMA] = rim[1:, :, CHROMA][..., inner]
-    return clean
+    return bool(ringing + bleeding > ROUGH_RIM)
 
 
 def _likely_mates(

@@ -1,6 +1,7 @@
 """Assemble a set of tiles: upright or turned, round any pins, by a reference or by seams alone."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,6 +23,7 @@ from backtrail.jigsaw.assembly.edges import (
     oriented,
 )
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout
+from backtrail.jigsaw.assembly.refinement import refine_further
 from backtrail.jigsaw.assembly.solver import solve, solve_around
 from backtrail.jigsaw.tiles.continuity import continuities
 from backtrail.jigsaw.tiles.cutting import TileSet
@@ -72,7 +74,8 @@ def assemble(
         if (orientations % 2 if options.mirrored else orientations).any():
             options = replace(options, rotated=True)
 
-    found = _upright_or_turned(pixels, tiles.gap, shape, options, pins, budget)
+    problem_if = partial(Problem, pixels, tiles.gap, tiles.coarseness, budget, options.mirrored)
+    found = _upright_or_turned(problem_if, shape, options, pins)
     grid = np.where(found.layout.grid == HOLE, HOLE, numbers[found.layout.grid])
     orientations = compose((turns + tiles.turns[grid]) % 4, found.layout.orientations)
     verdict = replace(found.verdict, flat=numbers[found.verdict.flat])
@@ -89,17 +92,12 @@ def _turns_of_oblongs(tiles: Pixels, orientations: Numbers) -> int:
 
 
 def _upright_or_turned(
-    tiles: Pixels,
-    gap: int,
-    shape: Shape | None,
-    options: Options,
-    pins: Pins | None,
-    budget: Budget,
+    problem_if: Callable[..., Problem], shape: Shape | None, options: Options, pins: Pins | None
 ) -> Assembly:
     """Turned tiles are four times the work, so a few edges are asked where their mates are."""
-    problem_if = partial(Problem, tiles, mirrored=options.mirrored, budget=budget, gap=gap)
     solved = partial(_solve, shape=shape, reference=options.reference, pins=pins)
-    problem, count = problem_if(rotated=bool(options.rotated)), len(tiles)
+    problem = problem_if(rotated=bool(options.rotated))
+    count = problem.seams.tile_count
     if options.rotated is not None or (options.mirrored and not problem.square):
         return solved(problem)
     known, turned = problem.probe(np.arange(4 * problem.seams.count))
@@ -166,7 +164,7 @@ def _solve(
 def _by_seams(shortlist: Shortlist, shape: Shape | None) -> Board:
     board, page = solve(shortlist, shape), shortlist.seams
     if not isinstance(page, TextSeams):
-        return board
+        return refine_further(board)
     rows = len(board.grid)
     # A hole is as good as a blank margin, but the lines of text do show the rows.
     if shape is None and board.grid.size > page.count and page.count % rows == 0:
