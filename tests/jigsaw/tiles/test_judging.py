@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from backtrail.jigsaw import read_picture, reassemble, reassemble_tiles, scramble
-from tests.jigsaw.samples import photo
+from tests.jigsaw.samples import noise, photo
 from tests.support import shared
 
 
@@ -26,11 +27,23 @@ def test_flat_borders_do_not_wrap_the_picture_round(grid):
 
 
 def test_a_picture_that_fits_as_well_when_shifted_is_doubtful():
-    quarter = photo()[150:214, 200:264]
-    pattern = np.pad(quarter, ((0, 0), (0, 64), (0, 0)), "symmetric")
+    seamless = ndimage.gaussian_filter(noise(64, 128, 3) * 1.0, (3, 3, 0), mode="wrap")
+    result = reassemble_tiles(scramble(seamless, 32, seed=1).tiles, (2, 4), rotated=False)
+    assert result.confident_share > 0.8 and result.doubt == "wrapped" == result.to_json()["doubt"]
+
+
+def test_halves_that_could_change_places_are_doubtful():
+    pattern = np.pad(photo()[150:214, 200:264], ((0, 0), (0, 64), (0, 0)), "symmetric")
     pattern[20:40, 8:24] = 255  # Now the halves can be told apart, but not by their seams.
     result = reassemble_tiles(scramble(pattern, 32, seed=1).tiles, (2, 4), rotated=False)
-    assert result.confident_share > 0.8 and result.doubt == "wrapped" == result.to_json()["doubt"]
+    assert result.confident_share > 0.8 and result.doubt == "loose_parts"
+
+
+def test_a_drawing_whose_own_edge_lies_on_a_seam_is_not_trusted_when_shifted():
+    drawing = np.full((160, 160, 3), 255, np.uint8)
+    drawing[40:105, 15:145] = photo()[150:215, 190:320]
+    result = reassemble(scramble(drawing, 40, seed=1).picture, 40)
+    assert result.doubt == "wrapped"
 
 
 @pytest.mark.parametrize("side", [2, 4, 8])

@@ -7,7 +7,7 @@ from backtrail.jigsaw.assembly.edges import BOTTOM, LEFT, RIGHT, TOP, clockwise
 from backtrail.jigsaw.tiles import seams as module
 from backtrail.jigsaw.tiles.grid import split
 from backtrail.jigsaw.tiles.scrambling import scramble
-from backtrail.jigsaw.tiles.seams import PixelSeams
+from backtrail.jigsaw.tiles.seams import PixelSeams, is_smeared
 from tests.jigsaw.samples import noise, photo, through_jpeg
 
 
@@ -63,7 +63,7 @@ def test_turning_the_tiles_only_renames_their_edges():
 def test_compression_after_scrambling_is_noticed(tile, quality):
     puzzle = scramble(photo(), tile, seed=0).picture
     tiles = split(through_jpeg(puzzle, quality) if quality else puzzle, (tile, tile))
-    assert PixelSeams(tiles, False, Budget()).smeared == (quality is not None)
+    assert is_smeared(tiles) == (quality is not None)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (203, 90), (3, 9000)])

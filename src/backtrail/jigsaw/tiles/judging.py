@@ -4,9 +4,9 @@ A seam is judged against its rivals, by the gains of the two 2×2 loops that it 
 little where there are only a handful of tiles, so it is also compared with the lines inside its two
 tiles, which are known to be true seams.
 
-Good seams do not make a right picture, since another arrangement may be as good. Any part that no
-firm seam holds could lie elsewhere. And a picture whose opposite borders look alike fits together
-just as well when it is shifted, with wrap-around.
+Good seams do not make a right picture, since another arrangement may be as good. Any part that is
+held by no seam better than its rivals could lie elsewhere. And a picture whose opposite borders
+could meet fits together just as well when it is shifted, with wrap-around.
 """
 
 import math
@@ -44,6 +44,8 @@ TWINS = 3.0
 """The log odds of a seam between identical tiles: whichever went there, it would look the same."""
 FLAT = 2 / 255
 """Pixels within this share of the picture's range are of one colour."""
+RINGING = 8 / 255
+"""The same along a seam that JPEG has smeared."""
 HANDFUL = 24
 """With so many tiles, the comparison with their insides counts half as much as it can."""
 ROUGH = 1.8
@@ -53,10 +55,8 @@ CONFIRMED = 0.95
 
 MAX_WEAK_SHARE = 0.1
 """Of the seams that show anything, besides one."""
-MISMATCH = 0.1
-"""A seam that is less confident is a sign of a misplaced part, and counts twice."""
-FIRM = 0.8
-"""A seam this confident holds its tiles together, even if a rival is cheaper."""
+FIRM = 0.3
+"""A seam that gains more holds its tiles together."""
 BUSY = 5 / 255
 """A tile whose colours deviate by this share of the picture's range shows if it is misplaced."""
 MAX_LOOSE_SHARE, MAX_LOOSE_PLAIN_SHARE = 0.02, 0.2
@@ -65,6 +65,12 @@ DETAIL_WEIGHT, JUMP_WEIGHT = 3.7, 1.6
 """The log odds that a line is inside the picture, for the detail that crosses it and for its jump
 in colour. They come from a logistic regression on photos, drawings and screenshots."""
 LOSS_WEIGHT = 0.7
+STRAIGHT = 1.0
+"""At a straight edge the jump, as a log, is so much larger than between most lines of pixels."""
+EXCUSED = 0.75
+"""So much of that jump is excused in any line."""
+MAX_BANDS = 16
+"""So many rows of tiles are enough to show the straight edges."""
 CLEAR_BORDER = 1.8
 """Every other line must have so much better odds than the one that is taken for the border."""
 
@@ -94,7 +100,7 @@ class Verdict:
 def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tuple[Layout, Verdict]:
     """The board as a result. Two tiles that a reference has `confirmed` belong together."""
     grid, gains, filled = board.grid, board.gains(), board.grid != HOLE
-    surfaces = Surfaces(problem.pixels, problem.gap)
+    surfaces = Surfaces(problem)
     flat = surfaces.flat[grid // 4] & filled
     sure, shows = [], []
     for axis, odds in enumerate(
@@ -114,24 +120,15 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     shown = np.r_[sure[0][shows[0]], sure[1][shows[1]]]
     weak = np.count_nonzero(shown < CONFIDENT)
     share = 1 - weak / len(shown) if len(shown) else float(filled.sum() == 1)
-    firm = (shows[a] & (sure[a] >= np.where(gains[a] > 0, CONFIDENT, FIRM)) for a in (0, 1))
-    parts = connected_parts(filled, *firm)
+    parts = connected_parts(filled, *(shows[axis] & (gains[axis] > FIRM) for axis in (0, 1)))
     loose = _share_apart(parts[surfaces.busy[grid // 4] & filled]) > MAX_LOOSE_SHARE
     loose |= _share_apart(parts[filled & ~flat]) > MAX_LOOSE_PLAIN_SHARE
     loose |= surfaces.has_like_lines(grid, RIGHT)
     loose |= not problem.shows_pitch and surfaces.has_like_lines(grid, BOTTOM)
-    # One lucky seam does not hold two halves together.
-    weak_in_line = (np.sum(shows[a] & (sure[a] < CONFIDENT), axis=a) for a in (0, 1))
-    torn = any(
-        (count > max(length, 2) / 2).any()
-        for count, length in zip(weak_in_line, grid.shape, strict=True)
-    )
-    max_weak = 1 + MAX_WEAK_SHARE * len(shown)
-    torn |= bool(weak + np.count_nonzero(shown < MISMATCH) > max_weak)
     doubt = None
-    if not share or weak > max_weak:
+    if not share or weak > 1 + MAX_WEAK_SHARE * len(shown):
         doubt = Doubt.WEAK_SEAMS
-    elif confirmed is None and (torn or loose):
+    elif confirmed is None and loose:
         doubt = Doubt.LOOSE_PARTS
     elif confirmed is None and not all(_has_clear_border(problem, grid, axis) for axis in (0, 1)):
         doubt = Doubt.WRAPPED
@@ -139,11 +136,12 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     return layout, Verdict(doubt, share, all_show, layout.grid[flat])
 
 
-def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
+def border_odds(problem: Problem, grid: Numbers, axis: int, excused: float = 0) -> Floats:
     """For the line after each row (axis 0) or column: the log odds that it is inside the picture.
 
     The last joins the frame's opposite sides. Flat borders match more exactly than any true seam
-    does, so what counts most is how much detail crosses the line.
+    does, so what counts most is how much detail crosses the line. A jump in colour tells against
+    it only as far as it is not `excused`.
     """
     following, side = np.roll(grid, -1, axis), (BOTTOM, RIGHT)[axis]
     met = (grid != HOLE) & (following != HOLE)
@@ -152,7 +150,7 @@ def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
     ours, theirs = (scale * _lines(problem.pixels, each, [0])[:, 0] for each in (edges, mates))
     theirs = theirs[:, ::-1]
     first, second = (line[:, 2:] - line[:, :-2] for line in (ours, theirs))
-    shared = np.minimum(abs(first), abs(second)) * (first * second > 0)
+    shared = np.minimum(abs(first), abs(second)) * np.sign(first * second)
 
     def line_means(values: Floats) -> Floats:
         lines, count = np.nonzero(met)[axis], grid.shape[axis]
@@ -161,11 +159,26 @@ def border_odds(problem: Problem, grid: Numbers, axis: int) -> Floats:
 
     detail = line_means(shared.sum(axis=(1, 2)) / math.prod(ours.shape[1:]))
     jump = line_means(np.log1p(abs(ours - theirs).mean(axis=2)).mean(axis=1))
-    odds = DETAIL_WEIGHT * np.log(detail + 0.3) - JUMP_WEIGHT * jump
+    odds = DETAIL_WEIGHT * np.log(detail.clip(0) + 0.1) - JUMP_WEIGHT * (jump - excused).clip(0)
     # A loss tells against a line. A gain tells for it only in print, whose costs know of margins.
     gain = line_means(problem.shortlist.gains(edges, mates))
-    odds += gain if axis == 0 and problem.shows_pitch else LOSS_WEIGHT * gain.clip(max=0)
+    if axis == 0 and problem.shows_pitch:
+        odds += gain
+    elif not excused:
+        odds += LOSS_WEIGHT * gain.clip(max=0)
     return np.where(met.any(axis=1 - axis), odds, -np.inf)
+
+
+def _straight_edge(tiles: Pixels, grid: Numbers, axis: int) -> float:
+    """The jump at the hardest edge that runs along a whole row or column, or 0 if none does."""
+    bands, jumps = grid.T if axis else grid, []
+    depths, scale = list(range(tiles.shape[1 + axis])), 255 / _span(tiles) / tiles.shape[3]
+    for band in bands[:: 1 + len(bands) // MAX_BANDS]:
+        if len(poses := band[band != HOLE]):
+            lines = _lines(tiles, clockwise(poses, (BOTTOM, RIGHT)[axis]), depths, step=4)
+            steps = np.abs(np.diff(lines, axis=1)) @ np.full(lines.shape[3], scale)
+            jumps += np.log1p(steps).mean(axis=(0, 2)).tolist()
+    return float(max(jumps)) if jumps and max(jumps) > np.median(jumps) + STRAIGHT else 0
 
 
 def _share_apart(parts: Numbers) -> float:
@@ -174,9 +187,10 @@ def _share_apart(parts: Numbers) -> float:
 
 
 def _has_clear_border(problem: Problem, grid: Numbers, axis: int) -> bool:
+    """A picture that has straight edges may have one on a seam, where it passes for the border."""
     if grid.shape[axis] == 1:
         return True
-    odds = border_odds(problem, grid, axis)
+    odds = border_odds(problem, grid, axis, EXCUSED * _straight_edge(problem.pixels, grid, axis))
     return bool(odds[:-1].min() > odds[-1] + CLEAR_BORDER)
 
 
@@ -200,10 +214,10 @@ def _loop_odds(gains: tuple[Floats, Floats], labels: Numbers, count: int) -> lis
 class Surfaces:
     """What the tiles' own pixels say: which tiles are `flat` or `busy`, and which seams smooth."""
 
-    def __init__(self, tiles: Pixels, gap: int) -> None:
-        """`gap` is how many lines of pixels are missing at a true seam."""
-        span = _span(tiles)
-        self._tiles, self._depths, self._tolerance = tiles, [0, 1 + gap], FLAT * span
+    def __init__(self, problem: Problem) -> None:
+        tiles, span = problem.pixels, _span(problem.pixels)
+        self._tiles, self._depths, self._tolerance = tiles, [0, 1 + problem.gap], FLAT * span
+        self._noise = (RINGING if problem.smeared else FLAT) * span
         step = 1 + max(tiles.shape[1:3]) // 64
         samples = (tiles[part, ::step, ::step] for part in blocks(len(tiles), 1024))
         deviations = np.concatenate([_by_channel(each).std(axis=(2, 3)) for each in samples])
@@ -230,7 +244,8 @@ class Surfaces:
         ours = _lines(self._tiles, clockwise(first[met], side), self._depths)
         theirs = _lines(self._tiles, clockwise(second[met], side + 2), self._depths)[:, :, ::-1]
         both = np.concatenate([ours[:, 0], theirs[:, 0]], axis=1)
-        shows[met] = np.ptp(_by_channel(both), axis=2).max(axis=1) > self._tolerance
+        spread = np.ptp(_by_channel(both), axis=2).max(axis=1)
+        shows[met] = spread > self._noise
 
         def step(one: Floats, other: Floats) -> Floats:
             return np.asarray(np.abs(one - other).mean(axis=(1, 2)) + self._tolerance / 2)
@@ -239,17 +254,17 @@ class Surfaces:
         smooth = 5 * np.log(ROUGH * inside / step(ours[:, 0], theirs[:, 0]))
         # Noise is as smooth across any seam as inside, which then says nothing for it.
         telling = np.log(step(ours[:, 0], np.roll(theirs[:, 0], both.shape[1] // 4, 1)) / inside)
-        weight = 1.5 / (1 + (len(self._tiles) / HANDFUL) ** 2)
-        odds[met] = weight * np.minimum(smooth, 8 * telling.clip(0)).clip(-6, 4) * shows[met]
+        weight = 1.5 / (1 + (len(self._tiles) / HANDFUL) ** 2) * (spread > self._tolerance)
+        odds[met] = weight * np.minimum(smooth, 8 * telling.clip(0)).clip(-6, 4)
         return odds, shows
 
 
-def _lines(tiles: Pixels, edges: Numbers, depths: list[int]) -> Floats:
+def _lines(tiles: Pixels, edges: Numbers, depths: list[int], step: int = 1) -> Floats:
     """Edge × depth × place × channel: lines of pixels along these edges, read clockwise."""
-    length = tiles.shape[1 if (edges % 2).any() else 2]
+    length = math.ceil(tiles.shape[1 if (edges % 2).any() else 2] / step)
     lines = np.empty((len(edges), len(depths), length, tiles.shape[3]), np.float32)
     for side in np.unique(edges % 4).tolist():
-        turned, chosen = np.rot90(tiles, side, (1, 2)), edges % 4 == side
+        turned, chosen = np.rot90(tiles, side, (1, 2))[:, :, ::step], edges % 4 == side
         lines[chosen] = turned[edges[chosen, None] // 4, np.minimum(depths, turned.shape[1] - 1)]
     return lines
 

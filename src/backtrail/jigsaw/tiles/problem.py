@@ -15,7 +15,13 @@ from backtrail.io.pixels import Pixels, Size
 from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import HOLE, MIRRORED, SIDES, Cell, Numbers, oriented
 from backtrail.jigsaw.tiles.grid import allowed_orientations, digests
-from backtrail.jigsaw.tiles.seams import PixelSeams, choose_bands, without_spoiled_rims
+from backtrail.jigsaw.tiles.seams import (
+    CLEAN,
+    GAPPED,
+    PixelSeams,
+    choose_bands,
+    without_spoiled_rims,
+)
 from backtrail.jigsaw.tiles.text_seams import TextSeams, read_ink
 
 PROBES = 12
@@ -92,6 +98,7 @@ class Problem:
         self.pixels = without_spoiled_rims(self.whole) if ink is None else self.whole
         self.gap = gap + self.whole.shape[1] - self.pixels.shape[1]
         bands = choose_bands(self.pixels, self.gap, coarseness)
+        self.smeared = bands not in (CLEAN, GAPPED)
         self.seams = PixelSeams(self.pixels, self._turning, budget, len(copies), bands)
         self.ink = None if rotated or mirrored else ink
         """If the tiles are upright print, their ink."""

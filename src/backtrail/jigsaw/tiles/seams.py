@@ -89,9 +89,9 @@ GAPPED = (
 )
 """For tiles that have lost a line or two at every edge, so that predictions must reach further."""
 SMEARED = (
-    Band(1.9, reach=(0, -1.2), bend=(0, -0.85), noise=(37, 37), widening=(1.2, 4)),
-    Band(2.3, reach=(0.1, -1), bend=(-0.1, 0), noise=(230, 150), widening=(1.2, 6)),
-    Band(2.1, reach=(0.2, -0.3), bend=(-0.2, -0.2), noise=(650, 120), widening=(1.1, 25)),
+    Band(2.1, reach=(0, -1.2), bend=(0, -0.7), noise=(16, 15), widening=(1.1, 3.5)),
+    Band(2.6, reach=(0.1, -0.9), bend=(-0.1, 0), noise=(75, 60), widening=(1.1, 4.5)),
+    Band(1.9, reach=(0.2, -0.6), bend=(-0.25, -0.2), noise=(380, 35), widening=(0.75, 13)),
 )
 """For tiles that JPEG has smeared. Their chroma is taken from further in."""
 DEBLOCKED = (
