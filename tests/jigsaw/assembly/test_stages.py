@@ -8,7 +8,7 @@ from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import BOTTOM, LEFT, RIGHT, SIDES, TOP, turned
 from backtrail.jigsaw.assembly.joining import Segments, weigh_links
 from backtrail.jigsaw.assembly.placement import fill, framings, guess_shapes, pack
-from backtrail.jigsaw.assembly.refinement import refine, unwrap
+from backtrail.jigsaw.assembly.refinement import refine
 from backtrail.jigsaw.tiles.grid import split
 from backtrail.jigsaw.tiles.seams import PixelSeams
 from tests.jigsaw.samples import photo
@@ -87,9 +87,3 @@ def test_refining_sorts_out_a_shuffled_region(rotated):
     grid[:6, :6] = np.random.default_rng(0).permutation(TRUTH[:6, :6].ravel()).reshape(6, 6)
     grid[:6, :6] += rotated
     assert np.array_equal(refine(Board(face(rotated), grid)).grid, TRUTH)
-
-
-@pytest.mark.parametrize("offset", [(0, 0), (0, 4), (7, 0), (1, 9)])
-def test_a_picture_that_wraps_round_the_frame_is_put_straight(offset):
-    board = Board(face(), np.roll(TRUTH, offset, axis=(0, 1)))
-    assert np.array_equal(unwrap(board).grid, TRUTH)

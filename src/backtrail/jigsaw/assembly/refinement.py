@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from backtrail.jigsaw.assembly.board import Board, by_side
 from backtrail.jigsaw.assembly.costs import all_dots
-from backtrail.jigsaw.assembly.edges import BOTTOM, HOLE, RIGHT, SIDES, Floats, Numbers, clockwise
+from backtrail.jigsaw.assembly.edges import BOTTOM, RIGHT, SIDES, Floats, Numbers, clockwise
 from backtrail.jigsaw.assembly.placement import assign
 
 AnyBoard = TypeVar("AnyBoard", bound=Board)
@@ -70,25 +70,9 @@ def refine_further(board: Board) -> Board:
     return board
 
 
-def unwrap(board: Board) -> Board:
-    """A board at least as good, in case the picture runs off one side and comes in at the other.
-
-    That happens where its opposite borders look alike. So join them, and cut at the weakest line.
-    """
-    for axis in (0, 1):
-        if (board.grid == HOLE).any() or board.grid.shape[axis] == 1:
-            continue
-        ring = np.concatenate([board.grid, board.grid.take([0], axis)], axis)
-        seams = Board(board.shortlist, ring).gains()[1 - axis]
-        weakest = int(seams.sum(axis=1 - axis).argmin())
-        rolled = Board(board.shortlist, np.roll(board.grid, -(weakest + 1), axis))
-        board = max(board, rolled, key=lambda each: each.total())
-    return board
-
-
 def _hold(board: Board) -> Floats:
     """For each cell, by how much its seams are better than doubtful ones."""
-    return by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())).sum(axis=1)
+    return np.sum(by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())), axis=1)
 
 
 def _doubtful(board: Board) -> Numbers:

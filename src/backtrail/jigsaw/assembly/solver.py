@@ -9,7 +9,7 @@ from backtrail.jigsaw.assembly.costs import Shortlist
 from backtrail.jigsaw.assembly.edges import HOLE, Numbers, Shape, turned
 from backtrail.jigsaw.assembly.joining import find_segments
 from backtrail.jigsaw.assembly.placement import fill, framings, guess_shapes, loose_part, pack, put
-from backtrail.jigsaw.assembly.refinement import refine, unwrap
+from backtrail.jigsaw.assembly.refinement import refine
 
 MAX_LOOSE = 1500
 """Other drafts are tried only while they leave no more than this many tiles to place one by one."""
@@ -29,7 +29,7 @@ def solve(shortlist: Shortlist, shape: Shape | None) -> Board:
         if not tried and _is_most(shortlist, largest):
             plans.append([largest])
     boards = (refine(_draft(shortlist, plan, shape)) for shape in shapes for plan in plans)
-    return refine(unwrap(max(boards, key=_merit)))
+    return refine(max(boards, key=_merit))
 
 
 def solve_around(start: Board, unpinned: Numbers) -> Board:

@@ -90,14 +90,14 @@ def _coefficients(planes: Floats, scale: int) -> Floats:
     """Plane × row of blocks × 8 × column of blocks × 8. A block is `8 * scale` pixels a side."""
     basis, (count, height, width) = COSINES.repeat(scale, axis=1) / scale, planes.shape
     across = planes.reshape(-1, 8 * scale) @ basis.T
-    down = basis @ across.reshape(-1, 8 * scale, width // scale)
+    down: Floats = basis @ across.reshape(-1, 8 * scale, width // scale)
     return down.reshape(count, height // (8 * scale), 8, -1, 8)
 
 
 def _pixels(coefficients: Floats, scale: int) -> Floats:
     basis, (count, rows, _, columns, _) = COSINES.repeat(scale, axis=1), coefficients.shape
     down = basis.T @ coefficients.reshape(-1, 8, 8 * columns)
-    return (down.reshape(-1, 8) @ basis).reshape(count, 8 * scale * rows, -1)
+    return np.asarray(down.reshape(-1, 8) @ basis).reshape(count, 8 * scale * rows, -1)
 
 
 def _as_stored(chroma: Floats) -> Floats:

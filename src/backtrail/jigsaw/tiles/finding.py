@@ -50,6 +50,8 @@ MAX_INSET = 2
 """A rescaling or a border may have spoiled so many of a tile's outer lines."""
 VOTED_WEIGHT, EVEN_WEIGHT = 1.2, 1.3
 """A gain counts for this much more if its grid has most votes, or leaves next to no remainder."""
+DECISIVE = 1.0
+"""Tiles that fill the picture and gain so much need no votes, unless a margin runs round them."""
 RIVAL_GAIN = 0.3
 """A result is in doubt if another grid could still gain this share of what its own did."""
 
@@ -58,7 +60,7 @@ MIN_VOTES, MIN_CORNER_VOTES = 2.5, 2.0
 SQUARE_BONUS = 1.0
 FROM_THE_CORNER, FROM_THE_MARGIN, SQUARE_WEIGHT = 1.6, 1.6, 1.1
 """Votes count for this much more if tiles start at the corner, fill a margin, or are square."""
-TRIES = 3
+TRIES = 2
 """How many combs are tried on each axis."""
 BANDS = 4
 """A small grid is sought in overlapping bands, each the picture's height or width over this."""
@@ -112,6 +114,11 @@ def search_grid(pixels: Pixels, square: bool, budget: Budget) -> TileGrid | None
     corner, gain = _best_from_corner(pixels, axes, square, voted, PERIODS, budget)
     if corner and gain.is_plain:
         combs = _as_combs(corner)
+        is_decisive = gain.after - max(gain.before, 0) > DECISIVE and not any(
+            corner.remainder(pixels)
+        )
+        if is_decisive and not all(_margins(axes, combs)):
+            return corner
         # A few large tiles can gain by chance, while a finer grid's seams run through them.
         if _fits_exactly(axes, combs) and _vote_total(axes, combs) > 0:
             return corner
@@ -171,30 +178,36 @@ def _best_from_corner(
     pixels: Pixels, axes: Axes, square: bool, voted: TileGrid | None, tries: int, budget: Budget
 ) -> tuple[TileGrid | None, Improvement]:
     """Of the likely grids of whole tiles from the corner, the one that gains most, if any does."""
+    height, width = pixels.shape[:2]
 
     @cache
     def gain(tile: Size) -> Improvement:
         budget.check()
-        shape = pixels.shape[0] // tile[0], pixels.shape[1] // tile[1]
+        shape = height // tile[0], width // tile[1]
         if not 0 < math.prod(shape) <= MAX_PAIRED:
             return Improvement(0, 0, 0)
         return improvement(pixels, corner_grid(shape, tile))
 
-    def is_even(tile: Size) -> bool:
-        return all(
-            length % side < length // side for length, side in zip(pixels.shape, tile, strict=False)
-        )
+    def evened(tile: Size) -> Size:
+        """The largest tile of which there would be as many."""
+        return height // max(height // tile[0], 1), width // max(width // tile[1], 1)
 
     def best(tiles: Iterable[Size]) -> Size:
-        return max(tiles, key=lambda tile: gain(tile).merit * (EVEN_WEIGHT if is_even(tile) else 1))
+        return max(
+            tiles, key=lambda tile: gain(tile).merit * (EVEN_WEIGHT if evened(tile) == tile else 1)
+        )
 
     heights, widths = (_likely_periods(steps.stripe())[:tries] for steps in axes)
     starts = [(side, side) for side in heights + widths] if square else [(heights[0], widths[0])]
     tile = best([*starts, voted.tile] if voted else starts)
     if not square:
         for _ in range(2):  # One side at a time.
-            tile = best([tile, *((tile[0], width) for width in widths)])
-            tile = best([tile, *((height, tile[1]) for height in heights)])
+            tile = best([tile, *((tile[0], side) for side in widths)])
+            tile = best([tile, *((side, tile[1]) for side in heights)])
+    # A line round the picture lies beside its scrambled seams, and can draw them a pixel aside.
+    even = evened(tile)
+    if np.subtract(even, tile).max() == 1 and gain(even).is_plain and not (square and np.ptp(even)):
+        tile = even
     return grid_from_corner(pixels, tile) if gain(tile).merit > 0 else None, gain(tile)
 
 
@@ -253,15 +266,12 @@ def _rival_in_margin(axes: Axes, found: TileGrid | None, square: bool) -> TileGr
     if combs is None or (square and abs(combs[0].side - combs[1].side) >= 1):
         return None
     grid = _as_grid(axes, combs)
-    if found is None:
-        return grid
-    if _same_seams(grid, found):
-        return found  # Its seams were measured to a fraction of a pixel.
-    return (
-        grid
-        if FROM_THE_MARGIN * _vote_total(axes, combs) > _vote_total(axes, _as_combs(found))
-        else None
-    )
+    if found is None or FROM_THE_MARGIN * _vote_total(axes, combs) > _vote_total(
+        axes, _as_combs(found)
+    ):
+        # Seams that were found were measured to a fraction of a pixel.
+        return found if found and _same_seams(grid, found) else grid
+    return None
 
 
 def _candidates(axes: Axes, budget: Budget, banded: bool = False) -> Iterator[Combs]:
@@ -477,7 +487,8 @@ def _is_enough(axes: Axes, combs: Combs) -> bool:
     area = np.ptp(down.span) * np.ptp(across.span) / (axes[0].width * axes[1].width)
     if area < MIN_AREA and min(down.count, across.count) < 6:
         return False
-    by_axis = [votes for votes in _votes(axes, combs) if len(votes)]
+    pairs = zip(stripes, combs, strict=True)
+    by_axis = [comb.at_teeth(stripe.votes) for stripe, comb in pairs if comb.count > 1]
     return bool(sum(map(np.sum, by_axis)) >= MIN_VOTES and min(map(np.mean, by_axis)) > 0.3)
 
 
@@ -511,19 +522,16 @@ def _fits_exactly(axes: Axes, combs: Combs) -> bool:
         astray = np.abs(np.subtract(closer.span, comb.span)).max() > 0.6
         if closer.gutter or astray:
             return False
-    return not any(
+    return not any(_margins(axes, combs))
+
+
+def _margins(axes: Axes, combs: Combs) -> Iterator[bool]:
+    """For each outermost row and column of cells, whether it is only a margin."""
+    return (
         _is_margin(axes[1 - axis], combs[axis].part(end, end + 1), combs[1 - axis])
         for axis in (0, 1)
         for end in (0, combs[axis].count - 1)
     )
-
-
-def _votes(axes: Axes, combs: Combs) -> list[Floats]:
-    """The votes of each comb's teeth, inside the grid."""
-    return [
-        comb.at_teeth(steps.stripe(other.span).votes)
-        for steps, comb, other in zip(axes, combs, combs[::-1], strict=True)
-    ]
 
 
 def _stray(comb: Comb, stripe: Stripe, least: float) -> float:

@@ -57,6 +57,8 @@ MAX_WEAK_SHARE = 0.1
 """Of the seams that show anything, besides one."""
 FIRM = 0.3
 """A seam that gains more holds its tiles together."""
+PITCHED = 0.8
+"""In print, so does one that is this confident."""
 BUSY = 5 / 255
 """A tile whose colours deviate by this share of the picture's range shows if it is misplaced."""
 MAX_LOOSE_SHARE, MAX_LOOSE_PLAIN_SHARE = 0.02, 0.2
@@ -120,7 +122,10 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     shown = np.r_[sure[0][shows[0]], sure[1][shows[1]]]
     weak = np.count_nonzero(shown < CONFIDENT)
     share = 1 - weak / len(shown) if len(shown) else float(filled.sum() == 1)
-    parts = connected_parts(filled, *(shows[axis] & (gains[axis] > FIRM) for axis in (0, 1)))
+    firm = [each > FIRM for each in gains]
+    if problem.shows_pitch:  # All tiles on one line of print tie, so the loops must tell.
+        firm = [sure[axis] >= np.where(firm[axis], CONFIDENT, PITCHED) for axis in (0, 1)]
+    parts = connected_parts(filled, *map(np.logical_and, shows, firm))
     loose = _share_apart(parts[surfaces.busy[grid // 4] & filled]) > MAX_LOOSE_SHARE
     loose |= _share_apart(parts[filled & ~flat]) > MAX_LOOSE_PLAIN_SHARE
     loose |= surfaces.has_like_lines(grid, RIGHT)
@@ -162,8 +167,8 @@ def border_odds(problem: Problem, grid: Numbers, axis: int, excused: float = 0) 
     odds = DETAIL_WEIGHT * np.log(detail.clip(0) + 0.1) - JUMP_WEIGHT * (jump - excused).clip(0)
     # A loss tells against a line. A gain tells for it only in print, whose costs know of margins.
     gain = line_means(problem.shortlist.gains(edges, mates))
-    if axis == 0 and problem.shows_pitch:
-        odds += gain
+    if problem.shows_pitch and (walls := problem.shortlist.seams.walls) is not None:
+        odds += gain - line_means(walls[edges] + walls[mates])
     elif not excused:
         odds += LOSS_WEIGHT * gain.clip(max=0)
     return np.where(met.any(axis=1 - axis), odds, -np.inf)

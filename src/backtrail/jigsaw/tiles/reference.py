@@ -36,6 +36,8 @@ FINE = 14
 """The side of a thumbnail when tiles are matched, unless they are very many."""
 MAX_ASSIGNED = 2500
 """So many tiles are matched all at once. More must each be its cell's own choice."""
+MAX_FRAMINGS = 25
+"""With more places for the frame than this, only the likeliest are tried."""
 MATCHES = 0.2
 NOISE = 12.0
 """A tile and a cell are alike if their mean square difference is under `MATCHES` times the tile's
@@ -78,7 +80,6 @@ def place_by_reference(
     cells = _recoloured(lattice.cells(reference, side)[0], thumbs[samples])
     tiles, orientations, like = _sure_matches(thumbs, cells, spread / MATCHES, budget)
     thumbs = _as_the_reference_shows(thumbs, thumbs[tiles[like], orientations[like]], cells[like])
-    cells = _by_brightness(cells)
     tiles, orientations, sure = _sure_matches(thumbs, cells, spread, budget)
     telling = spread > 4 * NOISE  # A flat tile is like a part of many a picture.
     if sure.sum() < min(count, sure.size) / 2:
@@ -223,16 +224,12 @@ def _frames(segment: Numbers, shape: Size | None, count: int) -> list[Numbers]:
     frames = []
     for rows, columns in [shape] if shape else guess_shapes(core, count)[:3]:
         room = np.subtract((rows, columns), core.shape).clip(0)
-        if 0 < (room + 1).prod() <= 25:
-            for above, before in np.ndindex(*room + 1):
-                padded = np.pad(
-                    core,
-                    ((above, room[0] - above), (before, room[1] - before)),
-                    constant_values=HOLE,
-                )
-                frames += framings(padded, (rows, columns), rotated=False)[:1]
-        else:
+        if (room + 1).prod() > MAX_FRAMINGS:
             frames += framings(core, (rows, columns), rotated=False)
+            continue
+        for before in np.ndindex(*room + 1):
+            padded = np.pad(core, np.transpose([before, room - before]), constant_values=HOLE)
+            frames += framings(padded, (rows, columns), rotated=False)[:1]
     return frames
 
 
@@ -384,13 +381,6 @@ def _recoloured(cells: Floats, samples: Floats) -> Floats:
     return np.asarray((cells - theirs.mean(axis=0)) * gain + ours.mean(axis=0))
 
 
-def _by_brightness(thumbs: Floats) -> Floats:
-    """Colour counts for half as much, since JPEG keeps it worse."""
-    if thumbs.shape[-1] == 1:
-        return thumbs
-    return np.asarray((thumbs + thumbs @ LUMA[:, None]) / 2)
-
-
 def _as_the_reference_shows(thumbs: Floats, tiles: Floats, cells: Floats) -> Floats:
     """The thumbs, blurred or sharpened as these matched tiles have been in their cells."""
 
@@ -401,4 +391,4 @@ def _as_the_reference_shows(thumbs: Floats, tiles: Floats, cells: Floats) -> Flo
     amount = np.clip(np.vdot(change, blur) / (np.vdot(blur, blur) + 1), -1, 1)
     # What is left is much the same in every cell of a repeating picture.
     left = (change - amount * blur).sum(axis=0) / (len(tiles) + 20)
-    return _by_brightness(thumbs + amount * blurring(thumbs) + left)
+    return np.asarray(thumbs + amount * blurring(thumbs) + left)
