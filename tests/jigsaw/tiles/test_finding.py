@@ -78,3 +78,13 @@ def test_a_whole_photo_inside_a_margin_is_left_alone_and_doubted():
 def test_the_quarters_of_a_window_do_not_pass_for_its_tiles():
     puzzle, _ = in_window(eight_bit(read_picture(shared("pictures/mit432/4.png")).pixels), seed=1)
     assert find_grid(puzzle.picture) == puzzle.grid
+
+
+def test_lines_that_cross_a_coarser_grid_do_not_make_it_the_grid():
+    puzzle = scramble(read_picture(shared("pictures/mcgill540/2.jpg")), 56, seed=3, lines=1)
+    assert find_grid(puzzle.picture) == puzzle.grid
+
+
+def test_a_line_round_the_picture_does_not_draw_the_seams_aside():
+    framed = np.pad(photo()[100:240:2, 150:350:2], ((1, 1), (1, 1), (0, 0)))
+    assert find_tile(scramble(framed, grid=2, seed=3).picture) == (36, 51)

@@ -118,9 +118,8 @@ class Shortlist:
         """Let each edge keep the best of its old mates and these."""
         improved = table.min(axis=1) < self.costs[edges, -1]
         edges, table = edges[improved], table[improved]
-        best = np.argpartition(table, min(SHORTLIST_LENGTH, len(mates)) - 1, axis=1)[
-            :, :SHORTLIST_LENGTH
-        ]
+        length = min(SHORTLIST_LENGTH, len(mates))
+        best = np.argpartition(table, length - 1, axis=1)[:, :length]
         self._keep_best(edges, mates[best], np.take_along_axis(table, best, axis=1))
 
     def _keep_best(self, edges: Numbers, mates: Numbers, costs: Floats) -> None:

@@ -43,6 +43,12 @@ def turned(grid: Numbers, turns: int) -> Numbers:
     return np.rot90(np.where(grid == HOLE, HOLE, clockwise(grid, turns)), turns)
 
 
+def filled_box(grid: Numbers) -> tuple[slice, slice]:
+    """All but the rows and columns at the grid's rim that hold only holes."""
+    rows, columns = np.nonzero(grid != HOLE)
+    return slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1)
+
+
 def oriented(array: NDArray[Any], orientation: int, axes: Shape = (0, 1)) -> NDArray[Any]:
     """A view of an array, flipped and turned."""
     flipped = np.flip(array, axes[1]) if orientation & MIRRORED else array

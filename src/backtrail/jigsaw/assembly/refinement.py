@@ -72,7 +72,7 @@ def refine_further(board: Board) -> Board:
 
 def _hold(board: Board) -> Floats:
     """For each cell, by how much its seams are better than doubtful ones."""
-    return np.sum(by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())), axis=1)
+    return np.asarray(by_side(*(gains.clip(-10, 8) - FIRM for gains in board.gains())).sum(axis=1))
 
 
 def _doubtful(board: Board) -> Numbers:

@@ -9,7 +9,7 @@ gutter     what lies between two tiles, or is drawn over their seam
 Start with `reassembly`, which takes a picture through each stage in turn:
 
 find the grid   `finding` gives a `grid`, by the `lines` that look like seams and their `continuity`
-cut             `cutting`, or `folders` for loose tiles
+cut             `cutting`, with `deblocking` after JPEG, or `folders` for loose tiles
 cost the seams  `problem` chooses `seams` for photos and drawings, or `text_seams` for print
 assemble        `solving` runs `jigsaw.assembly`, helped by `text_layout` or a `reference`
 judge           `judging` says how sure each seam is, and whether to trust the `result`

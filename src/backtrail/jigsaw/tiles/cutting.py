@@ -1,4 +1,4 @@
-"""Cut a picture's tiles out, and make them fit to be compared.
+"""Cut a picture's tiles out, and make them fit to be compared. JPEG is left to `deblocking`.
 
 In a picture that was rescaled after it was scrambled, each pixel near a seam has a share of the
 false neighbour in it. The share depends only on the distance from the seam, and is measured from
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from backtrail.core.budget import Budget
-from backtrail.io.pixels import Pixels, eight_bit, luma, on_white, standard
+from backtrail.io.pixels import Pixels, eight_bit, luma, standard
 from backtrail.jigsaw.assembly.edges import HOLE, Floats, Numbers, compose
 from backtrail.jigsaw.assembly.layout import Layout
 from backtrail.jigsaw.tiles.deblocking import deblock
@@ -74,16 +74,9 @@ def cut_tiles(
     gap, coarseness = round(gutter) if gutter < THICK_GUTTER else 0, 0.0
     if deblur and (sharp := _deblurred(standard(picture), grid)) is not None:
         compared, gap = sharp, 2
-    elif _may_deblock(compared, grid) and (
-        restored := deblock(on_white(standard(picture)), grid, budget)
-    ):
+    elif is_smeared(compared) and (restored := deblock(picture, grid, budget)):
         compared, coarseness = grid.cut(restored[0]), restored[1]
     return TileSet(pixels, compared, np.zeros(len(pixels), np.intp), gap, coarseness, empty)
-
-
-def _may_deblock(tiles: Pixels, grid: TileGrid) -> bool:
-    small = grid.height * grid.width <= MAX_PIXELS_TO_DEBLUR
-    return small and grid.pitch == grid.tile and is_smeared(tiles)
 
 
 def _empty_cells(tiles: Pixels) -> list[int]:
@@ -172,17 +165,16 @@ def _shares(views: list[tuple[Pixels, Floats]], reach: int) -> Floats:
         pairs = ((light - own) * signal).sum(axis=3), ((other - own) * signal).sum(axis=3)
         for total, values in zip(sums, np.broadcast_arrays(*pairs), strict=True):
             total += np.bincount((distances * BINS).astype(int).ravel(), values.ravel(), len(total))
-    return np.asarray(sums[0] / np.maximum(sums[1], 0.01 * sums[1].max(initial=0) + 1))[
-        : reach * BINS
-    ]
+    shares: Floats = sums[0] / np.maximum(sums[1], 0.01 * sums[1].max(initial=0) + 1)
+    return shares[: reach * BINS]
 
 
 def _unmix(pixels: Floats, seams: Floats, shares: Floats, inset: float) -> None:
     """In the rows beside these seams, take out the other side's share wherever it is small."""
     rows, distances = _beside(seams, len(shares) // BINS - 1)
-    share = shares.take((distances * BINS).astype(int), mode="clip").clip(-0.3, 0.4)[
-        ..., None, None
-    ]
+    share = shares.take((distances * BINS).astype(int)[..., None, None], mode="clip").clip(
+        -0.3, 0.4
+    )
     nearest = np.take_along_axis(rows, (distances > inset).argmax(axis=2)[..., None], axis=2)
     pixels[rows] = (pixels[rows] - share * pixels[nearest[::-1]]) / (1 - share)
 

@@ -18,11 +18,13 @@ from scipy import ndimage
 from scipy.fft import dct
 
 from backtrail.core.budget import Budget
-from backtrail.io.pixels import YCBCR, Pixels
+from backtrail.io.pixels import YCBCR, Pixels, on_white, standard
 from backtrail.jigsaw.assembly.edges import Floats
 from backtrail.jigsaw.tiles.grid import TileGrid
 
 COSINES = dct(np.eye(8, dtype=np.float32), axis=0, norm="ortho")
+MAX_TILE_SIDE, MAX_AREA = 256, 2**23
+"""Larger tiles have long enough seams as they are, and a larger picture would take too long."""
 MAX_QUALITY = 97
 """Finer steps are lost in the rounding of the pixels."""
 SAMPLES = 1000
@@ -40,11 +42,16 @@ USUAL_STEP = 2.5
 
 
 def deblock(picture: Pixels, grid: TileGrid, budget: Budget) -> tuple[Pixels, float] | None:
-    """An 8-bit picture restored, and how coarse its steps were: 1 at quality 90, and 5 at 50.
+    """The picture restored, and how coarse its steps were: 1 at quality 90, and 5 at 50.
 
-    None if no steps show, as in a picture that has been cropped since it was compressed.
+    None if no steps show, as in a picture that has been cropped since it was compressed, or if
+    the tiles do not touch.
     """
-    height, width, channels = picture.shape
+    height, width = picture.shape[:2]
+    if grid.pitch != grid.tile or max(grid.tile) > MAX_TILE_SIDE or height * width > MAX_AREA:
+        return None
+    picture = on_white(standard(picture))
+    channels = picture.shape[2]
     matrix = YCBCR if channels == 3 else np.ones((1, 1), np.float32)
     padded = np.pad(picture, ((0, -height % 16), (0, -width % 16), (0, 0)), "edge")
     planes = np.tensordot(matrix, padded, (1, 2))

@@ -50,7 +50,7 @@ MAX_INSET = 2
 """A rescaling or a border may have spoiled so many of a tile's outer lines."""
 VOTED_WEIGHT, EVEN_WEIGHT = 1.2, 1.3
 """A gain counts for this much more if its grid has most votes, or leaves next to no remainder."""
-DECISIVE = 1.0
+DECISIVE = 1.5
 """Tiles that fill the picture and gain so much need no votes, unless a margin runs round them."""
 RIVAL_GAIN = 0.3
 """A result is in doubt if another grid could still gain this share of what its own did."""
@@ -114,10 +114,8 @@ def search_grid(pixels: Pixels, square: bool, budget: Budget) -> TileGrid | None
     corner, gain = _best_from_corner(pixels, axes, square, voted, PERIODS, budget)
     if corner and gain.is_plain:
         combs = _as_combs(corner)
-        is_decisive = gain.after - max(gain.before, 0) > DECISIVE and not any(
-            corner.remainder(pixels)
-        )
-        if is_decisive and not all(_margins(axes, combs)):
+        is_decisive = gain.after > DECISIVE + max(gain.before, 0)
+        if is_decisive and not any(corner.remainder(pixels)) and not all(_margins(axes, combs)):
             return corner
         # A few large tiles can gain by chance, while a finer grid's seams run through them.
         if _fits_exactly(axes, combs) and _vote_total(axes, combs) > 0:
@@ -266,12 +264,12 @@ def _rival_in_margin(axes: Axes, found: TileGrid | None, square: bool) -> TileGr
     if combs is None or (square and abs(combs[0].side - combs[1].side) >= 1):
         return None
     grid = _as_grid(axes, combs)
-    if found is None or FROM_THE_MARGIN * _vote_total(axes, combs) > _vote_total(
-        axes, _as_combs(found)
-    ):
-        # Seams that were found were measured to a fraction of a pixel.
-        return found if found and _same_seams(grid, found) else grid
-    return None
+    if found is None:
+        return grid
+    if _same_seams(grid, found):
+        return None  # Those that were found were measured to a fraction of a pixel.
+    is_better = FROM_THE_MARGIN * _vote_total(axes, combs) > _vote_total(axes, _as_combs(found))
+    return grid if is_better else None
 
 
 def _candidates(axes: Axes, budget: Budget, banded: bool = False) -> Iterator[Combs]:
@@ -356,9 +354,8 @@ def _trimmed(axes: Axes, combs: Combs) -> Combs:
         if pair[axis].count > 1:
             pair[axis] = _extent(axes[axis], axes[1 - axis], pair[axis], pair[1 - axis])
         if last and pair[axis].count > 2:
-            pair[axis] = fit_comb(
-                replace(pair[axis], gutter=0), axes[axis].stripe(pair[1 - axis].span)
-            )
+            stripe = axes[axis].stripe(pair[1 - axis].span)
+            pair[axis] = fit_comb(replace(pair[axis], gutter=0), stripe)
     return pair[0], pair[1]
 
 
@@ -468,9 +465,8 @@ def _vote_total(axes: Axes, combs: Combs) -> float:
     stripes = [axes[0].stripe(across.span), axes[1].stripe(down.span)]
     merit, least = 0.0, _seam_like(stripes, combs)
     for stripe, comb, other in zip(stripes, combs, combs[::-1], strict=True):
-        merit += (comb.at_teeth(stripe.votes).sum() - _stray(comb, stripe, least)) * np.ptp(
-            other.span
-        )
+        votes = comb.at_teeth(stripe.votes).sum() - _stray(comb, stripe, least)
+        merit += votes * np.ptp(other.span)
     return merit * (SQUARE_WEIGHT if abs(down.side - across.side) < 1 else 1)
 
 

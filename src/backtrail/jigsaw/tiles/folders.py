@@ -283,14 +283,13 @@ def _turns_to_fit(size: Size, usual: Size, may_turn: bool) -> int | None:
 def _size_groups(sizes: Counter[Size], may_turn: bool) -> list[tuple[int, Size]]:
     """The commonest sizes, each with how many tiles nearly have it, the largest group first."""
     common = sorted(sizes, key=lambda size: (-sizes[size], size))[:64]
-    counts = [
-        (
-            sum(n for size, n in sizes.items() if _turns_to_fit(size, usual, may_turn) is not None),
-            usual,
+
+    def members(usual: Size) -> int:
+        return sum(
+            n for size, n in sizes.items() if _turns_to_fit(size, usual, may_turn) is not None
         )
-        for usual in common
-    ]
-    return sorted(counts, key=lambda group: -group[0])
+
+    return sorted(((members(usual), usual) for usual in common), key=lambda group: -group[0])
 
 
 def _resized(tiles: Sequence[Pixels], usual: Size) -> tuple[Pixels, Numbers]:

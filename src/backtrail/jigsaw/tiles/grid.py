@@ -229,13 +229,10 @@ def join(tiles: Pixels, grid: Numbers, orientations: Numbers | None = None) -> P
 
 def orient_each(tiles: Pixels, orientations: Numbers) -> Pixels:
     """A copy of the tiles, each in its own orientation. Oblongs must all end up alike."""
-    result = np.empty(
-        oriented(tiles, int(orientations[0]) if len(orientations) else 0, (1, 2)).shape, tiles.dtype
-    )
+    result = np.empty(oriented(tiles, int(orientations[0]), (1, 2)).shape, tiles.dtype)
     for orientation in np.unique(orientations).tolist():
-        result[orientations == orientation] = oriented(
-            tiles[orientations == orientation], orientation, (1, 2)
-        )
+        chosen = orientations == orientation
+        result[chosen] = oriented(tiles[chosen], orientation, (1, 2))
     return result
 
 

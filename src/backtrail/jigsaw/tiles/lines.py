@@ -285,9 +285,8 @@ def _closest(comb: Comb, stripe: Stripe) -> Comb:
     pitches = np.r_[round(comb.pitch), comb.pitch + nudges / numbers[-1]]
     middles = round(2 * teeth.mean()) / 2 + nudges
     places = middles[:, None, None] + pitches[:, None] * numbers
-    heights = np.interp(places, np.arange(len(stripe.step)), np.sqrt(stripe.peaks.clip(0))).sum(
-        axis=2
-    )
+    peaks = np.sqrt(stripe.peaks.clip(0))
+    heights = np.interp(places, np.arange(len(peaks)), peaks).sum(axis=2)
     heights[:, 0] *= 1.08
     middle, pitch = np.unravel_index(heights.argmax(), heights.shape)
     first = float(places[middle, pitch, 0])

@@ -123,9 +123,7 @@ class Problem:
         """The tile in each cell, and its orientation."""
         number, copy = np.divmod(poses // 4, self.seams.copies)
         orientations = self._copy_orientations[copy] + poses % 4
-        return np.where(poses == HOLE, HOLE, self._tiles[number]), np.where(
-            poses == HOLE, 0, orientations
-        )
+        return np.where(poses == HOLE, HOLE, self._tiles[number]), orientations * (poses != HOLE)
 
     def probe(self, edges: Numbers) -> tuple[int, int]:
         """Ask some of these edges. How many know their mates, and how many need a turn to meet?"""
@@ -162,9 +160,8 @@ def read_pins(pins: Iterable[Any], shape: Size, count: int) -> Pins:
             raise InputError(f"{twice} is pinned twice. Keep one of the pins.")
         seen.add(tile)
         grid[cell] = tile
-        orientations[cell] = whole_number(pin.turns, "A pin's turns") % 4 + MIRRORED * bool(
-            pin.mirrored
-        )
+        turns = whole_number(pin.turns, "A pin's turns") % 4
+        orientations[cell] = turns + MIRRORED * bool(pin.mirrored)
     return Pins(grid, orientations)
 
 

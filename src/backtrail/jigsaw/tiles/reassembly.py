@@ -52,8 +52,8 @@ def reassemble(
         grid = _given_grid(picture, tile, grid)
     pins = read_pins(pinned, grid.shape, grid.rows * grid.columns) if pinned else None
 
-    # A reference is blurred too, and is compared with whole tiles.
-    tiles = cut_tiles(picture, grid, reference is None, {pin.tile for pin in pinned}, budget)
+    deblur = reference is None  # A reference is blurred too, and is compared with whole tiles.
+    tiles = cut_tiles(picture, grid, deblur, {pin.tile for pin in pinned}, budget)
     assembly = assemble(tiles, grid.shape, options, pins, budget)
     if not pinned and not assembly.guided:
         layouts = _ways_up(assembly, tiles, options, grid.shape)

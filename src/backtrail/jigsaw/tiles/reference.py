@@ -18,7 +18,7 @@ from backtrail.core.budget import Budget
 from backtrail.io.pixels import LUMA, Pixels, Size, on_white
 from backtrail.jigsaw.assembly.board import Board
 from backtrail.jigsaw.assembly.costs import Shortlist
-from backtrail.jigsaw.assembly.edges import HOLE, Floats, Mask, Numbers, blocks
+from backtrail.jigsaw.assembly.edges import HOLE, Floats, Mask, Numbers, blocks, filled_box
 from backtrail.jigsaw.assembly.placement import fill, framings, guess_shapes
 from backtrail.jigsaw.assembly.refinement import refine
 from backtrail.jigsaw.tiles.continuity import mean_squares
@@ -139,9 +139,8 @@ class Likeness:
         """Rows × columns: whether the cell is like its tile, and more so than like any other."""
         rows, columns = np.nonzero(grid != HOLE)
         misfits = self._misfits(rows, columns, grid[rows, columns])
-        spread = self._thumbs.var(axis=(2, 3)).mean(axis=(1, 2))[
-            grid[rows, columns] // self._stride
-        ]
+        tiles = grid[rows, columns] // self._stride
+        spread = self._thumbs.var(axis=(2, 3)).mean(axis=(1, 2))[tiles]
         alike = np.flatnonzero(misfits < MATCHES * spread + NOISE)
         every = self._thumbs.reshape(-1, *self._thumbs.shape[2:])
         confirmed = np.zeros(grid.shape, bool)
@@ -218,10 +217,7 @@ def _matched(thumbs: Floats, cells: Floats, budget: Budget) -> tuple[Numbers, Fl
 
 def _frames(segment: Numbers, shape: Size | None, count: int) -> list[Numbers]:
     """Where the puzzle may lie on the reference, which may show more of the picture, or less."""
-    filled = np.argwhere(segment != HOLE)
-    (top, left), (bottom, right) = filled.min(axis=0), filled.max(axis=0) + 1
-    core = segment[top:bottom, left:right]
-    frames = []
+    core, frames = segment[filled_box(segment)], []
     for rows, columns in [shape] if shape else guess_shapes(core, count)[:3]:
         room = np.subtract((rows, columns), core.shape).clip(0)
         if (room + 1).prod() > MAX_FRAMINGS:
@@ -349,14 +345,11 @@ def _fitted(lattice: Lattice, reference: Pixels, samples: Floats) -> tuple[float
         terms = np.stack([*slopes, slopes[0] * along[0], slopes[1] * along[1]], axis=-1)
         trust = 1 / (apart.min(axis=1) + np.median(apart.min(axis=1)) + 1)[:, None, None, None]
         trust = trust / np.sqrt(trust.max())  # A sample that has no cell must not pull.
-        change = (
-            np.linalg.lstsq(
-                (terms * trust[..., None]).reshape(-1, 4),
-                ((ours - theirs) * trust).ravel(),
-                rcond=1e-4,
-            )[0]
-            / side
+        system, wanted = (
+            (terms * trust[..., None]).reshape(-1, 4),
+            ((ours - theirs) * trust).ravel(),
         )
+        change = np.linalg.lstsq(system, wanted / side, rcond=1e-4)[0]
         growth = change[2:].clip(-0.05, 0.05)
         lattice = Lattice(lattice.origin + change[:2] * lattice.pitch, lattice.pitch * (1 + growth))
     return best

@@ -123,10 +123,8 @@ class Reassembly(Drawable):
     @property
     def moved(self) -> bool:
         """Whether any tile lies otherwise than it was given. Flat ones are not counted."""
-        grid = self.layout.grid
-        changed = (grid != np.arange(grid.size).reshape(grid.shape)) | (
-            self.layout.orientations != 0
-        )
+        grid, orientations = self.layout.grid, self.layout.orientations
+        changed = (grid != np.arange(grid.size).reshape(grid.shape)) | (orientations != 0)
         shown = (grid != HOLE) & ~np.isin(grid, self.assembly.verdict.flat)
         return self.loose or bool(changed[shown].any())
 

@@ -9,19 +9,19 @@ A good result has no seams to give the tile size away. It is still made of the o
 though, and the largest size for which that holds is the one to score with.
 """
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from backtrail.core.budget import Budget, as_budget
 from backtrail.core.errors import InputError
 from backtrail.core.words import plural
 from backtrail.io.pixels import (
+    YCBCR,
     Pixels,
     Size,
     as_array,
@@ -42,12 +42,8 @@ BAND = 800
 SAMPLED_SIDE = 28
 # The root mean square, of 255, past which a tile is another tile. Coarse JPEG changes far less.
 MAX_CHANGE = 40
-# Brightness, and the two colour differences, which count for less since JPEG keeps them worse.
-TO_BRIGHTNESS_AND_COLOUR = np.array(
-    [[0.299, 0.587, 0.114], [-0.05, -0.10, 0.15], [0.15, -0.125, -0.025]], np.float32
-)
-
-Sums = NDArray[np.uint32]
+# Colour counts for less than brightness, since JPEG keeps it worse.
+TO_SHADES = YCBCR.T * np.array([1, 0.3, 0.3], np.float32)
 
 
 @dataclass(frozen=True)
@@ -166,36 +162,23 @@ def _measure(
     if rotated and (tile is not None or grid is not None):
         check_square(size)
     found = known if after.shape == before.shape else grid_from_corner(after, size)
-    result_shape = found.shape
-    _check_comparable(before, after, shape, result_shape)
-
-    rotated = rotated if size[0] == size[1] else False
-    seen = _recognise(known.cut(before), found.cut(after), rotated, budget)
-    scores = [
-        _compare(
-            seen.known.reshape(shape),
-            np.rot90(labels.reshape(result_shape), turn),
-            size,
-            turn,
-            seen.changed,
+    fewer, more = sorted(map(math.prod, (shape, found.shape)))
+    if 2 * fewer < more:  # A folder's result may have a few holes, but not another scale.
+        raise InputError(
+            f"The original is {describe_size(before.shape[:2])}, but the result is "
+            f"{describe_size(after.shape[:2])}. Give a result that was made from this picture."
         )
-        for turn, labels in enumerate(seen.found)
-    ]
+    rotated = rotated if size[0] == size[1] else False
+    labels, seen, changed = _recognise(known.cut(before), found.cut(after), rotated, budget)
+    # One more turn takes a label to another. The extra last entry keeps an unknown tile unknown.
+    after_turn = np.full(labels.max() + 2, UNKNOWN)
+    after_turn[labels] = np.roll(labels, -1, axis=0)
+    scores, seen = [], seen.reshape(found.shape)
+    for turn in range(len(labels)):
+        scores.append(_compare(labels[0].reshape(shape), seen, size, turn, changed))
+        seen = np.rot90(after_turn[seen])
     best = max(scores, key=lambda each: (each.neighbour, each.direct))
     return replace(best, tile=None) if best.perfect and tile is None and grid is None else best
-
-
-def _check_comparable(original: Pixels, result: Pixels, shape: Size, result_shape: Size) -> None:
-    """A folder's result may have another shape, with a few holes, but not another scale."""
-    counts = sorted(rows * columns for rows, columns in (shape, result_shape))
-    if 2 * counts[0] < counts[1]:
-        sizes = [
-            describe_size((picture.shape[0], picture.shape[1])) for picture in (original, result)
-        ]
-        raise InputError(
-            f"The original is {sizes[0]}, but the result is {sizes[1]}. "
-            "Give a result that was made from this picture."
-        )
 
 
 def _compare(wanted: Numbers, got: Numbers, tile: Size, turn: int, changed: int) -> Score:
@@ -229,22 +212,10 @@ def label_pairs(labels: Numbers) -> Counter[tuple[int, int, str]]:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Recognition:
-    """The label of each original, and of each tile after each whole turn that is allowed.
-
-    `changed` counts the tiles that were only like their originals.
-    """
-
-    known: Numbers
-    found: list[Numbers]
-    changed: int
-
-
 def _recognise(
     originals: Pixels, tiles: Pixels, rotated: bool | None, budget: Budget
-) -> Recognition:
-    """Match by equal pixels, and failing that by likeness. `rotated` is found out if None."""
+) -> tuple[Numbers, Numbers, int]:
+    """As `exact_labels`, but the other tiles are matched by likeness. Last comes their number."""
     may_turn = rotated is not False and tiles.shape[1] == tiles.shape[2]
     labels, found = exact_labels(originals, tiles, bool(rotated), budget)
     if may_turn and not rotated and len(_unmatched(tiles, found)):
@@ -259,14 +230,7 @@ def _recognise(
             partners, turns = _pair_up(originals[spare], tiles[waiting], len(labels) > 1, budget)
             found[waiting] = np.where(partners == UNKNOWN, UNKNOWN, labels[turns, spare[partners]])
             changed = int((partners != UNKNOWN).sum())
-
-    # One more turn takes a label to another. The extra last entry keeps an unknown tile unknown.
-    after_turn = np.full(labels.max() + 2, UNKNOWN)
-    after_turn[labels] = np.roll(labels, -1, axis=0)
-    by_turn = [found]
-    while len(by_turn) < len(labels):
-        by_turn.append(after_turn[by_turn[-1]])
-    return Recognition(labels[0], by_turn, changed)
+    return labels, found, changed
 
 
 def exact_labels(
@@ -373,7 +337,7 @@ def _shades(tiles: Pixels) -> Floats:
     values = on_white(tiles[:, ::down, ::across]).astype(np.float32)
     if values.shape[-1] == 1:
         return values
-    return (values.reshape(-1, 3) @ TO_BRIGHTNESS_AND_COLOUR.T).reshape(values.shape)
+    return (values.reshape(-1, 3) @ TO_SHADES).reshape(values.shape)
 
 
 def _shared_tile(original: Pixels, result: Pixels, budget: Budget) -> Size:
@@ -382,14 +346,14 @@ def _shared_tile(original: Pixels, result: Pixels, budget: Budget) -> Size:
     tables = _summed_areas(original, budget), _summed_areas(result, budget)
     for tile in _candidates(original, result):
         budget.check()
-        known, found = (_tile_sums(table, tile) for table in tables)
+        corners = (table[:: tile[0], :: tile[1]] for table in tables)
+        known, found = (np.diff(np.diff(each, axis=0), axis=1) for each in corners)
         # Equal brightness is a quick first test. A hole has none, and is let off.
-        if (
-            (found.any() or not known.any())
-            and np.isin(found[found > 0], known).all()
-            and _same_tiles(split(original, tile), split(result, tile), budget)
-        ):
-            return tile
+        if (found.any() or not known.any()) and np.isin(found[found > 0], known).all():
+            tiles = split(result, tile)
+            _, labels = exact_labels(split(original, tile), tiles, tile[0] == tile[1], budget)
+            if not len(_unmatched(tiles, labels)):
+                return tile
     raise InputError(
         "The result is not made of exact tiles of the original, so their size cannot be found. "
         "If it is a lossy copy, such as a JPEG, give the size.",
@@ -407,30 +371,22 @@ def _candidates(original: Pixels, result: Pixels) -> list[Size]:
         if not rows.any():
             return [(height, width)]
         reach = int(np.flatnonzero(rows)[-1]) + 1, int(np.flatnonzero(columns)[-1]) + 1
-    heights, widths = {*_divisors(height, reach[0])}, {*_divisors(width, reach[1])}
-    sizes = {(h, w) for h in heights for w in widths}
-    sizes |= {(side, side) for side in range(2, min(height, width) + 1)}
+    heights, widths = (
+        [side for side in range(2, length + 1) if length % side == 0 or least % side == 0]
+        for length, least in zip((height, width), reach, strict=True)
+    )
+    squares = [(side, side) for side in range(2, min(height, width) + 1)]
     fitting = [
         (h, w)
-        for h, w in sizes
+        for h, w in {*itertools.product(heights, widths), *squares}
         if height - height % h >= reach[0]
         and width - width % w >= reach[1]
-        and all(
-            0 < _count(picture.shape[:2], (h, w)) <= MAX_TILES for picture in (original, result)
-        )
+        and all(0 < (len(p) // h) * (p.shape[1] // w) <= MAX_TILES for p in (original, result))
     ]
     return sorted(fitting, key=lambda size: (size[0] * size[1], size), reverse=True)
 
 
-def _divisors(*numbers: int) -> Iterator[int]:
-    return (each for number in numbers for each in range(2, number + 1) if number % each == 0)
-
-
-def _count(shape: tuple[int, ...], tile: Size) -> int:
-    return (shape[0] // tile[0]) * (shape[1] // tile[1])
-
-
-def _summed_areas(picture: Pixels, budget: Budget) -> Sums:
+def _summed_areas(picture: Pixels, budget: Budget) -> Pixels:
     """The total brightness above and left of each point. It may wrap: differences stay right."""
     table = np.zeros((picture.shape[0] + 1, picture.shape[1] + 1), np.uint32)
     channels = picture.shape[2]
@@ -439,13 +395,3 @@ def _summed_areas(picture: Pixels, budget: Budget) -> Sums:
         table[y + 1, 1:] = eight_bit(row).cumsum(dtype=np.uint32)[channels - 1 :: channels]
         table[y + 1] += table[y]
     return table
-
-
-def _tile_sums(table: Sums, tile: Size) -> Sums:
-    corners = table[:: tile[0], :: tile[1]]
-    return np.diff(np.diff(corners, axis=0), axis=1).ravel()
-
-
-def _same_tiles(originals: Pixels, tiles: Pixels, budget: Budget) -> bool:
-    _, found = exact_labels(originals, tiles, tiles.shape[1] == tiles.shape[2], budget)
-    return len(_unmatched(tiles, found)) == 0

@@ -20,6 +20,7 @@ from backtrail.jigsaw.assembly.edges import (
     Shape,
     clockwise,
     compose,
+    filled_box,
     oriented,
 )
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout
@@ -63,14 +64,11 @@ def assemble(
     if pins is not None:
         holes, orientations = pins.grid == HOLE, tiles.left_to_do(*pins)
         turns = _turns_of_oblongs(pixels, orientations[~holes])
-        pixels, orientations = (
-            oriented(pixels, turns, (1, 2)),
-            compose(-turns % 4, orientations) * ~holes,
-        )
+        pixels = oriented(pixels, turns, (1, 2))
+        orientations = compose(-turns % 4, orientations) * ~holes
         pins = Pins(np.where(holes, HOLE, np.searchsorted(numbers, pins.grid)), orientations)
-        options = replace(
-            options, mirrored=options.mirrored or bool((orientations >= MIRRORED).any())
-        )
+        if (orientations >= MIRRORED).any():
+            options = replace(options, mirrored=True)
         if (orientations % 2 if options.mirrored else orientations).any():
             options = replace(options, rotated=True)
 
@@ -120,11 +118,8 @@ def _upright_or_turned(
 def _might_turn(problem: Problem, upright: Assembly) -> bool:
     """Do the edges at the doubtful seams call for turns, or is the whole a failure?"""
     count, layout = problem.seams.tile_count, upright.layout
-    if (
-        count <= 4 * MAX_UPRIGHT_FIRST
-        and problem.ink is None
-        and upright.verdict.confident_share < 0.25
-    ):
+    is_small = count <= 4 * MAX_UPRIGHT_FIRST
+    if is_small and problem.ink is None and upright.verdict.confident_share < 0.25:
         return True
     doubtful = by_side(*((sure < CONFIDENT) * 1.0 for sure in (layout.across, layout.down)))
     poses = np.pad(problem.to_poses(layout.grid, layout.orientations), 1).reshape(-1, 1)
@@ -155,7 +150,7 @@ def _solve(
         board = _unwrapped(problem, _most_continuous(problem, _by_seams(shortlist, shape)))
         board = board if start is None else solve_around(start, board.grid)
     if shape is None:
-        box = _filled(board)
+        box = filled_box(board.grid)
         board = Board(shortlist, board.grid[box])
         confirmed = None if confirmed is None else confirmed[box]
     return Assembly(*judge(problem, board, confirmed), problem.rotated, confirmed is not None)
@@ -178,10 +173,8 @@ def _most_continuous(problem: Problem, board: Board) -> Board:
     if not 2 < len(poses) <= MAX_TRIED_WHOLE or (poses == HOLE).any():
         return board
     tiles = orient_each(problem.pixels[poses // 4], poses % 4)
-    across, down = (
-        continuities(tiles[:, :, -1], tiles[:, :, 0]),
-        continuities(tiles[:, -1], tiles[:, 0]),
-    )
+    across = continuities(tiles[:, :, -1], tiles[:, :, 0])
+    down = continuities(tiles[:, -1], tiles[:, 0])
     orders = np.reshape(list(itertools.permutations(range(len(poses)))), (-1, *board.grid.shape))
     totals = across[orders[..., :-1], orders[..., 1:]].sum(axis=(1, 2))
     totals += down[orders[:, :-1], orders[:, 1:]].sum(axis=(1, 2))
@@ -198,10 +191,3 @@ def _unwrapped(problem: Problem, board: Board) -> Board:
         if odds.min() < odds[-1] - (0 if problem.ink is None else CLEAR_BORDER):
             grid = np.roll(grid, -1 - odds.argmin(), axis)
     return Board(board.shortlist, grid)
-
-
-def _filled(board: Board) -> tuple[slice, slice]:
-    """The grid without the rows and columns at its rim that hold only holes."""
-    filled = np.argwhere(board.grid != HOLE)
-    (top, left), (bottom, right) = filled.min(axis=0), filled.max(axis=0) + 1
-    return slice(top, bottom), slice(left, right)

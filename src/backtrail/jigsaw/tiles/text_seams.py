@@ -59,11 +59,8 @@ def read_ink(tiles: Pixels) -> Floats | None:
     In print most pixels are paper, nearly every tile shows some, and ink is far from its colour.
     """
     count, height, width, _ = tiles.shape
-    if (
-        count > MAX_TEXT_TILES
-        or count * height * width > MAX_TEXT_PIXELS
-        or min(height, width) < 12
-    ):
+    too_large = count > MAX_TEXT_TILES or count * height * width > MAX_TEXT_PIXELS
+    if too_large or min(height, width) < 12:
         return None
     sample = on_white(tiles[:, :: 1 + height // 9, :: 1 + width // 9]).astype(np.float32)
     paper = np.median(sample.reshape(-1, sample.shape[3]), axis=0)
@@ -134,9 +131,8 @@ def _stroke_odds(ink: Floats, gaps: bool) -> Floats:
     pairs = leftward[some][..., middle - 1].astype(np.intp) * CODES + rightward[some][..., middle]
     seen = np.bincount(pairs.ravel(), minlength=CODES**2).reshape(CODES, CODES)
     chance = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
-    odds = np.log((seen + PRIOR * np.minimum(1, 0.1 + 1 / (1 + chance))) / (chance + PRIOR)).astype(
-        np.float32
-    )
+    prior = PRIOR * np.minimum(1, 0.1 + 1 / (1 + chance))
+    odds = np.log((seen + prior) / (chance + PRIOR)).astype(np.float32)
     total = np.zeros((count, count), np.float32)
     for row in range(height):
         total += odds[leftward[:, row, -1]][:, rightward[:, row, 0]]
