@@ -2,7 +2,8 @@
 
 Tiles are known to fill a frame. Pieces may be missing, may be strays, or may be only the sky. So a
 group grows from each segment for as long as good seams are found, and its flat sides say where its
-frame is. If the box looks complete but no group fills it, it is also solved as tiles would be.
+frame is. If the box looks complete but no group spans it, it is first solved as tiles would be.
+Then what is sure in the frame stays, and the other pieces are placed all together.
 """
 
 import numpy as np

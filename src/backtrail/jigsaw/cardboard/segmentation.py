@@ -304,8 +304,7 @@ class Candidates:
         return bool(bare.mean() > MIN_BACKGROUND)
 
     def _may_be_several(self, outline: Outline) -> bool:
-        least = 1.6 if outline.flaws < 3.5 * CLEAN else 1.3
-        return least < outline.area / self.usual_area < MAX_TOUCHING and not self._is_clean(outline)
+        return 1.3 < outline.area / self.usual_area < MAX_TOUCHING and not self._is_clean(outline)
 
     def _is_piece(self, outline: Outline) -> bool:
         return outline.is_piece and SMALL < outline.area / self.usual_area < LARGE
@@ -422,11 +421,10 @@ def _split(clump: Region, piece_area: float) -> Iterator[Region]:
     mask = clump.mask | (np.bincount(gaps.ravel()) < piece_area / 100)[gaps]
     depth = ndimage.distance_transform_edt(np.pad(mask, 1))
     most = 1
-    for erosion in math.sqrt(piece_area) * np.array([0.03, 0.06, 0.1, 0.15, 0.2]):
+    for erosion in math.sqrt(piece_area) * np.array([0.015, 0.03, 0.06, 0.1, 0.15]):
         labels = ndimage.label(depth > erosion)[0]
         bodies = (
-            np.bincount(labels[depth > 0.18 * math.sqrt(piece_area)], minlength=labels.max() + 1)
-            > 0
+            np.bincount(labels[depth > 0.2 * math.sqrt(piece_area)], minlength=labels.max() + 1) > 0
         )
         if bodies.sum() > most:
             most = bodies.sum()

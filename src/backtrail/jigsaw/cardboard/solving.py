@@ -159,7 +159,7 @@ def _spotted(joined: list[CardboardPiece]) -> list[CardboardPiece]:
         return []
     expected, agrees, is_sure = fit_joined(here, there)
     spotted = []
-    for k in np.flatnonzero(~agrees):
+    for k in np.flatnonzero(~agrees).tolist():
         piece = joined[k]
         place = Place.of(piece.seen[0], affine_between(corners[k], expected[k]), 0)
         places = (place,) if is_sure[k] else (place, *piece.places)[:MAX_PLACES]
