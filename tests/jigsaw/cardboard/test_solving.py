@@ -133,6 +133,11 @@ def test_two_pieces_that_could_only_be_exchanged_are_judged_together():
     assert (layout.shape, len(layout.placed), layout.doubtful) == ((2, 3), 6, False)
 
 
+def test_a_corner_may_be_nearly_straight():
+    layout = jigsaw.fit_pieces(shared("cardboard/night30.png"))
+    assert (layout.shape, sum(not piece.doubtful for piece in layout.pieces)) == ((5, 6), 30)
+
+
 def test_scans_of_both_faces_count_each_piece_once():
     backs = [card._replace(face_down=True) for card in printed()]
     layout, marks = solved((backs, PLAIN), (printed(), PLAIN))

@@ -127,6 +127,7 @@ def _completed(board: Board) -> Board:
         again.poses[holes[: len(loose)]] = 4 * loose[: len(holes)]  # Anyhow, to be refined.
         board = max(board, refine(again), key=lambda each: (_size(each.grid), each.total()))
     fitting = _without_misfits(board.copy())
+    fill(fitting, GOOD_FIT)  # Where pieces are missing, beliefs may put one into their holes.
     # With no piece missing and none to spare, the last one or two have nowhere else to go.
     is_whole = board.shortlist.seams.count == (cells := board.grid.size)
     return board if is_whole and cells - _size(fitting.grid) <= max(STRAYS * cells, 1) else fitting

@@ -235,7 +235,7 @@ def _find_corners(ring: Points) -> tuple[Numbers, float]:
         return _ahead(ring, end) - _ahead(ring, start)
 
     bend = np.angle(chord(0, 4) * chord(-4, 0).conj())
-    peaks = np.flatnonzero((bend > np.roll(bend, 1)) & (bend >= np.roll(bend, -1)) & (bend > 0.3))
+    peaks = np.flatnonzero((bend > np.roll(bend, 1)) & (bend >= np.roll(bend, -1)) & (bend > 0.15))
     if len(peaks) < 4:
         return np.arange(4)[None], np.inf
     curl = np.maximum(np.angle(chord(-7, -2)[peaks] / chord(-13, -7)[peaks]), 0)

@@ -22,7 +22,7 @@ from backtrail.jigsaw.cardboard.outlines import Points, as_pairs
 
 MIN_CANDIDATES, MAX_CANDIDATES, PAIRS = 32, 128, 100_000
 """How many mates of each side are measured at the start: as many as make so many pairs in all."""
-SHAPE_WEIGHT = 10.0
+SHAPE_WEIGHT = 8.0
 """The cost of a seam whose shapes differ e times as much."""
 COLOUR_WEIGHTS = (8.0, 14.0, 4.0, 22.0, 0.0)
 """The same for colour. The first is taken, unless another closes two loops more: one is chance."""
