@@ -150,8 +150,8 @@ class _Driver:
 
     def _construct(self, n: int) -> Any:
         problem = self.kind(*self._arguments(self.kind, n, "", first="N"))
-        name = self._program.spelling(problem, "set_state")
-        if name and not self._program.console.prompts:
+        has_asked = self._program.console.prompts
+        if not has_asked and (name := self._program.spelling(problem, "set_state")):
             self.constructor_asks = False
             set_state = getattr(problem, name)
             if isinstance(state := set_state(*self._arguments(set_state, n, "", first="N")), str):
