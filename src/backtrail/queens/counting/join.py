@@ -201,11 +201,11 @@ def _multiply(one: _Filled, others: list[_Filled]) -> int:
     for other in others:
         rows = one.phase.rows.holds & other.phase.rows.holds
         columns = one.phase.columns.holds & other.phase.columns.holds
-        both = [(each.counts, each.rows[rows], each.columns[columns]) for each in (one, other)]
+        a, b = ((each.counts, each.rows[rows], each.columns[columns]) for each in (one, other))
         if one.phase.cyclic:
-            low, high = _sum_of_products(*both)
+            low, high = _sum_of_products(a, b)
         else:
-            low, high = _sum_of_runs(*both, len(one.phase.columns.blocks[1]))
+            low, high = _sum_of_runs(a, b, len(one.phase.columns.blocks[1]))
         total += low + (high << 32)
     return total
 
