@@ -1,5 +1,7 @@
 """How sure each seam is, and which pieces sure seams hold together."""
 
+import math
+
 import numpy as np
 from scipy.special import expit
 
@@ -24,11 +26,11 @@ MIN_LEAD = 7.0
 """How much better than any other a piece must suit all its neighbours together, to be sure."""
 
 
-def judge(board: Board) -> tuple[Floats, Floats]:
+def judge(board: Board, missing: int = 0) -> tuple[Floats, Floats]:
     """The confidence of the seams across and down, from 0 to 1. It is NaN beside a hole.
 
     A seam is sure by its own evidence, by the loops that it closes, or because no other pieces
-    would suit the places of its two.
+    would suit the places of its two. The more are known to be `missing`, the less that says.
     """
     evidence = [_evidence(board, *seams) for seams in neighbouring(board.grid)]
     # Where cuts are much alike, good seams come about by chance.
@@ -42,7 +44,7 @@ def judge(board: Board) -> tuple[Floats, Floats]:
             seams[chosen & (own > MISMATCH) & (seams < SURE)] = SURE
 
     in_doubt = by_side(1.0 * (across < SURE), 1.0 * (down < SURE)).sum(axis=1) > 0
-    unrivalled = _unrivalled(board, in_doubt)
+    unrivalled = _unrivalled(board, in_doubt, ABSENT - math.log2(1 + missing))
     # Two groups, each sure in itself, may merely touch. So the seam must be fair, and in a loop.
     fair = [own > FAIR for own in evidence]
     loops = unrivalled[:-1, :-1] & unrivalled[:-1, 1:] & unrivalled[1:, :-1] & unrivalled[1:, 1:]
@@ -82,7 +84,7 @@ def _with_loops(across: Floats, down: Floats, prior: float) -> Floats:
     return np.asarray(expit(np.minimum(odds, across - MISMATCH)))
 
 
-def _unrivalled(board: Board, in_doubt: Mask) -> Mask:
+def _unrivalled(board: Board, in_doubt: Mask, absent: float) -> Mask:
     """Rows × columns: whether a piece fits its neighbours far better than others would.
 
     A rival must leave its own place, so what that loses counts too, and a piece that is sure of
@@ -107,7 +109,7 @@ def _unrivalled(board: Board, in_doubt: Mask) -> Mask:
 
     own_total = totals[:, 0]
     losses = np.where(others != own, totals[:, 1:] - own_total[:, None], np.inf)
-    if_absent = ABSENT * met.sum(axis=1) - own_total
+    if_absent = absent * met.sum(axis=1) - own_total
     leaving = np.zeros(len(walls) // 4)  # The least that each piece's own place loses without it.
     leaving[own[:, 0] // 4] = is_held * np.minimum(losses.min(axis=1), if_absent).clip(0)
 

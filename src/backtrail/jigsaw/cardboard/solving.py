@@ -109,7 +109,8 @@ def _fit(
 
     budget.report("Setting the pieces exactly")
     board = Board(seams.shortlist(), grid)
-    layout = layout_of(board, *judge(board))
+    missing = max(groups[0].size - len(seen), 0) if framed else 0
+    layout = layout_of(board, *judge(board, missing))
     layout = replace(layout, order=_group_by_group(layout.order, group_at))
     corners = _exact_corners(sides, grid, layout.across, layout.down)
     corners[face_down] = corners[face_down][:, [0, 3, 2, 1]]  # Back to their order in the photo.
