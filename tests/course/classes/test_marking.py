@@ -38,8 +38,8 @@ def test_feedback_replaces_only_its_own_pages(cli, tmp_path):
     assert len({path.name.casefold() for path in pages.iterdir()}) == 4
     (pages / "notes.html").write_text("the teacher's own")
     (folder / "bo.py").rename(folder / "cy.py")
-    assert "Deleted 1 page" in cli("course", "review", folder, "--feedback", pages).stderr
-    assert {path.name[:2] for path in pages.iterdir()} == {"an", "An", "cy", "no", "ov"}
+    assert "still has bo" in cli("course", "review", folder, "--feedback", pages).stderr
+    assert {path.name[:2] for path in pages.iterdir()} == {"an", "An", "bo", "cy", "no", "ov"}
     (pages / "overview.html").write_text("the teacher's own")
     assert cli("course", "review", folder, "--feedback", pages).exit_code == 2
     assert (pages / "overview.html").read_text() == "the teacher's own"

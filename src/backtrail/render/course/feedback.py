@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from backtrail.core.errors import InputError
-from backtrail.core.words import plural, visible
+from backtrail.core.words import first_few, plural, visible
 from backtrail.course.classes.handed_in import OUR_PAGE
 from backtrail.course.classes.marks import FEEDBACK_ENDING, ClassReview
 from backtrail.course.review.slips import SLIPS
@@ -29,10 +29,7 @@ def check_folder(folder: Path) -> None:
 
 
 def save_pages(result: ClassReview, folder: Path) -> list[str]:
-    """Returns what the teacher should know.
-
-    The other pages of an earlier review are deleted, or they would be uploaded with these.
-    """
+    """Returns what the teacher should know."""
     check_folder(folder)
     folder.mkdir(exist_ok=True)
     pages = {folder / student.file_name: student.reviews for student in result.students}
@@ -41,11 +38,9 @@ def save_pages(result: ClassReview, folder: Path) -> list[str]:
     _save(folder / OVERVIEW, OVERVIEW, result=result)
     notes = [f"Wrote a page for each student, and for you {folder / OVERVIEW}."]
     names = {page.name.casefold() for page in pages}
-    stale = [p for p in folder.glob(f"*{FEEDBACK_ENDING}") if p.name.casefold() not in names]
-    if stale and not result.stopped:
-        notes.append(f"Deleted {plural(len(stale), 'page')} of an earlier review.")
-        for page in stale:
-            page.unlink()
+    found = sorted(page.name for page in folder.glob(f"*{FEEDBACK_ENDING}"))
+    if earlier := [name for name in found if name.casefold() not in names]:
+        notes.append(f"The folder still has {first_few(earlier)}, from an earlier review.")
     return notes
 
 
