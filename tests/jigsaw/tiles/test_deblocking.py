@@ -3,13 +3,14 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 from backtrail import Budget
 from backtrail.io.pixels import YCBCR
 from backtrail.jigsaw import reassemble, scramble
 from backtrail.jigsaw.tiles.deblocking import deblock
 from benchmarks.jigsaw_cases import neighbours
-from tests.jigsaw.samples import photo, saved, through_jpeg, waves
+from tests.jigsaw.samples import noise, photo, saved, through_jpeg, waves
 
 
 @pytest.mark.parametrize("quality", [50, 75, 90])
@@ -44,3 +45,15 @@ def test_small_tiles_after_coarse_compression(channels):
     puzzle = scramble(photo()[110:330, 160:360, :channels], 20, seed=1)
     result = reassemble(through_jpeg(puzzle.picture.squeeze(), 60), 20, rotated=False)
     assert neighbours(puzzle, result) > 0.9
+
+
+def test_jpeg_is_undone_in_grey_which_has_no_chroma_to_bleed():
+    grey = ndimage.gaussian_filter(noise(200, 240) * 4.0 - 384, 1).clip(0, 255)
+    puzzle = scramble(grey.astype(np.uint8), 20, seed=1)
+    assert reassemble(through_jpeg(puzzle.picture, 75), 20).tiles.coarseness > 1
+
+
+@pytest.mark.parametrize("tile", [20, 32, (32, 28)])
+def test_a_jpeg_from_before_the_scramble_is_left_alone(tile):
+    puzzle = scramble(through_jpeg(photo(), 90), tile, seed=1)
+    assert reassemble(puzzle.picture, tile).tiles.coarseness == 0

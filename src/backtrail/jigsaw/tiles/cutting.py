@@ -74,9 +74,14 @@ def cut_tiles(
     gap, coarseness = round(gutter) if gutter < THICK_GUTTER else 0, 0.0
     if deblur and (sharp := _deblurred(standard(picture), grid)) is not None:
         compared, gap = sharp, 2
-    elif is_smeared(compared) and (restored := deblock(picture, grid, budget)):
+    elif _may_be_compressed(compared) and (restored := deblock(picture, grid, budget)):
         compared, coarseness = grid.cut(restored[0]), restored[1]
     return TileSet(pixels, compared, np.zeros(len(pixels), np.intp), gap, coarseness, empty)
+
+
+def _may_be_compressed(tiles: Pixels) -> bool:
+    """Tiles made of whole JPEG blocks also keep the steps of a JPEG from before the scramble."""
+    return bool(tiles.shape[1] % 8 or tiles.shape[2] % 8) or is_smeared(tiles)
 
 
 def _empty_cells(tiles: Pixels) -> list[int]:

@@ -29,7 +29,8 @@ MAX_QUALITY = 97
 """Finer steps are lost in the rounding of the pixels."""
 SAMPLES = 1000
 """So many coefficients are enough to show the steps."""
-MIN_FIT = 0.3
+MIN_FIT = 0.4
+"""The steps of a JPEG from before the scramble show in up to a third of the blocks, by chance."""
 ROUNDS = 4
 ROOM = (0.38, 0.15)
 """How far a coefficient may move, as a share of its step: if it was rounded to 0, and if not."""
