@@ -84,3 +84,9 @@ def test_bands_that_could_change_places_are_doubtful():
         picture[line - 4 : line + 4] = photo()[300, 160:320]
     result = reassemble_tiles(scramble(picture, 40, seed=1).tiles, 4, rotated=False)
     assert result.doubt == "loose_parts"
+
+
+def test_a_line_that_no_detail_crosses_may_be_the_border():
+    drawing = Image.new("RGB", (120, 120), "white")
+    ImageDraw.Draw(drawing).ellipse((42, 20, 78, 100), "black")  # It fits in any column.
+    assert reassemble(scramble(np.array(drawing), 40, seed=1).picture, 40).doubt == "wrapped"

@@ -9,7 +9,9 @@ held by no seam better than its rivals could lie elsewhere. And a picture whose 
 could meet fits together just as well when it is shifted, with wrap-around.
 """
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -29,7 +31,7 @@ from backtrail.jigsaw.assembly.edges import (
     clockwise,
 )
 from backtrail.jigsaw.assembly.layout import CONFIDENT, Layout, connected_parts, layout_of
-from backtrail.jigsaw.tiles.continuity import mean_squares
+from backtrail.jigsaw.tiles.continuity import continuities, mean_squares
 from backtrail.jigsaw.tiles.problem import Problem
 
 GAINS = (-6, 8)
@@ -53,8 +55,8 @@ ROUGH = 1.8
 CONFIRMED = 0.95
 """The confidence of a seam that a reference bears out."""
 
-MAX_WEAK_SHARE = 0.1
-"""Of the seams that show anything, besides one."""
+MAX_WEAK_SHARE, MIN_CONFIDENT_SHARE = 0.1, 0.8
+"""Of the seams that show anything. The first allows one more."""
 FIRM = 0.3
 """A seam that gains more holds its tiles together."""
 PITCHED = 0.8
@@ -75,6 +77,8 @@ MAX_BANDS = 16
 """So many rows of tiles are enough to show the straight edges."""
 CLEAR_BORDER = 1.8
 """Every other line must have so much better odds than the one that is taken for the border."""
+MIN_CARRY = 0.3
+"""And its seams must have so much continuity between them, or it could be a border too."""
 
 
 class Doubt(StrEnum):
@@ -131,7 +135,7 @@ def judge(problem: Problem, board: Board, confirmed: Mask | None = None) -> tupl
     loose |= surfaces.has_like_lines(grid, RIGHT)
     loose |= not problem.shows_pitch and surfaces.has_like_lines(grid, BOTTOM)
     doubt = None
-    if not share or weak > 1 + MAX_WEAK_SHARE * len(shown):
+    if share < MIN_CONFIDENT_SHARE or weak > 1 + MAX_WEAK_SHARE * len(shown):
         doubt = Doubt.WEAK_SEAMS
     elif confirmed is None and loose:
         doubt = Doubt.LOOSE_PARTS
@@ -196,7 +200,18 @@ def _has_clear_border(problem: Problem, grid: Numbers, axis: int) -> bool:
     if grid.shape[axis] == 1:
         return True
     odds = border_odds(problem, grid, axis, EXCUSED * _straight_edge(problem.pixels, grid, axis))
-    return bool(odds[:-1].min() > odds[-1] + CLEAR_BORDER)
+    carries_on = problem.shows_pitch or min(_continuity_by_line(problem, grid, axis)) > MIN_CARRY
+    return carries_on and bool(odds[:-1].min() > odds[-1] + CLEAR_BORDER)
+
+
+def _continuity_by_line(problem: Problem, grid: Numbers, axis: int) -> Iterator[float]:
+    """For the line after each row (axis 0) or column but the last: how much picture crosses it."""
+    tiles, (bands, side) = problem.pixels, (grid.T, RIGHT) if axis else (grid, BOTTOM)
+    for band, following in itertools.pairwise(bands):
+        met = (band != HOLE) & (following != HOLE)
+        ours = _lines(tiles, clockwise(band[met], side), [0])[:, 0].astype(tiles.dtype)
+        theirs = _lines(tiles, clockwise(following[met], side + 2), [0])[:, 0].astype(tiles.dtype)
+        yield continuities(ours, theirs[:, ::-1]).clip(0).trace() if met.any() else 0
 
 
 def _loop_odds(gains: tuple[Floats, Floats], labels: Numbers, count: int) -> list[Floats]:
