@@ -77,6 +77,14 @@ def test_a_piece_that_the_border_cuts_is_left_out():
     assert "border" in found.notes[0]
 
 
+def test_nothing_that_the_border_of_a_real_photo_cuts_is_a_piece():
+    image = Image.open(shared("photos/twelve.jpg"))
+    whole = [each.ring for each in jigsaw.find_pieces(image).seen]
+    width, height = int(0.7 * image.width), int(0.8 * image.height)
+    inside = sum(ring.real.max() < width and ring.imag.max() < height for ring in whole)
+    assert len(jigsaw.find_pieces(image.crop((0, 0, width, height))).seen) == inside
+
+
 def test_the_cloth_beside_cut_off_pieces_is_no_piece():
     data, key = photograph(blank(), "photo", replace(PLAIN, grain=1))
     x, y = key[-1]["centre"]

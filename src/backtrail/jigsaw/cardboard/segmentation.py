@@ -361,7 +361,11 @@ class Candidates:
         tight = alone and gaps.min(axis=1).max() < 0.05 * math.sqrt(outline.area)
         if tight and outline.corner_cost < 3 and outline.blur < 0.1:
             return False
-        return bool((gaps.min(axis=0) < 0.6).mean() > 0.02)
+        # With no edge to follow, tracing strays from the border, so the border's pixels must tell.
+        reach = 0.03 * math.sqrt(outline.area) if outline.blur else 0.6
+        feet = (outline.ring + gaps * np.array([[-1], [-1j], [1], [1j]])) / self.scale
+        bare = ndimage.map_coordinates(self.bare, [feet.imag, feet.real], order=0, mode="nearest")
+        return bool(((gaps < reach) & ~bare).any(axis=0).mean() > 0.02)
 
 
 def _draw(image: Image.Image, ring: Points, value: int) -> None:
