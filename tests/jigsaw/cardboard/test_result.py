@@ -108,3 +108,13 @@ def test_the_command_spares_its_input_and_gives_up_in_time(cli, tmp_path):
         assert cli("jigsaw", "pieces", source, "-o", file).exit_code == 2
     assert file.read_bytes() == data
     assert cli("jigsaw", "pieces", file, "--json", "--timeout", 0).exit_code == 3
+
+
+def test_a_frame_with_a_hole_is_shown_with_the_numbered_photo(tmp_path):
+    whole, _ = solved((blank(4, 5), PLAIN))
+    holed, _ = solved(([card for card in blank(4, 5) if card.cell != (1, 1)], PLAIN))
+    assert holed.holes and not holed.doubtful
+    whole.save(tmp_path / "whole.png")
+    holed.save(tmp_path / "holed.png")
+    plain, with_photo = (Image.open(tmp_path / f"{name}.png").size for name in ("whole", "holed"))
+    assert with_photo[1] / with_photo[0] > 1.5 * plain[1] / plain[0]

@@ -150,7 +150,13 @@ def test_a_given_size_sets_the_frame_and_says_what_a_whole_box_has():
     summary = jigsaw.fit_pieces(photo([c for c in blank() if c.cell[1] == 0]), size=(3, 4)).summary
     assert "Among them: 2 corners, 1 edge piece and 0 inner pieces." in summary
     assert "3 by 4 has 4 corners, 6 edge pieces and 2 inner pieces." in summary
-    assert jigsaw.fit_pieces(photo(blank()), size=(2, 6)).doubtful
+
+
+@pytest.mark.parametrize("size", [(2, 6), (4, 5), (2, 2)])
+def test_a_wrong_size_is_named_and_the_puzzle_still_solved(size):
+    layout = jigsaw.fit_pieces(photo(blank()), size=size)
+    assert (layout.shape, len(layout.placed), layout.doubtful) == ((3, 4), 12, False)
+    assert f"They do not make the {size[0]} by {size[1]} that was given." in layout.summary
 
 
 def test_a_real_photo_of_dark_pieces_with_shadows():

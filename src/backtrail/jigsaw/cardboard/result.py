@@ -34,7 +34,10 @@ DOUBTS: dict[Doubt, str] = {
     "no_frame": "The result is doubtful: no whole frame was found, so this may be only a part.",
     "loose_parts": "The result is doubtful: many pieces are not surely joined to the rest.",
     "unfilled": f"The result is doubtful: it has both holes and shapes left over. {RETAKE}",
-    "not_on_lid": "Some have no sure spot. Unless they are plain, retake the lid, without glare.",
+    "not_on_lid": (
+        "Some have no sure spot. Unless they are plain, check that the lid is this puzzle's, "
+        "and free of glare."
+    ),
 }
 
 
@@ -212,7 +215,7 @@ class PieceLayout(Drawable):
         for letter, gap in enumerate(self.gaps, start=1):
             numbers = listed((str(choice.number) for choice in gap.choices), "or")
             lines.append(f"Gap {letter}, in {gap.picture.name}: try piece {numbers}.")
-        if self.doubt and not (self.gaps and self.doubt in ("no_fit", "no_frame")):
+        if self.doubt and not (self.gaps and self.doubt == "no_fit"):
             lines.append(DOUBTS[self.doubt])
         return "\n".join(lines)
 
@@ -305,6 +308,8 @@ class PieceLayout(Drawable):
             holes = f", which leaves {plural(len(self.holes), 'hole')}" if self.holes else ""
             frame = f"a frame of {plural(rows, 'row')} and {plural(columns, 'column')}"
             yield f"Placed {len(groups.pop(0)):,} in {frame}{holes}."
+            if self.size and sorted(self.size) != sorted(self._frame):
+                yield f"They do not make the {self.size[0]} by {self.size[1]} that was given."
         if groups:
             sizes = listed(f"{len(group):,}" for group in groups)
             sizes = f" of {sizes}" if len(groups) < 7 else f", the largest of {len(groups[0]):,}"

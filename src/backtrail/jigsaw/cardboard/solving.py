@@ -105,6 +105,10 @@ def _fit(
     sides = Sides(clearest, face_down, budget)
     seams = Seams(sides, matches.sides.ravel() if matches else None)
     groups, framed = assemble(seams, size)
+    if size and not framed:  # The size may be wrong, as those printed on boxes often are.
+        free, is_framed = assemble(seams, None)
+        if is_framed and free[0].size == len(seen):
+            groups, framed = free, True
     grid, group_at = _side_by_side([_upright(group, sides, matches, size) for group in groups])
 
     budget.report("Setting the pieces exactly")

@@ -105,7 +105,7 @@ def overview(result: PieceLayout, longest: int, budget: Budget) -> Image.Image:
     if result.framed or not (result.lid or result.gaps):
         main.insert(0, Mosaic(result, longest).finished(budget))
     pictures = [picture for picture in result.pictures if picture.preview]
-    if result.framed and not result.doubtful:
+    if result.framed and not (result.doubtful or result.holes or result.set_aside):
         pictures = []
     pictures.sort(key=lambda picture: not (picture.built or picture.others))
     photos = [marked_photo(result, picture) for picture in pictures[:12]]
