@@ -86,7 +86,8 @@ def test_bands_that_could_change_places_are_doubtful():
     assert result.doubt == "loose_parts"
 
 
-def test_a_line_that_no_detail_crosses_may_be_the_border():
+@pytest.mark.parametrize(("bottom", "doubt"), [(90, "wrapped"), (100, "weak_seams")])
+def test_a_figure_that_fits_in_any_column_is_doubtful(bottom, doubt):
     drawing = Image.new("RGB", (120, 120), "white")
-    ImageDraw.Draw(drawing).ellipse((42, 20, 78, 100), "black")  # It fits in any column.
-    assert reassemble(scramble(np.array(drawing), 40, seed=1).picture, 40).doubt == "wrapped"
+    ImageDraw.Draw(drawing).ellipse((42, 20, 78, bottom), "black")
+    assert reassemble(scramble(np.array(drawing), 40, seed=1).picture, 40).doubt == doubt

@@ -27,8 +27,8 @@ MAX_TILE_SIDE, MAX_AREA = 256, 2**23
 """Larger tiles have long enough seams as they are, and a larger picture would take too long."""
 MAX_QUALITY = 97
 """Finer steps are lost in the rounding of the pixels."""
-SAMPLES = 1000
-"""So many coefficients are enough to show the steps."""
+SAMPLES, SAMPLE_AREA = 1000, 2**19
+"""So many coefficients, from so many pixels, are enough to show the steps."""
 MIN_FIT = 0.4
 """The steps of a JPEG from before the scramble show in up to a third of the blocks, by chance."""
 ROUNDS = 4
@@ -55,11 +55,13 @@ def deblock(picture: Pixels, grid: TileGrid, budget: Budget) -> tuple[Pixels, fl
     channels = picture.shape[2]
     matrix = YCBCR if channels == 3 else np.ones((1, 1), np.float32)
     padded = np.pad(picture, ((0, -height % 16), (0, -width % 16), (0, 0)), "edge")
-    planes = np.tensordot(matrix, padded, (1, 2))
-    planes[0] -= 128
-    fits = _fits(_coefficients(planes[:1], 1), _standard_steps()[:, 0])
+    bands = padded.reshape(-1, 8, *padded.shape[1:])[:: 1 + height * width // SAMPLE_AREA]
+    luma = np.concatenate(bands) @ matrix[0] - 128
+    fits = _fits(_coefficients(luma[None], 1), _standard_steps()[:, 0])
     if fits.max() < MIN_FIT:
         return None
+    planes = np.tensordot(matrix, padded, (1, 2))
+    planes[0] -= 128
     luma_steps, chroma_steps = _standard_steps()[fits.argmax()]
     coarseness = float(luma_steps[:3, :, :3].mean() / USUAL_STEP)
     ripples = [ripple * coarseness**1.5 for ripple in RIPPLE]
