@@ -167,8 +167,7 @@ def _set_questions(
 ) -> list[Worksheet]:
     sheets: dict[tuple[object, ...], Worksheet] = {}
     times: Counter[str] = Counter()
-    for done, student in enumerate(students):
-        budget.report("Setting questions", done, len(students))
+    for student in budget.track("Setting questions", students):
         identity = (student.id or student.name).casefold()
         times[identity] += 1  # Two students may have one name.
         random = Random(f"{seed} {times[identity]} {identity}")

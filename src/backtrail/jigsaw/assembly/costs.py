@@ -101,8 +101,7 @@ class Shortlist:
     def _search(self) -> None:
         seams = self.seams
         comparisons = seams.comparisons()
-        for done, (edges, mates) in enumerate(comparisons):
-            seams.budget.report("Comparing edges", done, len(comparisons))
+        for edges, mates in seams.budget.track("Comparing edges", comparisons):
             table = seams.table(edges, mates)
             self._offer(edges, mates, table)
             self._offer(mates, edges, table.T)

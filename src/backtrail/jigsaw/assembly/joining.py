@@ -282,8 +282,7 @@ def _grow(segments: Segments, links: list[Link], trust: float, bars: tuple[float
             budget.check()
             if min(segments.size(link.edge), segments.size(link.mate)) < MIN_SEGMENT:
                 segments.join(link.edge, link.mate)
-    for done, bar in enumerate(bars):
-        budget.report("Joining segments", done, len(bars))
+    for bar in budget.track("Joining segments", bars):
         links = [link for link in links if segments.apart(link.edge, link.mate)]
         for votes, edge, mate in _count_votes(segments, links):
             if votes > bar and segments.apart(edge, mate):

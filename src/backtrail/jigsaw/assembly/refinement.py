@@ -39,8 +39,7 @@ NOISE = 0.7
 def refine(board: AnyBoard) -> AnyBoard:
     """A board at least as good."""
     patches = _patches(board, _doubtful(board))
-    for done, cells in enumerate(patches):
-        board.budget.report("Refining doubtful parts", done, len(patches))
+    for cells in board.budget.track("Refining doubtful parts", patches):
         rivals = board, _swapped(board, cells), _placed_again(board, cells, ITERATIONS)
         board = max(rivals, key=lambda each: each.total())
     return board

@@ -17,6 +17,7 @@ from backtrail.jigsaw.assembly.edges import (
     Numbers,
     Shape,
     clockwise,
+    filled_box,
     turned,
 )
 from backtrail.jigsaw.assembly.joining import find_segments
@@ -142,7 +143,7 @@ def _held(board: Board) -> Numbers:
 def _core(board: Board) -> Numbers:
     """That part, in the smallest grid that has room."""
     core = _held(board)
-    return core.compress((core != HOLE).any(axis=1), 0).compress((core != HOLE).any(axis=0), 1)
+    return core[filled_box(core)]
 
 
 def _has_wall(group: Numbers, side: int, flat: Mask) -> bool:

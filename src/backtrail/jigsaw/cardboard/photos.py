@@ -159,8 +159,7 @@ def find_pieces(pictures: object, *, budget: Budget | None = None) -> FoundPiece
     skipped: list[InputError] = []
     with ExitStack() as closing:
         sources = _list_sources(pictures, closing)
-        for done, source in enumerate(sources):
-            budget.report("Finding pieces", done, len(sources))
+        for source in budget.track("Finding pieces", sources):
             try:
                 # One of a great many files is small, and not worth a thread.
                 pixels = source.read() if len(sources) > 100 else wait_for(source.read, budget)

@@ -18,7 +18,7 @@ from scipy import ndimage
 from scipy.fft import dct
 
 from backtrail.core.budget import Budget
-from backtrail.io.pixels import YCBCR, Pixels, on_white, standard
+from backtrail.io.pixels import YCBCR, Pixels, luma, on_white, standard
 from backtrail.jigsaw.assembly.edges import Floats
 from backtrail.jigsaw.tiles.grid import TileGrid
 
@@ -56,8 +56,8 @@ def deblock(picture: Pixels, grid: TileGrid, budget: Budget) -> tuple[Pixels, fl
     matrix = YCBCR if channels == 3 else np.ones((1, 1), np.float32)
     padded = np.pad(picture, ((0, -height % 16), (0, -width % 16), (0, 0)), "edge")
     bands = padded.reshape(-1, 8, *padded.shape[1:])[:: 1 + height * width // SAMPLE_AREA]
-    luma = np.concatenate(bands) @ matrix[0] - 128
-    fits = _fits(_coefficients(luma[None], 1), _standard_steps()[:, 0])
+    sample = luma(np.concatenate(bands)) - 128
+    fits = _fits(_coefficients(sample[None], 1), _standard_steps()[:, 0])
     if fits.max() < MIN_FIT:
         return None
     planes = np.tensordot(matrix, padded, (1, 2))

@@ -227,8 +227,7 @@ def _read(
     files: dict[str, Member], sizes: dict[str, Size], skipped: dict[str, str], budget: Budget
 ) -> dict[str, Photo]:
     photos = {}
-    for done, (name, size) in enumerate(sizes.items()):
-        budget.report("Reading tiles", done, len(sizes))
+    for name, size in budget.track("Reading tiles", sizes.items()):
         data = files[name].read()
         try:
             photo = read_picture(data, name)

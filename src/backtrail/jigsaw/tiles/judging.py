@@ -156,8 +156,8 @@ def border_odds(problem: Problem, grid: Numbers, axis: int, excused: float = 0) 
     met = (grid != HOLE) & (following != HOLE)
     edges, mates = clockwise(grid[met], side), clockwise(following[met], side + 2)
     scale = np.float32(255 / _span(problem.pixels))
-    ours, theirs = (scale * _lines(problem.pixels, each, [0])[:, 0] for each in (edges, mates))
-    theirs = theirs[:, ::-1]
+    facing = _facing_lines(problem.pixels, grid[met], following[met], side, [0])
+    ours, theirs = (scale * lines[:, 0] for lines in facing)
     first, second = (line[:, 2:] - line[:, :-2] for line in (ours, theirs))
     shared = np.minimum(abs(first), abs(second)) * np.sign(first * second)
 
@@ -209,9 +209,9 @@ def _continuity_by_line(problem: Problem, grid: Numbers, axis: int) -> Iterator[
     tiles, (bands, side) = problem.pixels, (grid.T, RIGHT) if axis else (grid, BOTTOM)
     for band, following in itertools.pairwise(bands):
         met = (band != HOLE) & (following != HOLE)
-        ours = _lines(tiles, clockwise(band[met], side), [0])[:, 0].astype(tiles.dtype)
-        theirs = _lines(tiles, clockwise(following[met], side + 2), [0])[:, 0].astype(tiles.dtype)
-        yield continuities(ours, theirs[:, ::-1]).clip(0).trace() if met.any() else 0
+        facing = _facing_lines(tiles, band[met], following[met], side, [0])
+        ours, theirs = (lines[:, 0].astype(tiles.dtype) for lines in facing)
+        yield continuities(ours, theirs).clip(0).trace() if met.any() else 0
 
 
 def _loop_odds(gains: tuple[Floats, Floats], labels: Numbers, count: int) -> list[Floats]:
@@ -261,8 +261,7 @@ class Surfaces:
         odds, shows = np.zeros(met.shape), np.zeros(met.shape, bool)
         if not met.any():
             return odds, shows
-        ours = _lines(self._tiles, clockwise(first[met], side), self._depths)
-        theirs = _lines(self._tiles, clockwise(second[met], side + 2), self._depths)[:, :, ::-1]
+        ours, theirs = _facing_lines(self._tiles, first[met], second[met], side, self._depths)
         both = np.concatenate([ours[:, 0], theirs[:, 0]], axis=1)
         spread = np.ptp(_by_channel(both), axis=2).max(axis=1)
         shows[met] = spread > self._noise
@@ -277,6 +276,14 @@ class Surfaces:
         weight = 1.5 / (1 + (len(self._tiles) / HANDFUL) ** 2) * (spread > self._tolerance)
         odds[met] = weight * np.minimum(smooth, 8 * telling.clip(0)).clip(-6, 4)
         return odds, shows
+
+
+def _facing_lines(
+    tiles: Pixels, poses: Numbers, neighbours: Numbers, side: int, depths: list[int]
+) -> tuple[Floats, Floats]:
+    """The `_lines` on both sides of these seams, read the same way along them."""
+    ours = _lines(tiles, clockwise(poses, side), depths)
+    return ours, _lines(tiles, clockwise(neighbours, side + 2), depths)[:, :, ::-1]
 
 
 def _lines(tiles: Pixels, edges: Numbers, depths: list[int], step: int = 1) -> Floats:

@@ -280,8 +280,7 @@ def _rough_lattices(
     """Each scale's best lattice, with its misfit. `samples` is tile × orientation × pixels."""
     tile, size = np.array(samples.shape[2:4]), np.array(reference.shape[:2])
     small = _thumbnails(samples.reshape(-1, *samples.shape[2:]), ROUGH)
-    for done, scale in enumerate(SCALES):
-        budget.report("Looking at the reference", done, len(SCALES))
+    for scale in budget.track("Looking at the reference", SCALES):
         pitch = tile * scale * np.sqrt(size.prod() / tile.prod() / count)
         shape = np.rint(size / pitch * ROUGH).astype(np.intp)
         if shape.min() < ROUGH:

@@ -275,8 +275,7 @@ def _pair_up(
     changes = np.zeros(len(found))
     starts = [*range(0, len(found), BAND), *range(BAND // 2, len(found) - BAND // 2, BAND)]
     # The second pass, with the bands shifted by half, joins pairs that a band's end had parted.
-    for done, start in enumerate(starts):
-        budget.report("Matching changed tiles", done, len(starts))
+    for start in budget.track("Matching changed tiles", starts):
         band = slice(start, start + BAND)
         partners, turns[band], changes[band] = _best_pairs(
             originals, known[band], tiles, found[band], rotated

@@ -400,8 +400,7 @@ def _likely_mates(
     points, tree = own @ axes, KDTree(backwards @ axes, leafsize=32)
     found = []
     groups = _groups(points, np.arange(len(edges)))
-    for done, group in enumerate(groups):
-        budget.report("Finding likely mates", done, len(groups))
+    for group in budget.track("Finding likely mates", groups):
         near = tree.query(points[group], min(NEAREST, len(mates)), eps=SLOPPINESS)[1]
         found.append((edges[group], mates[np.unique(near)]))
     return found

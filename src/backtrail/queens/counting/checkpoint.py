@@ -271,8 +271,7 @@ def read_checkpoints(
     """All that some checkpoints hold. They are only read, so their counts may still be running."""
     paths = _files_in(sources)
     records, origin = None, None
-    for done, path in enumerate(paths):
-        budget.report("Reading the checkpoints", done, len(paths))
+    for path in budget.track("Reading the checkpoints", paths):
         with _file_errors("read", path), path.open("rb") as stream:
             try:
                 split = _split_in(stream.readline(_MAX_HEADER_BYTES), n)

@@ -62,8 +62,7 @@ class Mosaic:
 
     def finished(self, budget: Budget) -> Image.Image:
         image = Image.new("RGB", self.size, figures.SHADE)
-        for done, (piece, move) in enumerate(self._moves.items()):
-            budget.report("Drawing pieces", done, len(self._moves))
+        for piece, move in budget.track("Drawing pieces", self._moves.items()):
             paint(image, piece.seen[0], move)
             if piece.cell is None:
                 label(image, self.ring(piece), str(piece.number))

@@ -164,8 +164,7 @@ def growth(
 
     tiles = int(order.max())
     counts = np.linspace(1, tiles, min(tiles, MAX_FRAMES)).round()
-    for done, count in enumerate(counts):
-        budget.report("Drawing frames", done, len(counts))
+    for count in budget.track("Drawing frames", counts):
         yield Image.composite(finished, empty, Image.fromarray(appears <= count))
 
 
